@@ -1,0 +1,24 @@
+# Everything that libhearsay links, gathered in the target hearsay-dependencies.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(LibArchive REQUIRED)
+foreach(package CLI11 fmt hwy nlohmann_json simdjson yaml-cpp)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+# LibTorch's own CMake package wants a whole CUDA toolkit and rewrites compiler flags; its two libraries need neither.
+find_path(TORCH_INCLUDE_DIR ATen/ATen.h REQUIRED)
+find_library(TORCH_CPU_LIBRARY torch_cpu REQUIRED)
+find_library(TORCH_C10_LIBRARY c10 REQUIRED)
+
+add_library(hearsay-dependencies INTERFACE)
+target_include_directories(hearsay-dependencies SYSTEM INTERFACE ${TORCH_INCLUDE_DIR}
+                           ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
+target_compile_definitions(hearsay-dependencies INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(hearsay-dependencies INTERFACE
+  ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY} ${XXHASH_LIBRARY} MPI::MPI_C HDF5::HDF5 ICU::uc OpenMP::OpenMP_CXX
+  LibArchive::LibArchive fmt::fmt hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp)

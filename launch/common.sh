@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# Shared by the launch scripts: where things live, and how environments and builds are made.
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+cache=$(realpath -m "${HEARSAY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hearsay}")
+build=$root/build/cpu
+
+say() { echo "hearsay: $*" >&2; }
+
+# An environment is named after its file's contents, so a changed pin makes a new one and checkouts can share them.
+prefix_of() { echo "$cache/envs/$(sha256sum <"$1" | cut -c1-12)"; }
+
+prefix=$(prefix_of "$root/environment.yml")
+tools=$(prefix_of "$root/tests/environment.yml")
+
+download_micromamba() {
+  local platform sum archive=$cache/micromamba.tar.bz2
+  case $(uname -sm) in
+    "Linux x86_64") platform=linux-64 sum=8761c382127e6363bd9e0a2451aa3ef90d071a79133f736e2f759a3bf13040dd ;;
+    "Linux aarch64") platform=linux-aarch64 sum=e705ffeed90ce0659eb546e4b1e1028c9eaf0bc9cc854867b19ac5ce0ba5852f ;;
+    *) say "Hearsay runs on Linux, not on $(uname -sm)" && return 1 ;;
+  esac
+  local releases=${HEARSAY_MICROMAMBA_MIRROR:-https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0}
+  say "downloading micromamba"
+  if ! curl -fsSL --retry 3 --max-time 600 -o "$archive" "$releases/micromamba-$platform.tar.bz2"; then
+    say "could not download micromamba; put micromamba, mamba or conda on PATH and try again"
+    return 1
+  fi
+  if [[ $(sha256sum <"$archive") != "$sum  -" ]]; then
+    say "the downloaded micromamba has the wrong checksum, and was not run"
+    return 1
+  fi
+  tar -xjf "$archive" -C "$cache" bin/micromamba
+}
+
+# install_environment FILE
+install_environment() {
+  local target installer
+  target=$(prefix_of "$1")
+  [[ -e $target/.complete ]] && return
+  mkdir -p "$cache/envs"
+  (
+    flock 9
+    [[ -e $target/.complete ]] && exit
+    if ! installer=$(PATH=$PATH:$cache/bin type -P micromamba mamba conda | head -1) && [[ -z $installer ]]; then
+      download_micromamba
+      installer=$cache/bin/micromamba
+    fi
+    say "installing ${1#"$root"/} into $target"
+    rm -rf "$target"
+    if ! MAMBA_ROOT_PREFIX=$cache/mamba CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+      "$installer" env create -q -p "$target" -f "$1" >"$target.log" 2>&1; then
+      cat "$target.log" >&2
+      exit 1
+    fi
+    touch "$target/.complete"
+  ) 9>"$cache/envs/lock"
+}
+
+# A compiler that reads LibTorch's headers needs up to 2 GB.
+build_jobs() {
+  awk -v cores="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cores ? n : cores }' /proc/meminfo
+}
+
+# build_targets TARGET...
+build_targets() {
+  install_environment "$root/environment.yml"
+  mkdir -p "$build"
+  (
+    flock 9
+    export PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+    touch "$build/started"
+    if [[ ! -e $build/build.ninja || $(cat "$build/built" 2>/dev/null) != "$prefix" ]]; then
+      cmake --fresh -S "$root" -B "$build" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DHEARSAY_DEVELOP=ON \
+        -DCMAKE_CXX_COMPILER="$prefix/bin/$(uname -m)-conda-linux-gnu-g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+        -DCMAKE_C_COMPILER="$prefix/bin/$(uname -m)-conda-linux-gnu-gcc" --log-level=WARNING
+    fi
+    cmake --build "$build" -j "$(build_jobs)" --target hearsay-cli "$@"
+    # The stamp carries the time at which the build began, so a file edited meanwhile still counts as newer.
+    echo "$prefix" >"$build/built"
+    touch -r "$build/started" "$build/built"
+  ) 9>"$build/lock" >&2
+}
+
+is_built() {
+  [[ -x $build/hearsay && -e $prefix/.complete && -e $build/built && $(<"$build/built") == "$prefix" &&
+    -z $(find "$root"/{src,configs,cmake,CMakeLists.txt} -newer "$build/built" -print -quit) ]]
+}
+
+install_tools() {
+  install_environment "$root/tests/environment.yml"
+  export HEARSAY_BUILD=$build HEARSAY_TOOLS=$tools
+}
+
+# launch [-n RANKS] PROGRAM ARGS...: replaces this shell, so signals and the exit status pass straight through.
+launch() {
+  [[ $1 == -n ]] || exec "$@"
+  local ranks=$2 flags=(--allow-run-as-root --oversubscribe --bind-to none --quiet)
+  shift 2
+  [[ -t 2 ]] && export HEARSAY_TERMINAL=1
+  # On one node, probing for networks only costs a second.
+  [[ -n ${SLURM_JOB_ID:-} ]] || flags+=(--mca pml ob1 --mca btl "self,sm")
+  exec "$prefix/bin/mpirun" "${flags[@]}" -n "$ranks" "$@"
+}

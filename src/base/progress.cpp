@@ -1,0 +1,55 @@
+#include "base/progress.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+namespace hearsay::base {
+namespace {
+
+std::atomic<bool> muted = false;
+
+// mpirun gives its ranks a pipe, so the launcher passes on whether a person is watching.
+bool on_terminal() { return ::isatty(STDERR_FILENO) != 0 || std::getenv("HEARSAY_TERMINAL") != nullptr; }
+
+void show(const std::string& text) {
+  if (!muted) std::fputs(((on_terminal() ? "\r\033[K" : "") + text).c_str(), stderr);
+}
+
+std::string abbreviated(double rate) {
+  if (rate >= 1e6) return fmt::format("{:.1f}M", rate / 1e6);
+  return rate >= 1e4 ? fmt::format("{:.0f}k", rate / 1e3) : fmt::format("{:.0f}", rate);
+}
+
+}  // namespace
+
+void mute() { muted = true; }
+
+void print_note(const std::string& line) { show(line + "\n"); }
+
+Progress::Progress(std::string task, std::string unit, int64_t total, int64_t done)
+    : task_(std::move(task)), unit_(std::move(unit)), total_(std::max<int64_t>(total, 1)), first_(done) {}
+
+Progress::~Progress() {
+  if (shown_at_ > 0) show("");
+}
+
+void Progress::reach(int64_t done) {
+  static const bool terminal = on_terminal();
+  const double now = clock_.seconds();
+  if (now - shown_at_ < (terminal ? 0.1 : 30) || done <= first_) return;
+  shown_at_ = now;
+  done = std::min(done, total_);
+  const double rate = static_cast<double>(done - first_) / now;
+  const auto left = static_cast<int64_t>(static_cast<double>(total_ - done) / rate);
+  const std::string figures =
+      fmt::format("{}%, {} {}/s, {}:{:02} left", 100 * done / total_, abbreviated(rate), unit_, left / 60, left % 60);
+  constexpr int64_t kWidth = 24;
+  show(terminal ? fmt::format("{} [{:<{}}] {}", task_, std::string(kWidth * done / total_, '#'), kWidth, figures)
+                : fmt::format("{}: {}\n", task_, figures));
+}
+
+}  // namespace hearsay::base

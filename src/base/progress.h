@@ -1,0 +1,43 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "base/time.h"
+
+namespace hearsay::base {
+
+/// Silences this process's notes and progress; every rank but the first calls it.
+void mute();
+
+/// One line on stderr.
+void print_note(const std::string& line);
+
+template <class... Args>
+void note(fmt::format_string<Args...> format, Args&&... args) {
+  print_note(fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// A bar with rate and time left on a terminal; an occasional plain line in a batch log.
+class Progress {
+ public:
+  Progress(std::string task, std::string unit, int64_t total, int64_t done = 0);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void reach(int64_t done);
+
+ private:
+  std::string task_;
+  std::string unit_;
+  int64_t total_;
+  int64_t first_;
+  Stopwatch clock_;
+  double shown_at_ = 0;
+};
+
+}  // namespace hearsay::base

@@ -1,0 +1,86 @@
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace hearsay::base {
+namespace {
+
+constexpr std::string_view kSpace = " \t\r\n";
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+bool needs_guard(std::string_view text) {
+  const size_t first = text.find_first_not_of('\'');
+  return first != std::string_view::npos && std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos &&
+         !parse_number<double>(text);
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  const size_t first = text.find_first_not_of(kSpace);
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    pieces.push_back(text.substr(0, end));
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+  std::vector<std::string_view> pieces;
+  for (size_t begin = 0; (begin = text.find_first_not_of(kSpace, begin)) != std::string_view::npos;) {
+    pieces.push_back(text.substr(begin, text.find_first_of(kSpace, begin) - begin));
+    begin += pieces.back().size();
+  }
+  return pieces;
+}
+
+std::string suggestion(std::string_view wrong, const std::vector<std::string>& candidates) {
+  const std::string typed = lower(wrong.substr(0, 100));
+  const auto distance = [&](const std::string& candidate) {
+    return candidate.ends_with("." + typed) ? 1 : edit_distance(typed, lower(candidate));
+  };
+  const auto nearest = std::ranges::min_element(candidates, {}, distance);
+  if (nearest == candidates.end() || distance(*nearest) > 1 + typed.size() / 4) return "";
+  return fmt::format(" (did you mean \"{}\"?)", *nearest);
+}
+
+std::string csv_field(std::string_view text) {
+  std::string field = (needs_guard(text) ? "'" : "") + std::string(text);
+  if (field.find_first_of(",;\"\t\r\n") == std::string::npos) return field;
+  std::string quoted = "\"";
+  for (const char c : field) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string_view unguard(std::string_view field) {
+  return field.starts_with('\'') && needs_guard(field.substr(1)) ? field.substr(1) : field;
+}
+
+}  // namespace hearsay::base

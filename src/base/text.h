@@ -1,0 +1,36 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hearsay::base {
+
+std::string_view trim(std::string_view text);
+/// Changes ASCII letters only.
+std::string lower(std::string_view text);
+/// Keeps empty pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// The pieces between runs of white space.
+std::vector<std::string_view> words(std::string_view text);
+
+/// Nothing unless the whole text is one number.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+/// ` (did you mean "x"?)` for the nearest candidate, or nothing if none is near.
+std::string suggestion(std::string_view wrong, const std::vector<std::string>& candidates);
+
+/// One CSV field, quoted as needed. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+std::string csv_field(std::string_view text);
+/// Takes off the apostrophe that csv_field added.
+std::string_view unguard(std::string_view field);
+
+}  // namespace hearsay::base

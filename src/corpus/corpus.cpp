@@ -1,0 +1,152 @@
+#include "corpus/corpus.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+
+namespace hearsay::corpus {
+namespace {
+
+template <class Item>
+std::vector<Item> read_table(const base::H5File& file, const std::string& table, Row begin, Row end, Detail detail) {
+  std::vector<Item> items;
+  for_each_column(items.data(), [&]<class T>(const char* name, T Item::* member) {
+    const std::string column = table + "/" + name;
+    if (detail == Detail::kStructure && (column.ends_with("/text") || column == "posts/id")) return;
+    std::vector<T> values;
+    if constexpr (std::is_same_v<T, std::string>) {
+      values = file.read_texts(column, begin, end);
+    } else {
+      values = file.read<T>(column, begin, end);
+    }
+    items.resize(end - begin);
+    for (size_t i = 0; i < items.size(); ++i) items[i].*member = std::move(values[i]);
+  });
+  return items;
+}
+
+/// Posts are in order of time, so what was known is a prefix.
+void cut(Thread& thread, base::Duration cutoff) {
+  const Time origin = thread.origin();
+  auto& posts = thread.posts;
+  const auto late = [&](const Post& post) { return post.time == kNoTime || post.time > origin + cutoff.count(); };
+  posts.erase(std::ranges::find_if(posts, late), posts.end());
+  for (Post& post : posts) {
+    // Likes were counted when the post was crawled.
+    post.likes = kUnknown;
+    if (post.parent >= std::ssize(posts)) post.parent = kNoRow;
+  }
+}
+
+}  // namespace
+
+Corpus::Corpus(const base::Path& path) : file_(std::make_shared<base::H5File>(base::H5File::open(path))) {
+  file_->format_version("corpus; make one with `hearsay import`", kFormatVersion);
+  counts_ = {.stories = file_->rows("stories/time"),
+             .posts = file_->rows("posts/time"),
+             .users = file_->rows("users/created"),
+             .follows = file_->rows("follows/follower"),
+             .mentions = file_->rows("mentions/post")};
+}
+
+Corpus Corpus::until(std::optional<base::Duration> cutoff) const {
+  Corpus view = *this;
+  view.cutoff_ = cutoff;
+  return view;
+}
+
+void Corpus::require_row(const char* column, Row row, Row begin, Row end) const {
+  if (row < begin || row >= end) throw InputError("{}: is damaged: {} holds {}", path().string(), column, row);
+}
+
+std::vector<Story> Corpus::stories(Row begin, Row end, Detail detail) const {
+  auto stories = read_table<Story>(*file_, "stories", begin, end, detail);
+  const auto offsets = file_->read_offsets("stories/tag_offsets", begin, end);
+  const auto tags = file_->read_texts("stories/tags", offsets.front(), offsets.back());
+  for (size_t i = 0; i < stories.size(); ++i) {
+    stories[i].tags.assign(tags.begin() + (offsets[i] - offsets[0]), tags.begin() + (offsets[i + 1] - offsets[0]));
+    require_row("stories/author", stories[i].author, kNoRow, counts_.users);
+    require_row("stories/split", static_cast<Row>(stories[i].split), 0, kPartNames.size());
+  }
+  return stories;
+}
+
+std::vector<Thread> Corpus::threads(Row begin, Row end, Detail detail) const {
+  auto heads = stories(begin, end, detail);
+  const auto offsets = file_->read_offsets("stories/post_offsets", begin, end);
+  auto posts = read_table<Post>(*file_, "posts", offsets.front(), offsets.back(), detail);
+
+  const auto mention_offsets = file_->read_offsets("stories/mention_offsets", begin, end);
+  const auto mentioning = file_->read<Row>("mentions/post", mention_offsets.front(), mention_offsets.back());
+  const auto mentioned = file_->read<Row>("mentions/user", mention_offsets.front(), mention_offsets.back());
+  for (size_t i = 0; i < mentioning.size(); ++i) {
+    require_row("mentions/post", mentioning[i], offsets.front(), offsets.back());
+    require_row("mentions/user", mentioned[i], 0, counts_.users);
+    posts[mentioning[i] - offsets[0]].mentions.push_back(mentioned[i]);
+  }
+
+  std::vector<Thread> threads(heads.size());
+  for (size_t i = 0; i < threads.size(); ++i) {
+    threads[i].story = std::move(heads[i]);
+    threads[i].posts.assign(std::move_iterator(posts.begin() + (offsets[i] - offsets[0])),
+                            std::move_iterator(posts.begin() + (offsets[i + 1] - offsets[0])));
+    for (Post& post : threads[i].posts) {
+      require_row("posts/user", post.user, kNoRow, counts_.users);
+      require_row("posts/kind", static_cast<Row>(post.kind), 0, kKindNames.size());
+      if (post.parent == kNoRow) continue;
+      require_row("posts/parent", post.parent, offsets[i], offsets[i + 1]);
+      post.parent -= offsets[i];
+    }
+    if (cutoff_) cut(threads[i], *cutoff_);
+  }
+  return threads;
+}
+
+void Corpus::scan(Row begin, Row end, Detail detail,
+                  const std::function<void(Row, std::vector<Thread>&)>& visit) const {
+  constexpr Row kBlockStories = 1024;
+  constexpr Row kBlockPosts = 1 << 16;
+  const auto offsets = file_->read_offsets("stories/post_offsets", begin, end);
+  for (Row first = begin, last = begin; first < end; first = last) {
+    do {
+      ++last;
+    } while (last < end && last - first < kBlockStories && offsets[last - begin] - offsets[first - begin] < kBlockPosts);
+    auto block = threads(first, last, detail);
+    visit(first, block);
+  }
+}
+
+std::vector<User> Corpus::users(Row begin, Row end) const {
+  return read_table<User>(*file_, "users", begin, end, Detail::kAll);
+}
+
+std::vector<std::string> Corpus::user_ids(std::span<const Row> rows) const {
+  constexpr Row kBlock = 1 << 13;
+  std::vector<size_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t i) { return rows[i]; });
+  std::vector<std::string> ids(rows.size());
+  for (auto next = order.begin(); next != order.end();) {
+    const Row first = rows[*next];
+    const auto stop = std::find_if(next, order.end(), [&](size_t i) { return rows[i] >= first + kBlock; });
+    const auto block = file_->read_texts("users/id", first, rows[*(stop - 1)] + 1);
+    for (; next != stop; ++next) ids[*next] = block[rows[*next] - first];
+  }
+  return ids;
+}
+
+Neighbours Corpus::neighbours(const std::string& group, const std::string& column, Row begin, Row end) const {
+  Neighbours lists{.offsets = file_->read_offsets(group + "/offsets", begin, end)};
+  lists.users = file_->read<Row>(group + "/" + column, lists.offsets.front(), lists.offsets.back());
+  for (const Row user : lists.users) require_row("follows", user, 0, counts_.users);
+  return lists;
+}
+
+Neighbours Corpus::followees(Row begin, Row end) const { return neighbours("follows", "followee", begin, end); }
+
+Neighbours Corpus::followers(Row begin, Row end) const {
+  return neighbours("follows/by_followee", "follower", begin, end);
+}
+
+}  // namespace hearsay::corpus

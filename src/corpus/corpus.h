@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/h5.h"
+#include "base/time.h"
+#include "corpus/schema.h"
+
+namespace hearsay::corpus {
+
+enum class Detail {
+  kAll,
+  /// Who posted what and when: no texts, and no ids of posts.
+  kStructure,
+};
+
+/// Lists of users, for a range of users.
+struct Neighbours {
+  std::vector<int64_t> offsets;
+  std::vector<Row> users;
+
+  std::span<const Row> of(int64_t index) const {
+    return std::span(users).subspan(offsets[index] - offsets[0], offsets[index + 1] - offsets[index]);
+  }
+};
+
+/// A read-only view of a corpus file. It reads ranges of rows on demand, and is cheap to copy.
+class Corpus {
+ public:
+  explicit Corpus(const base::Path& path);
+
+  /// A view whose threads hold only what was known `cutoff` after each story appeared.
+  Corpus until(std::optional<base::Duration> cutoff) const;
+
+  const base::Path& path() const { return file_->path(); }
+  /// Of the whole file, whatever the cutoff.
+  const Counts& counts() const { return counts_; }
+
+  std::vector<Story> stories(Row begin, Row end, Detail detail) const;
+  std::vector<Thread> threads(Row begin, Row end, Detail detail) const;
+  /// Calls `visit(first row, threads)` for consecutive blocks of bounded size.
+  void scan(Row begin, Row end, Detail detail, const std::function<void(Row, std::vector<Thread>&)>& visit) const;
+
+  std::vector<User> users(Row begin, Row end) const;
+  /// In the order of `rows`.
+  std::vector<std::string> user_ids(std::span<const Row> rows) const;
+  Neighbours followees(Row begin, Row end) const;
+  Neighbours followers(Row begin, Row end) const;
+
+ private:
+  Neighbours neighbours(const std::string& group, const std::string& column, Row begin, Row end) const;
+  void require_row(const char* column, Row row, Row begin, Row end) const;
+
+  std::shared_ptr<const base::H5File> file_;
+  Counts counts_;
+  std::optional<base::Duration> cutoff_;
+};
+
+}  // namespace hearsay::corpus

@@ -1,0 +1,152 @@
+#include "corpus/writer.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+
+namespace hearsay::corpus {
+namespace {
+
+constexpr size_t kBlockRows = 1 << 15;
+constexpr size_t kBlockText = 1 << 24;
+
+template <class Item>
+void append_table(base::H5File& file, const std::string& table, const std::vector<Item>& items) {
+  for_each_column(items.data(), [&]<class T>(const char* name, T Item::* member) {
+    constexpr bool kIsText = std::is_same_v<T, std::string>;
+    std::vector<std::conditional_t<kIsText, std::string_view, T>> values;
+    values.reserve(items.size());
+    for (const Item& item : items) values.emplace_back(item.*member);
+    if constexpr (kIsText) {
+      file.append_texts(table + "/" + name, values);
+    } else {
+      file.append(table + "/" + name, values, 0, Item{}.*member);
+    }
+  });
+}
+
+}  // namespace
+
+Writer::Writer(const base::Path& path) : file_(base::H5File::create(path)) {
+  file_.set_attribute("format_version", kFormatVersion);
+}
+
+void Writer::refer_to(Row user) { highest_user_ = std::max(highest_user_, user); }
+
+void Writer::add(Thread thread) {
+  auto& [story, posts] = thread;
+  if (story.id.empty()) throw InputError("story number {} has no id", counts_.stories + 1);
+  if (!story_ids_.insert(story.id).second) throw InputError("two stories have the id \"{}\"", story.id);
+
+  std::vector<Row> order(posts.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Row i) { return std::pair(posts[i].time == kNoTime, posts[i].time); });
+  std::vector<Row> row_of(posts.size());
+  for (const Row i : order) row_of[i] = counts_.posts++;
+
+  int64_t mentions = 0;
+  for (const Row i : order) {
+    Post& post = posts_.emplace_back(std::move(posts[i]));
+    if (post.parent != kNoRow) post.parent = row_of.at(post.parent);
+    refer_to(post.user);
+    for (const Row user : post.mentions) refer_to(user);
+    mentions += std::ssize(post.mentions);
+    pending_text_ += post.text.size();
+  }
+  refer_to(story.author);
+  pending_text_ += story.text.size();
+  counts_.mentions += mentions;
+  ++counts_.stories;
+  thread_sizes_.push_back(std::ssize(posts));
+  thread_mentions_.push_back(mentions);
+  stories_.push_back(std::move(story));
+  if (stories_.size() + posts_.size() >= kBlockRows || pending_text_ >= kBlockText) flush_threads();
+}
+
+Row Writer::add(User user) {
+  if (user.id.empty()) throw InputError("user number {} has no id", counts_.users + 1);
+  users_.push_back(std::move(user));
+  if (users_.size() >= kBlockRows) flush_users();
+  return counts_.users++;
+}
+
+void Writer::follow(Row follower, Row followee) {
+  refer_to(std::max(follower, followee));
+  follows_.emplace_back(follower, followee);
+}
+
+void Writer::flush_threads() {
+  append_table(file_, "stories", stories_);
+  append_table(file_, "posts", posts_);
+
+  std::vector<std::string_view> tags;
+  std::vector<int64_t> tag_counts;
+  std::vector<Row> story_of_post;
+  for (size_t i = 0; i < stories_.size(); ++i) {
+    tags.insert(tags.end(), stories_[i].tags.begin(), stories_[i].tags.end());
+    tag_counts.push_back(std::ssize(stories_[i].tags));
+    story_of_post.insert(story_of_post.end(), thread_sizes_[i], counts_.stories - std::ssize(stories_) + i);
+  }
+  file_.append_texts("stories/tags", tags);
+  file_.append_offsets("stories/tag_offsets", std::move(tag_counts));
+  file_.append("posts/story", story_of_post);
+  file_.append_offsets("stories/post_offsets", std::exchange(thread_sizes_, {}));
+
+  std::vector<Row> mentioning;
+  std::vector<Row> mentioned;
+  Row row = counts_.posts - std::ssize(posts_);
+  for (const Post& post : posts_) {
+    mentioning.insert(mentioning.end(), post.mentions.size(), row++);
+    mentioned.insert(mentioned.end(), post.mentions.begin(), post.mentions.end());
+  }
+  file_.append("mentions/post", mentioning);
+  file_.append("mentions/user", mentioned);
+  file_.append_offsets("stories/mention_offsets", std::exchange(thread_mentions_, {}));
+
+  stories_.clear();
+  posts_.clear();
+  pending_text_ = 0;
+}
+
+void Writer::flush_users() {
+  append_table(file_, "users", users_);
+  users_.clear();
+}
+
+void Writer::write_follows() {
+  const auto write_grouped = [&](const std::string& group, const char* first, const char* second) {
+    std::ranges::sort(follows_);
+    follows_.erase(std::unique(follows_.begin(), follows_.end()), follows_.end());
+    auto next = follows_.begin();
+    Row begin = 0;
+    do {
+      std::vector<int64_t> sizes(std::min<Row>(kBlockRows, counts_.users - begin));
+      std::vector<Row> firsts;
+      std::vector<Row> seconds;
+      for (; next != follows_.end() && next->first < begin + std::ssize(sizes); ++next) {
+        ++sizes[next->first - begin];
+        firsts.push_back(next->first);
+        seconds.push_back(next->second);
+      }
+      file_.append(group + first, firsts);
+      file_.append(group + second, seconds);
+      file_.append_offsets(group + "offsets", std::move(sizes));
+    } while ((begin += kBlockRows) < counts_.users);
+  };
+  write_grouped("follows/", "follower", "followee");
+  for (auto& [follower, followee] : follows_) std::swap(follower, followee);
+  write_grouped("follows/by_followee/", "followee", "follower");
+  counts_.follows = std::ssize(follows_);
+}
+
+Counts Writer::finish() {
+  if (highest_user_ >= counts_.users) throw Error("user row {} was referred to but never added", highest_user_);
+  flush_threads();
+  flush_users();
+  write_follows();
+  file_.commit();
+  return counts_;
+}
+
+}  // namespace hearsay::corpus
