@@ -95,7 +95,7 @@ install_tools() {
 # launch [-n RANKS] PROGRAM ARGS...: replaces this shell, so signals and the exit status pass straight through.
 launch() {
   [[ $1 == -n ]] || exec "$@"
-  local ranks=$2 flags=(--allow-run-as-root --oversubscribe --bind-to none --quiet)
+  local ranks=$2 flags=(--allow-run-as-root --oversubscribe --bind-to none)
   shift 2
   [[ -t 2 ]] && export HEARSAY_TERMINAL=1
   # On one node, probing for networks only costs a second.

@@ -111,7 +111,8 @@ void Corpus::scan(Row begin, Row end, Detail detail,
   for (Row first = begin, last = begin; first < end; first = last) {
     do {
       ++last;
-    } while (last < end && last - first < kBlockStories && offsets[last - begin] - offsets[first - begin] < kBlockPosts);
+    } while (last < end && last - first < kBlockStories &&
+             offsets[last - begin] - offsets[first - begin] < kBlockPosts);
     auto block = threads(first, last, detail);
     visit(first, block);
   }

@@ -1,0 +1,89 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <map>
+
+#include "base/built_in.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "dist/world.h"
+
+namespace hearsay::cli {
+namespace {
+
+std::map<std::string, std::unique_ptr<Command>>& commands() {
+  static std::map<std::string, std::unique_ptr<Command>> by_name;
+  return by_name;
+}
+
+void require_known(const std::string& word) {
+  if (word.starts_with('-') || commands().contains(word)) return;
+  std::vector<std::string> names;
+  for (const auto& [name, command] : commands()) names.push_back(name);
+  throw InputError("unknown command \"{}\"{}; see `hearsay --help`", word, base::suggestion(word, names));
+}
+
+void dispatch(int argc, char** argv, const dist::Group& world) {
+  CLI::App app("Trains, compares and applies graph models that detect rumours and fake news.", "hearsay");
+  app.set_version_flag("--version", fmt::format("hearsay {} ({})", base::version(), base::commit()));
+  app.require_subcommand(1);
+  for (const auto& [name, command] : commands()) {
+    const auto description = command->describe();
+    Arguments arguments(*app.add_subcommand(name, description.summary)->footer("Example: " + description.example));
+    command->declare(arguments);
+  }
+  if (argc > 1) require_known(argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    if (world.rank() == 0) app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    const bool in_command = argc > 1 && commands().contains(argv[1]);
+    throw InputError("{}; see `hearsay {}--help`", error.what(), in_command ? fmt::format("{} ", argv[1]) : "");
+  }
+
+  Command& command = *commands().at(app.get_subcommands()[0]->get_name());
+  if (command.describe().uses_ranks) {
+    command.run(world);
+  } else {
+    world.set_time_limit(base::Duration::max());
+    if (world.rank() == 0) command.run(dist::Group());
+  }
+  if (std::fflush(stdout) != 0) throw Error("cannot write the results to stdout");
+}
+
+}  // namespace
+
+template <class T>
+void Arguments::required(const std::string& name, T& value, const std::string& help) {
+  app_.add_option(name, value, help)->required();
+}
+
+template <class T>
+void Arguments::optional(const std::string& name, T& value, const std::string& help) {
+  app_.add_option(name, value, help);
+}
+
+template void Arguments::required(const std::string&, std::string&, const std::string&);
+template void Arguments::required(const std::string&, std::vector<std::string>&, const std::string&);
+template void Arguments::optional(const std::string&, std::string&, const std::string&);
+template void Arguments::optional(const std::string&, int64_t&, const std::string&);
+template void Arguments::optional(const std::string&, double&, const std::string&);
+template void Arguments::optional(const std::string&, std::vector<std::string>&, const std::string&);
+
+void Arguments::flag(const std::string& name, bool& value, const std::string& help) {
+  app_.add_flag(name, value, help);
+}
+
+bool add_command(std::unique_ptr<Command> command) {
+  const std::string name = command->describe().name;
+  return commands().emplace(name, std::move(command)).second;
+}
+
+}  // namespace hearsay::cli
+
+int main(int argc, char** argv) {
+  using namespace hearsay;
+  return dist::run_world([&](const dist::Group& world) { cli::dispatch(argc, argv, world); });
+}

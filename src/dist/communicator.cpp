@@ -1,0 +1,85 @@
+#include "dist/communicator.h"
+
+#include <fmt/ranges.h>
+
+#include <cstdlib>
+#include <thread>
+#include <vector>
+
+namespace hearsay::dist {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kRollCallTag = 1;
+constexpr double kRollCallSeconds = 2;
+
+bool roll_call_waiting(MPI_Comm comm) {
+  int waiting = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, kRollCallTag, comm, &waiting, MPI_STATUS_IGNORE);
+  return waiting != 0;
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm comm) : comm_(comm) {
+  MPI_Comm_rank(comm_, &rank_);
+  MPI_Comm_size(comm_, &size_);
+}
+
+Communicator::~Communicator() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized == 0) MPI_Comm_free(&comm_);
+}
+
+void Communicator::wait(MPI_Request& request, Pace pace) const {
+  // Only time in which this process ran counts, so a job that is suspended and resumed as a whole carries on.
+  double waited = 0;
+  while (true) {
+    const base::Stopwatch turn;
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return;
+    if (waited > 1 && roll_call_waiting(comm_)) call_roll();
+    if (waited > std::chrono::duration<double>(time_limit_).count()) call_roll();
+    if (waited > (pace == Pace::kBusy ? 1 : 0.02)) {
+      std::this_thread::sleep_for(100us);
+    } else {
+      std::this_thread::yield();
+    }
+    waited += std::min(turn.seconds(), 1.0);
+  }
+}
+
+void Communicator::call_roll() const {
+  for (int other = 0; other < size_; ++other) {
+    MPI_Request sent = MPI_REQUEST_NULL;
+    MPI_Isend(nullptr, 0, MPI_BYTE, other, kRollCallTag, comm_, &sent);
+    MPI_Request_free(&sent);
+  }
+  std::vector<bool> present(size_);
+  for (const base::Stopwatch clock; clock.seconds() < kRollCallSeconds; std::this_thread::sleep_for(1ms)) {
+    while (roll_call_waiting(comm_)) {
+      MPI_Status status;
+      MPI_Recv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, kRollCallTag, comm_, &status);
+      present[status.MPI_SOURCE] = true;
+    }
+  }
+  std::vector<int> absent;
+  for (int other = 0; other < size_; ++other) {
+    if (!present[other]) absent.push_back(other);
+  }
+  // The lowest rank that answered speaks for all, and the others give it time to.
+  if (std::find(present.begin(), present.end(), true) - present.begin() == rank_) {
+    const std::string who = absent.empty() ? "the network" : fmt::format("rank {}", fmt::join(absent, " and rank "));
+    fmt::print(stderr, "hearsay: {} did not answer within {} (the setting `timeout`); ending every rank\n", who,
+               base::format_duration(time_limit_));
+  } else {
+    std::this_thread::sleep_for(std::chrono::duration<double>(kRollCallSeconds));
+  }
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  std::abort();
+}
+
+}  // namespace hearsay::dist

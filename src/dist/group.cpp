@@ -1,0 +1,220 @@
+#include "dist/group.h"
+
+#include <array>
+#include <exception>
+#include <new>
+
+#include "base/error.h"
+#include "base/tensors.h"
+#include "dist/mpi_backend.h"
+
+namespace hearsay::dist {
+namespace {
+
+/// A failure that every rank of the group has already heard of.
+struct SharedError : Error {
+  SharedError(const Error& error, const void* group) : Error(error), heard_by(group) {}
+  const void* heard_by;
+};
+
+Error describe(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error("out of memory");
+  } catch (const c10::Error& error) {
+    return Error("{}", error.what_without_backtrace());
+  } catch (const std::exception& error) {
+    return Error("{}", error.what());
+  }
+}
+
+}  // namespace
+
+struct Group::State {
+  std::shared_ptr<Communicator> communicator;
+  c10::intrusive_ptr<c10d::Backend> mpi;
+  int rank = 0;
+  int size = 1;
+  int local_rank = 0;
+  int local_size = 1;
+  Traffic traffic;
+
+  /// Every collective begins with this small one. A rank that has failed joins it too, so the others learn of the
+  /// failure instead of waiting for data that will not come. Returns the largest `value`.
+  int64_t check_in(int64_t value = 0, const Error* failure = nullptr) {
+    if (size == 1 && failure != nullptr) throw SharedError(*failure, this);
+    if (size == 1) return value;
+    const base::Stopwatch clock;
+    std::array<int64_t, 2> agreed{failure != nullptr ? size - rank : 0, value};
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, agreed.data(), 2, MPI_INT64_T, MPI_MAX, communicator->get(), &request);
+    communicator->wait(request, Communicator::Pace::kPatient);
+    traffic.waiting_seconds += clock.seconds();
+    if (agreed[0] > 0) throw SharedError(hear_failure(size - static_cast<int>(agreed[0]), failure), this);
+    return agreed[1];
+  }
+
+  Error hear_failure(int failed, const Error* own) const {
+    struct {
+      int status;
+      std::array<char, 4096> message;
+    } report{};
+    if (rank == failed) {
+      report.status = own->status();
+      const bool name_rank = failed != 0 && own->status() == 1;
+      fmt::format_to_n(report.message.data(), report.message.size() - 1, "{}{}",
+                       name_rank ? fmt::format("rank {}: ", failed) : "", own->what());
+    }
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibcast(&report, sizeof(report), MPI_BYTE, failed, communicator->get(), &request);
+    communicator->wait(request, Communicator::Pace::kBusy);
+    return {report.status, report.message.data()};
+  }
+
+  /// Starts `collective(backend, output, input)`, and returns what waits for it.
+  template <class Collective>
+  std::function<void()> begin(const at::Tensor& output, const at::Tensor& input, Collective collective) {
+    ++traffic.messages;
+    traffic.bytes += static_cast<int64_t>(input.nbytes());
+    const base::Stopwatch starting;
+    at::Tensor staged_input = input.cpu();
+    at::Tensor staged_output = output.is_same(input) ? staged_input : output.cpu();
+    const c10::intrusive_ptr<c10d::Work> work = collective(*mpi, staged_output, staged_input);
+    traffic.transfer_seconds += starting.seconds();
+    return [this, work, output, staged_output] {
+      const base::Stopwatch finishing;
+      work->wait();
+      if (!output.is_same(staged_output)) output.copy_(staged_output);
+      traffic.transfer_seconds += finishing.seconds();
+    };
+  }
+
+  std::function<void()> begin_all_reduce(const at::Tensor& tensor, Reduce reduce) {
+    if (size == 1) return [] {};
+    check_in();
+    return begin(tensor, tensor, [reduce](c10d::Backend& backend, at::Tensor& both, at::Tensor&) {
+      std::vector<at::Tensor> tensors{both};
+      c10d::AllreduceOptions options;
+      options.reduceOp = reduce == Reduce::kSum ? c10d::ReduceOp::SUM : c10d::ReduceOp::MAX;
+      return backend.allreduce(tensors, options);
+    });
+  }
+
+  /// Each rank's tensor, all of one shape, stacked.
+  at::Tensor stack(const at::Tensor& own) {
+    auto shape = own.sizes().vec();
+    shape.insert(shape.begin(), size);
+    at::Tensor all = own.new_empty(shape);
+    begin(all, own, [](c10d::Backend& backend, auto& out, auto& in) { return backend._allgather_base(out, in); })();
+    return all;
+  }
+
+  std::vector<at::Tensor> gather_parts(const at::Tensor& rows) {
+    if (size == 1) return {rows};
+    auto shape = rows.sizes().vec();
+    shape[0] = check_in(rows.size(0));
+    const auto counts = base::to_vector<int64_t>(stack(base::to_tensor(std::vector{rows.size(0)})));
+    const at::Tensor padded = rows.new_zeros(shape);
+    padded.narrow(0, 0, rows.size(0)).copy_(rows);
+    auto parts = stack(padded).unbind();
+    for (int r = 0; r < size; ++r) parts[r] = parts[r].narrow(0, 0, counts[r]);
+    return parts;
+  }
+};
+
+Group::Group() : state_(std::make_shared<State>()) {}
+
+Group::Group(std::shared_ptr<Communicator> communicator) : Group() {
+  MPI_Comm on_host = MPI_COMM_NULL;
+  MPI_Comm_split_type(communicator->get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &on_host);
+  const Communicator local(on_host);
+  state_->rank = communicator->rank();
+  state_->size = communicator->size();
+  state_->local_rank = local.rank();
+  state_->local_size = local.size();
+  state_->mpi = make_mpi_backend(communicator);
+  state_->communicator = std::move(communicator);
+}
+
+int Group::rank() const { return state_->rank; }
+int Group::size() const { return state_->size; }
+int Group::local_rank() const { return state_->local_rank; }
+int Group::local_size() const { return state_->local_size; }
+const Traffic& Group::traffic() const { return state_->traffic; }
+
+std::pair<int64_t, int64_t> Group::share(int64_t count) const {
+  return {count * rank() / size(), count * (rank() + 1) / size()};
+}
+
+void Group::set_time_limit(base::Duration limit) const {
+  if (state_->communicator) state_->communicator->set_time_limit(limit);
+}
+
+Group Group::split(int colour) const {
+  if (size() == 1) return {};
+  state_->check_in();
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(state_->communicator->get(), colour, rank(), &part);
+  Group group(std::make_shared<Communicator>(part));
+  group.set_time_limit(state_->communicator->time_limit());
+  return group;
+}
+
+void Group::together(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const SharedError& error) {
+    if (error.heard_by == state_.get()) throw;
+    state_->check_in(0, &error);
+  } catch (const std::exception&) {
+    const Error failure = describe(std::current_exception());
+    state_->check_in(0, &failure);
+  }
+  state_->check_in();
+}
+
+void Group::barrier() const { state_->check_in(); }
+
+int64_t Group::max(int64_t value) const { return state_->check_in(value); }
+
+std::vector<std::string> Group::all_gather(const std::string& bytes) const {
+  const std::span own(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+  std::vector<std::string> all;
+  for (const at::Tensor& part : state_->gather_parts(base::to_tensor(own))) {
+    const auto values = base::elements<const uint8_t>(part);
+    all.emplace_back(values.begin(), values.end());
+  }
+  return all;
+}
+
+std::string Group::from_first(const std::function<std::string()>& make) const {
+  return all_gather(rank() == 0 ? make() : "")[0];
+}
+
+void Group::all_reduce(const at::Tensor& tensor, Reduce reduce) const { state_->begin_all_reduce(tensor, reduce)(); }
+
+std::function<void()> Group::begin_all_reduce(const at::Tensor& tensor) const {
+  return state_->begin_all_reduce(tensor, Reduce::kSum);
+}
+
+at::Tensor Group::all_gather(const at::Tensor& rows) const {
+  return size() == 1 ? rows : at::cat(state_->gather_parts(rows));
+}
+
+at::Tensor Group::exchange(const at::Tensor& rows, std::vector<int64_t> sent, std::vector<int64_t> received) const {
+  if (size() == 1) return rows;
+  auto shape = rows.sizes().vec();
+  shape[0] = c10::sum_integers(received);
+  at::Tensor arrived = rows.new_empty(shape);
+  const at::Tensor leaving = rows.contiguous();
+  state_->check_in();
+  state_->begin(arrived, leaving, [&](c10d::Backend& backend, auto& out, auto& in) {
+    return backend.alltoall_base(out, in, received, sent);
+  })();
+  return arrived;
+}
+
+}  // namespace hearsay::dist

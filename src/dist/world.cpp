@@ -1,0 +1,66 @@
+#include "dist/world.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "dist/communicator.h"
+
+namespace hearsay::dist {
+namespace {
+
+/// Starting MPI alone costs up to a second, and gains nothing.
+bool launched_by_mpi() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+int environment_number(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : base::parse_number<int>(text).value_or(0);
+}
+
+/// Without an MPI plug-in, srun starts separate one-rank jobs, which would all write one folder.
+void require_one_job(const Group& world) {
+  const int tasks = environment_number("SLURM_STEP_NUM_TASKS");
+  // Under mpirun, Slurm's tasks are mpirun's daemons.
+  if (tasks <= 1 || tasks == world.size() || std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr) return;
+  if (environment_number("SLURM_PROCID") != 0) base::mute();
+  throw InputError("Slurm started {} tasks, but MPI sees {}; use `srun --mpi=pmix`, or mpirun inside sbatch", tasks,
+                   world.size());
+}
+
+int run(const Group& world, const std::function<void(const Group&)>& program) {
+  if (world.rank() != 0) base::mute();
+  try {
+    world.together([&] {
+      require_one_job(world);
+      program(world);
+    });
+    return 0;
+  } catch (const Error& error) {
+    base::note("hearsay: {}", error.what());
+    return error.status();
+  }
+}
+
+}  // namespace
+
+int run_world(const std::function<void(const Group&)>& program) {
+  if (!launched_by_mpi()) return run(Group(), program);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm world = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &world);
+  const int status = run(Group(std::make_shared<Communicator>(world)), program);
+  // The launcher kills the other ranks as soon as one exits with a failure.
+  std::fflush(nullptr);
+  MPI_Finalize();
+  return status;
+}
+
+}  // namespace hearsay::dist

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+import pytest
+from support import DATA, hearsay
+
+
+@pytest.fixture(scope="session")
+def data() -> Path:
+    if not (DATA / "twitter15").is_dir():
+        pytest.skip(f"no real data in {DATA}; set HEARSAY_DATA")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory) -> Path:
+    path = tmp_path_factory.mktemp("demo") / "demo.h5"
+    hearsay("synth", "demo", "-o", path)
+    return path
