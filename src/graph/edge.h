@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace hearsay::graph {
+
+/// Stories come first, by corpus row; then users; then, if there are guests, a row of newcomers for each story.
+using Node = int32_t;
+
+struct Edge {
+  Node node;
+  float weight;
+};
+
+/// Each node's outgoing edges.
+struct Csr {
+  std::vector<int64_t> offsets{0};
+  std::vector<Edge> edges;
+
+  int64_t size() const { return std::ssize(offsets) - 1; }
+  std::span<const Edge> of(Node node) const {
+    if (node >= size()) return {};
+    return std::span(edges).subspan(offsets[node], offsets[node + 1] - offsets[node]);
+  }
+  /// Ends the list of the next node.
+  void close() { offsets.push_back(std::ssize(edges)); }
+};
+
+}  // namespace hearsay::graph

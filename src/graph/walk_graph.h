@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.h"
+#include "graph/metapath.h"
+#include "graph/walker.h"
+
+namespace hearsay::graph {
+
+/// The relations that these metapaths need.
+Extras extras_for(const std::vector<Metapath>& metapaths);
+
+/// A graph made ready for walks along some metapaths. Guests are left out.
+struct WalkGraph {
+  WalkGraph(const Graph& graph, const std::vector<Metapath>& metapaths, bool weighted);
+
+  WalkView view() const { return {offsets.data(), slots.data(), hops.data(), story_hops, user_hops(), stories}; }
+  int32_t user_hops() const { return static_cast<int32_t>(hops.size()) - story_hops; }
+  /// Whether some metapath leads on from this node.
+  bool can_start(Node node) const;
+
+  std::vector<int64_t> offsets;
+  std::vector<Slot> slots;
+  std::vector<Hop> hops;
+  int32_t story_hops = 0;
+  Node stories;
+};
+
+}  // namespace hearsay::graph

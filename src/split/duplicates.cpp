@@ -1,0 +1,80 @@
+#include "split/duplicates.h"
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <numeric>
+
+#include "base/files.h"
+#include "base/random.h"
+#include "text/tokeniser.h"
+
+namespace hearsay::split {
+namespace {
+
+// MinHash: a pair that shares half of its words meets in some band 99.5 times in 100.
+constexpr int kBands = 40;
+constexpr int kHashesPerBand = 3;
+// Bounds the work in a crowded bucket.
+constexpr size_t kCandidates = 8;
+
+using WordSet = std::vector<uint64_t>;
+
+WordSet words_of(const std::string& text) {
+  WordSet set;
+  for (const std::string& token : text::tokenise(text)) {
+    const bool is_mark = token.size() == 1 && std::isalnum(static_cast<unsigned char>(token[0])) == 0;
+    if (!is_mark && token != text::kUrlToken && token[0] != '@') set.push_back(base::hash(token));
+  }
+  std::ranges::sort(set);
+  set.erase(std::unique(set.begin(), set.end()), set.end());
+  return set;
+}
+
+uint64_t band_key(const WordSet& set, int band) {
+  uint64_t key = 0;
+  for (int i = 0; i < kHashesPerBand; ++i) {
+    uint64_t least = UINT64_MAX;
+    for (const uint64_t word : set) least = std::min(least, base::mix(word + band * kHashesPerBand + i));
+    key = base::mix(key + least);
+  }
+  return key;
+}
+
+bool similar(const WordSet& a, const WordSet& b) {
+  WordSet common;
+  std::ranges::set_intersection(a, b, std::back_inserter(common));
+  return 3 * common.size() >= a.size() + b.size();
+}
+
+}  // namespace
+
+std::vector<int64_t> near_duplicate_groups(const std::vector<std::string>& texts) {
+  std::vector<WordSet> sets(texts.size());
+  std::ranges::transform(texts, sets.begin(), words_of);
+  std::vector<int64_t> parent(texts.size());
+  std::iota(parent.begin(), parent.end(), 0);
+  const auto root = [&](int64_t i) {
+    while (parent[i] != i) i = parent[i] = parent[parent[i]];
+    return i;
+  };
+
+  for (int band = 0; band < kBands; ++band) {
+    std::vector<std::pair<uint64_t, int64_t>> keyed;
+    for (int64_t i = 0; i < std::ssize(sets); ++i) {
+      if (!sets[i].empty()) keyed.emplace_back(band_key(sets[i], band), i);
+    }
+    std::ranges::sort(keyed);
+    for (size_t i = 0; i < keyed.size(); ++i) {
+      for (size_t j = i + 1; j < keyed.size() && j <= i + kCandidates && keyed[j].first == keyed[i].first; ++j) {
+        const int64_t a = root(keyed[i].second);
+        const int64_t b = root(keyed[j].second);
+        if (a != b && similar(sets[keyed[i].second], sets[keyed[j].second])) parent[std::max(a, b)] = std::min(a, b);
+      }
+    }
+  }
+  for (int64_t i = 0; i < std::ssize(parent); ++i) parent[i] = root(i);
+  return parent;
+}
+
+}  // namespace hearsay::split

@@ -1,0 +1,123 @@
+#include "text/tokeniser.h"
+
+#include <unicode/brkiter.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/utext.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <memory>
+
+#include "base/error.h"
+
+namespace hearsay::text {
+namespace {
+
+void check(UErrorCode status) {
+  if (U_FAILURE(status)) throw Error("ICU failed: {}", u_errorName(status));
+}
+
+/// The character that `&name;` stands for, or 0.
+UChar32 entity(std::string_view name) {
+  constexpr std::array<std::pair<std::string_view, char>, 6> kNamed{
+      {{"amp", '&'}, {"lt", '<'}, {"gt", '>'}, {"quot", '"'}, {"apos", '\''}, {"nbsp", ' '}}};
+  for (const auto& [known, character] : kNamed) {
+    if (name == known) return character;
+  }
+  if (!name.starts_with('#')) return 0;
+  const bool hex = name.starts_with("#x");
+  UChar32 code = 0;
+  const auto parsed = std::from_chars(name.begin() + (hex ? 2 : 1), name.end(), code, hex ? 16 : 10);
+  return parsed.ptr == name.end() && code > 0 && code <= UCHAR_MAX_VALUE ? code : 0;
+}
+
+std::string decode_entities(std::string_view text) {
+  std::string decoded;
+  for (size_t start = 0; (start = text.find('&')) != std::string_view::npos;) {
+    const size_t length = text.substr(start, 10).find(';');
+    const UChar32 code = length == std::string_view::npos ? 0 : entity(text.substr(start + 1, length - 1));
+    decoded += text.substr(0, start);
+    icu::UnicodeString(code != 0 ? code : '&').toUTF8String(decoded);
+    text.remove_prefix(start + (code != 0 ? length + 1 : 1));
+  }
+  return decoded += text;
+}
+
+/// How many bytes at the start of `text` hold characters that `accept` takes.
+template <class Accept>
+size_t run_length(std::string_view text, Accept accept) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  size_t end = 0;
+  for (size_t next = 0; next < text.size(); end = next) {
+    UChar32 character = 0;
+    U8_NEXT(bytes, next, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
+    if (!accept(character)) break;
+  }
+  return end;
+}
+
+size_t link_length(std::string_view text) {
+  if (!text.starts_with("http://") && !text.starts_with("https://") && !text.starts_with("www.")) return 0;
+  // Chinese text follows a link without a space.
+  return run_length(text, [](UChar32 c) { return c > ' ' && c < 0x7f; });
+}
+
+size_t mention_length(std::string_view text) {
+  if (!text.starts_with('@')) return 0;
+  return 1 + run_length(text.substr(1), [](UChar32 c) { return c == '_' || u_isalnum(c); });
+}
+
+icu::BreakIterator& word_breaks() {
+  thread_local const std::unique_ptr<icu::BreakIterator> breaks = [] {
+    UErrorCode status = U_ZERO_ERROR;
+    std::unique_ptr<icu::BreakIterator> made(icu::BreakIterator::createWordInstance(icu::Locale::getRoot(), status));
+    check(status);
+    return made;
+  }();
+  return *breaks;
+}
+
+}  // namespace
+
+std::string fold(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  check(status);
+  std::string folded;
+  icu::StringByteSink<std::string> sink(&folded, static_cast<int32_t>(text.size()));
+  folding->normalizeUTF8(0, text, sink, nullptr, status);
+  check(status);
+  constexpr std::string_view kCurly = "\u2019";
+  for (size_t at = 0; (at = folded.find(kCurly, at)) != std::string::npos;) folded.replace(at, kCurly.size(), "'");
+  return folded;
+}
+
+std::vector<std::string> tokenise(std::string_view text, size_t limit) {
+  const std::string folded = fold(decode_entities(text));
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUTextPointer source(utext_openUTF8(nullptr, folded.data(), std::ssize(folded), &status));
+  icu::BreakIterator& breaks = word_breaks();
+  breaks.setText(source.getAlias(), status);
+  check(status);
+
+  std::vector<std::string> tokens;
+  for (size_t begin = 0; begin < folded.size() && tokens.size() < limit;) {
+    const std::string_view rest = std::string_view(folded).substr(begin);
+    const size_t link = link_length(rest);
+    size_t length = std::max(link, mention_length(rest));
+    if (length == 0) length = breaks.following(static_cast<int32_t>(begin)) - begin;
+    const std::string_view token = rest.substr(0, length);
+    begin += length;
+    // Published data sets have their links replaced by the word URL.
+    if (link > 0 || token == "url") {
+      tokens.emplace_back(kUrlToken);
+    } else if (run_length(token, [](UChar32 c) { return !u_isgraph(c); }) == 0) {
+      tokens.emplace_back(token);
+    }
+  }
+  return tokens;
+}
+
+}  // namespace hearsay::text

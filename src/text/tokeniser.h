@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hearsay::text {
+
+constexpr std::string_view kUrlToken = "<url>";
+
+/// Unicode's NFKC case folding, with one spelling of the apostrophe.
+std::string fold(std::string_view text);
+
+/// The first `limit` tokens of UTF-8 text in any script: folded words, punctuation marks and emoji. HTML entities are
+/// decoded, a link becomes kUrlToken, `@name` stays whole, and a hashtag is `#` and its words. Safe on any thread.
+std::vector<std::string> tokenise(std::string_view text, size_t limit = std::numeric_limits<size_t>::max());
+
+}  // namespace hearsay::text
