@@ -149,4 +149,9 @@ Counts Writer::finish() {
   return counts_;
 }
 
+std::string describe(const base::Path& path, const Counts& counts) {
+  return fmt::format("{}: {} stories, {} posts, {} users, {} follows, {} mentions\n", path.string(), counts.stories,
+                     counts.posts, counts.users, counts.follows, counts.mentions);
+}
+
 }  // namespace hearsay::corpus

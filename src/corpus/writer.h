@@ -43,4 +43,7 @@ class Writer {
   std::vector<std::pair<Row, Row>> follows_;
 };
 
+/// One line that says what a corpus holds.
+std::string describe(const base::Path& path, const Counts& counts);
+
 }  // namespace hearsay::corpus

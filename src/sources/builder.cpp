@@ -1,0 +1,137 @@
+#include "sources/builder.h"
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/text.h"
+
+namespace hearsay::sources {
+namespace {
+
+using corpus::kNoRow;
+using corpus::Row;
+
+std::unordered_map<std::string, std::string> read_events(const std::string& path) {
+  std::unordered_map<std::string, std::string> events;
+  if (path.empty()) return events;
+  for_each_line(File(path), [&](std::string_view line, const Place& place) {
+    const auto fields = base::split(line, '\t');
+    if (fields.size() < 3) place.refuse("expected a label, an event and a story's id, with tabs between them");
+    const std::string_view event = base::trim(fields[1]);
+    const auto& [id, first] = *events.emplace(base::trim(fields[2]), event).first;
+    if (first != event) place.refuse("story {} is in event {} on an earlier line", in_quotes(id), in_quotes(first));
+  });
+  return events;
+}
+
+}  // namespace
+
+Builder::Builder(const ImportOptions& options)
+    : options_(options), events_(read_events(options.events)), writer_(options.output) {}
+
+void Builder::read(int64_t count, const std::function<void(int64_t, Cascade&)>& fill) {
+  const int threads = options_.threads > 0 ? static_cast<int>(options_.threads) : base::available_cores();
+  // Bounds memory while one large story keeps the later ones waiting.
+  const int64_t window = 16 * threads;
+  base::Progress progress("import", "stories", count);
+  std::mutex mutex;
+  std::condition_variable advanced;
+  std::map<int64_t, Cascade> ready;
+  int64_t added = 0;
+  bool failed = false;
+
+  const auto serve = [&](int64_t item) {
+    Cascade cascade;
+    fill(item, cascade);
+    std::unique_lock lock(mutex);
+    ready.emplace(item, std::move(cascade));
+    // Only one worker can find the next cascade, because `added` moves on only when that one is written.
+    while (auto next = ready.extract(added)) {
+      lock.unlock();
+      add(next.mapped());
+      next = {};
+      lock.lock();
+      progress.reach(++added);
+      advanced.notify_all();
+    }
+    advanced.wait(lock, [&] { return failed || item < added + window; });
+  };
+  base::parallel_for(count, threads, [&](int64_t item, int) {
+    try {
+      serve(item);
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      failed = true;
+      advanced.notify_all();
+      throw;
+    }
+  });
+}
+
+bool Builder::tolerate(Report& report, const std::function<void()>& step) const {
+  try {
+    step();
+    return true;
+  } catch (const InputError& error) {
+    if (!options_.skip_damaged) throw InputError("{}; --skip-damaged leaves such files out", error.what());
+    report.skip("damaged files", error.what());
+    return false;
+  }
+}
+
+Row Builder::profile(corpus::User user) {
+  const Row row = user_ids_.insert(user.id).first;
+  if (row == users_written_ && !held_profiles_.contains(row)) {
+    users_written_ = writer_.add(std::move(user)) + 1;
+  } else if (row > users_written_) {
+    held_profiles_.try_emplace(row, std::move(user));
+  }
+  return row;
+}
+
+void Builder::add(Cascade& cascade) {
+  report_.merge(cascade.report);
+  if (cascade.story.id.empty()) return;
+  std::vector<Row> rows;
+  rows.reserve(cascade.people.size());
+  for (auto& [person, has_profile] : cascade.people) {
+    rows.push_back(has_profile ? profile(std::move(person)) : user(person.id));
+  }
+  const auto renumber = [&](Row& row) { row = row == kNoRow ? kNoRow : rows[row]; };
+  renumber(cascade.story.author);
+  for (corpus::Post& post : cascade.posts) {
+    renumber(post.user);
+    for (Row& mentioned : post.mentions) renumber(mentioned);
+  }
+  for (const auto& [follower, followee] : cascade.follows) follow(rows[follower], rows[followee]);
+  add({std::move(cascade.story), std::move(cascade.posts)});
+}
+
+void Builder::add(corpus::Thread thread) {
+  corpus::Story& story = thread.story;
+  if (const auto found = events_.find(story.id); found != events_.end()) {
+    story.event = found->second;
+    ++stories_in_events_;
+  } else if (!options_.events.empty()) {
+    report_.note("stories that the events file lacks", story.id);
+  }
+  if (story.label.empty()) report_.note("stories with no label", story.id);
+  ++stories_;
+  writer_.add(std::move(thread));
+}
+
+corpus::Counts Builder::finish() {
+  if (!options_.events.empty() && stories_in_events_ == 0) {
+    throw InputError("{}: names none of these stories in its third column", options_.events);
+  }
+  for (Row row = users_written_; row < user_ids_.size(); ++row) {
+    auto held = held_profiles_.extract(row);
+    writer_.add(held ? std::move(held.mapped()) : corpus::User{.id = std::string(user_ids_[row])});
+  }
+  return writer_.finish();
+}
+
+}  // namespace hearsay::sources

@@ -1,0 +1,87 @@
+#include "sources/import.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "sources/folder.h"
+#include "sources/formats.h"
+
+namespace hearsay::sources {
+namespace {
+
+struct Format {
+  std::string_view name;
+  void (*read)(const std::vector<File>&, Builder&);
+  /// What the user's path should hold.
+  std::string_view layout;
+};
+
+constexpr std::array kFormats{
+    Format{"glan", read_glan, "NAME.train, NAME.dev, NAME.test and NAME_graph.txt"},
+};
+
+const Format& find_format(const std::string& name) {
+  const auto* found = std::ranges::find(kFormats, base::lower(name), &Format::name);
+  if (found != kFormats.end()) return *found;
+  throw InputError("unknown format \"{}\"{}; the formats are {}", name, base::suggestion(name, format_names()),
+                   fmt::join(format_names(), ", "));
+}
+
+void refuse_idle_options(const ImportOptions& options, std::string_view format) {
+  const auto refuse_if = [&](bool idle, const char* option) {
+    if (idle) throw InputError("{} does not apply to the format {}", option, format);
+  };
+  const bool tables = format == "tables";
+  refuse_if(!tables && !options.map.empty(), "--map");
+  refuse_if(!tables && !options.date_order.empty(), "--date-order");
+  refuse_if(!tables && options.skip_unknown, "--skip-unknown");
+  refuse_if(!tables && format != "pheme" && !options.labels.empty(), "--labels");
+  refuse_if((tables || format == "glan") && options.skip_damaged, "--skip-damaged");
+  if (options.threads < 0 || options.threads > 1024) {
+    throw InputError("--threads takes 0 to 1024, not {}", options.threads);
+  }
+}
+
+void protect_inputs(const ImportOptions& options, const std::vector<File>& files) {
+  const auto protect = [&](const base::Path& input) {
+    std::error_code absent;
+    if (!std::filesystem::equivalent(input, options.output, absent)) return;
+    throw InputError("{}: is an input, and would be overwritten; give -o another name", options.output.string());
+  };
+  for (const std::string& input : {options.input.string(), options.events, options.labels}) protect(input);
+  // A corpus from an earlier import may lie among the files.
+  if (options.output.extension() == ".h5") return;
+  const std::string name = options.output.filename();
+  for (const File& file : files) {
+    if (file.name() == name) protect(file.path());
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> format_names() {
+  std::vector<std::string> names(kFormats.size());
+  std::ranges::transform(kFormats, names.begin(), &Format::name);
+  return names;
+}
+
+std::string import_corpus(const ImportOptions& options) {
+  const Format& format = find_format(options.format);
+  refuse_idle_options(options, format.name);
+  Builder builder(options);
+  const std::vector<File> files = list_files(options.input, builder.report());
+  protect_inputs(options, files);
+  format.read(files, builder);
+  if (builder.stories() == 0) {
+    const std::string message = fmt::format("{}: holds no stories; the format {} needs {}\n{}", options.input.string(),
+                                            format.name, format.layout, builder.report().text());
+    throw InputError("{}", base::trim(message));
+  }
+  const corpus::Counts counts = builder.finish();
+  return corpus::describe(options.output, counts) + builder.report().text();
+}
+
+}  // namespace hearsay::sources

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+
+namespace hearsay::sources {
+
+struct ImportOptions {
+  std::string format;
+  base::Path input;
+  base::Path output;
+  /// A file of `label TAB event TAB id` lines.
+  std::string events;
+  /// For `tables`, a file of ids and labels; for `pheme`, `rumour` or `veracity`.
+  std::string labels;
+  /// For `tables`: `[table.]column=theirs`.
+  std::vector<std::string> map;
+  /// For `tables`: `dmy` or `mdy`.
+  std::string date_order;
+  bool skip_unknown = false;
+  bool skip_damaged = false;
+  /// 0 uses every core.
+  int64_t threads = 0;
+};
+
+std::vector<std::string> format_names();
+
+/// Writes the corpus, whole or not at all. Returns lines that say what was read and what was skipped.
+std::string import_corpus(const ImportOptions& options);
+
+}  // namespace hearsay::sources
