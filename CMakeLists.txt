@@ -32,5 +32,7 @@ if(HEARSAY_DEVELOP)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow=local -Werror
                                              -Wno-missing-field-initializers>)
   endforeach()
+  add_executable(hearsay-dump benchmarks/dump.cpp)
+  target_link_libraries(hearsay-dump PRIVATE hearsay)
   add_subdirectory(tests)
 endif()

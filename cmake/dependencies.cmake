@@ -22,3 +22,8 @@ target_compile_definitions(hearsay-dependencies INTERFACE OMPI_SKIP_MPICXX MPICH
 target_link_libraries(hearsay-dependencies INTERFACE
   ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY} ${XXHASH_LIBRARY} MPI::MPI_C HDF5::HDF5 ICU::uc OpenMP::OpenMP_CXX
   LibArchive::LibArchive fmt::fmt hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp)
+
+# One binary holds AVX-512, AVX2 and SSE2 kernels, or NEON ones. The variants between them would gain nothing, and the
+# kernels keep arrays of vectors, which need a fixed size.
+target_compile_definitions(hearsay-dependencies INTERFACE
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE2|HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR))")

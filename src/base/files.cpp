@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/system.h"
 #include "base/text.h"
 
 namespace hearsay::base {
@@ -39,9 +40,7 @@ void sync_to_disk(const Path& path) {
 }
 
 std::string draft_prefix(const Path& target) {
-  std::string host(64, '\0');
-  ::gethostname(host.data(), host.size() - 1);
-  return fmt::format(".{}.draft-{}-", target.filename().string(), host.c_str());
+  return fmt::format(".{}.draft-{}-", target.filename().string(), host_name());
 }
 
 /// A killed process cannot remove its draft, so the next writer of that file does.

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/progress.h"
-#include "base/text.h"
+#include "base/system.h"
 #include "dist/communicator.h"
 
 namespace hearsay::dist {
@@ -19,17 +19,12 @@ bool launched_by_mpi() {
                              [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-int environment_number(const char* name) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? 0 : base::parse_number<int>(text).value_or(0);
-}
-
 /// Without an MPI plug-in, srun starts separate one-rank jobs, which would all write one folder.
 void require_one_job(const Group& world) {
-  const int tasks = environment_number("SLURM_STEP_NUM_TASKS");
+  const int tasks = base::environment_number("SLURM_STEP_NUM_TASKS");
   // Under mpirun, Slurm's tasks are mpirun's daemons.
   if (tasks <= 1 || tasks == world.size() || std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr) return;
-  if (environment_number("SLURM_PROCID") != 0) base::mute();
+  if (base::environment_number("SLURM_PROCID") != 0) base::mute();
   throw InputError("Slurm started {} tasks, but MPI sees {}; use `srun --mpi=pmix`, or mpirun inside sbatch", tasks,
                    world.size());
 }

@@ -48,7 +48,7 @@ Extras extras_for(const std::vector<Metapath>& metapaths) {
 }
 
 WalkGraph::WalkGraph(const Graph& graph, const std::vector<Metapath>& metapaths, bool weighted)
-    : stories(graph.stories()) {
+    : is_linked(graph.nodes()), stories(graph.stories()) {
   std::map<Relation, int64_t> starts;
   for (const Metapath& path : metapaths) {
     for (const auto [from, relation] : path.hops) {
@@ -61,6 +61,7 @@ WalkGraph::WalkGraph(const Graph& graph, const std::vector<Metapath>& metapaths,
       offsets.reserve(offsets.size() + csr.offsets.size());
       for (const int64_t offset : csr.offsets) offsets.push_back(first + offset);
       for (Node node = 0; node < csr.size(); ++node) {
+        for (const Edge& edge : csr.of(node)) is_linked[node] = is_linked[edge.node] = true;
         fill_alias_table(csr.of(node), weighted, slots.data() + first + csr.offsets[node]);
       }
     }

@@ -23,6 +23,8 @@ struct WalkGraph {
   std::vector<int64_t> offsets;
   std::vector<Slot> slots;
   std::vector<Hop> hops;
+  /// By node: whether any edge of the relations in use touches it.
+  std::vector<bool> is_linked;
   int32_t story_hops = 0;
   Node stories;
 };

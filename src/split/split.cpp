@@ -37,7 +37,7 @@ class Splitter {
       const int32_t label = label_ids.emplace(stories_[row].label, label_ids.size()).first->second;
       items_.push_back({row, label, row, stories_[row].time});
     }
-    if (items_.empty()) refuse("no story has a label, so there is nothing to learn from");
+    if (items_.empty()) refuse<TooLittleData>("no story has a label, so there is nothing to learn from");
     if (kind_ == Kind::kEvent) group_by_event();
     if (kind_ == Kind::kTime) require_times();
   }
@@ -66,8 +66,9 @@ class Splitter {
   }
 
  private:
+  template <class Refusal = InputError>
   [[noreturn]] void refuse(const std::string& cause) const {
-    throw InputError("{}: {}", corpus_.path().string(), cause);
+    throw Refusal("{}: {}", corpus_.path().string(), cause);
   }
 
   void check_settings() const {
@@ -211,16 +212,17 @@ class Splitter {
         hands[retrained ? 0 : static_cast<int>(part) - 1].push_back(item);
       }
     }
-    if (hands[0].empty()) refuse("the given split has no training stories; choose split.kind=event, random or time");
+    if (hands[0].empty())
+      refuse<TooLittleData>("the given split has no training stories; choose split.kind=event, random or time");
     if (left_out > 0) base::note("split: {} labelled stories are in no part, and count as unlabelled", left_out);
     return hands[1].empty() ? around(hands[0], hands[2]) : hands;
   }
 
   Split assemble(const Hands& hands) const {
     if (hands[0].empty() || (hands[2].empty() && settings_.test > 0 && kind_ != Kind::kGiven)) {
-      refuse(kind_ == Kind::kEvent
-                 ? "has too few events to keep them apart; try split.folds=events, or split.kind=random"
-                 : "has too few labelled stories to split");
+      refuse<TooLittleData>(kind_ == Kind::kEvent
+                                ? "has too few events to keep them apart; try split.folds=events, or split.kind=random"
+                                : "has too few labelled stories to split");
     }
     Split split{.parts = std::vector(stories_.size(), Part::kNone), .labels = std::vector(stories_.size(), kNoLabel)};
     for (const Story& story : stories_) split.ids.push_back(story.id);
@@ -234,7 +236,7 @@ class Splitter {
       }
     }
     if (seen.size() < 2)
-      refuse(fmt::format("every training story has the label \"{}\"; two are needed", *seen.begin()));
+      refuse<TooLittleData>(fmt::format("every training story has the label \"{}\"; two are needed", *seen.begin()));
     split.learnable = std::ssize(seen);
     split.classes.assign(seen.begin(), seen.end());
     split.classes.insert(split.classes.end(), unseen.begin(), unseen.end());

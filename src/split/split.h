@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/error.h"
 #include "base/schema.h"
 #include "corpus/corpus.h"
 
@@ -38,6 +39,11 @@ struct Settings {
 struct Boundaries {
   std::optional<corpus::Time> at;
   std::optional<std::unordered_map<std::string, Part>> listed;
+};
+
+/// The corpus has too few labels, classes or events to be split at all.
+struct TooLittleData : InputError {
+  using InputError::InputError;
 };
 
 constexpr int32_t kNoLabel = -1;

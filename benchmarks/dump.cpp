@@ -1,0 +1,124 @@
+// Shows the peers and the test oracle what Hearsay works on.
+//
+//   hearsay-dump walks CONFIG corpus=C out=FILE.h5 …   the graph's edges, and each epoch's walks, padded with -1
+//   hearsay-dump step CONFIG corpus=C out=FILE.h5 …    every story's record, the untrained model, and the logits and
+//                                                      gradients of the first `train.batch` training stories
+//   hearsay-dump model RUN/config.yaml out=FILE.h5     the same, with the weights that RUN/model holds
+
+#include <ATen/ops/arange.h>
+
+#include "base/error.h"
+#include "base/tensors.h"
+#include "dist/world.h"
+#include "run/data.h"
+#include "train/passes.h"
+
+namespace hearsay {
+namespace {
+
+void put(base::H5File& file, const std::string& name, const at::Tensor& tensor) {
+  const int64_t width = tensor.dim() > 1 ? tensor.size(1) : 0;
+  if (tensor.is_floating_point()) {
+    file.append(name, base::to_vector<float>(tensor.detach()), width);
+  } else {
+    file.append(name, base::to_vector<int64_t>(tensor), width);
+  }
+}
+
+void dump_walks(const run::Settings& settings, const models::Task& task, base::H5File& file) {
+  const embed::Settings& own = settings.model.embed;
+  const auto graph =
+      graph::build(task.corpus, task.split.parts, settings.model.graph, graph::extras_for(own.metapaths));
+  file.set_attribute("stories", graph.stories());
+  file.set_attribute("users", graph.users());
+  for (graph::Node story = 0; story < graph.stories(); ++story) {
+    std::vector<int32_t> ends;
+    std::vector<float> weights;
+    for (const graph::Edge& edge : graph.spreaders.of(story)) {
+      ends.insert(ends.end(), {story, edge.node});
+      weights.push_back(edge.weight);
+    }
+    file.append("edges", ends, 2);
+    file.append("weights", weights);
+  }
+  const embed::MetaPath2Vec embedding(graph, own, own.epochs, settings.seed, {task.resources.group});
+  for (int64_t epoch = 0; epoch < own.epochs; ++epoch) {
+    const embed::Job job = embedding.job(epoch, 0, embedding.epoch_walks());
+    std::vector<graph::Node> nodes(job.walks * job.length, -1);
+    for (int64_t walk = 0; walk < job.walks; ++walk) {
+      graph::Walker walker = embed::start_walk(job, walk);
+      int64_t position = 0;
+      do {
+        nodes[walk * job.length + position] = walker.node;
+      } while (++position < job.length && walker.step(job.graph));
+    }
+    file.append("walks", nodes, job.length);
+  }
+}
+
+void dump_step(const run::Settings& settings, const models::Task& task, const base::Path& weights, base::H5File& file) {
+  const auto model = settings.model.recipe->prepare(task, settings.model);
+  if (!weights.empty()) checkpoint::load(weights, [&](checkpoint::Archive& archive) { model->persist(archive); });
+  model->begin_epoch(0, [] {});
+  train::RecordStore store(settings.out + ".prepared", task, *model);
+  for (corpus::Row story = 0; story < task.corpus.counts().stories; ++story) {
+    const auto record = store.read(story);
+    file.append("records/integers", record->integers);
+    file.append_offsets("records/integer_offsets", {std::ssize(record->integers)});
+    file.append("records/reals", record->reals);
+    file.append_offsets("records/real_offsets", {std::ssize(record->reals)});
+  }
+
+  auto stories = task.split.rows(corpus::Part::kTrain);
+  stories.resize(std::min(std::ssize(stories), settings.train.batch));
+  train::Feed feed(store, *model, task.resources, stories, settings.train.batch,
+                   base::Random(task.seed, base::Purpose::kDropout));
+  const train::Portion portion = feed.next().value();
+  const train::Passes passes(*model, task, settings.train);
+  const train::Gradients gradients = passes.backward(portion);
+  file.append("batch", stories);
+  file.append("loss", std::vector{gradients.loss});
+  put(file, "logits", passes.forward(portion));
+  for (const auto& [name, tensor] : model->parameters().named()) {
+    put(file, "parameters/" + name, tensor);
+    put(file, "gradients/" + name, tensor.grad());
+  }
+  const auto tables = model->tables();
+  for (size_t i = 0; i < tables.size(); ++i) {
+    const std::string prefix = "tables/" + tables[i].name;
+    put(file, prefix + "/values", tables[i].table.gather(at::arange(tables[i].table.placement().rows())));
+    if (!gradients.tables[i].ids.defined()) continue;
+    put(file, prefix + "/touched", gradients.tables[i].ids);
+    put(file, prefix + "/gradients", gradients.tables[i].values);
+  }
+  task.resources.group.barrier();
+  if (task.resources.group.rank() == 0) std::filesystem::remove_all(settings.out + ".prepared");
+}
+
+void dump(const std::vector<std::string>& words, const dist::Group& group) {
+  if (words.size() < 2 || (words[0] != "walks" && words[0] != "step" && words[0] != "model")) {
+    throw InputError("usage: hearsay-dump walks|step|model CONFIG corpus=FILE.h5 out=FILE.h5 [key=value...]");
+  }
+  const auto settings = run::Settings::load(words[1], {words.begin() + 2, words.end()});
+  const corpus::Corpus corpus = run::open_corpus(settings, group);
+  const split::Split split = run::make_splits(corpus, settings)[0];
+  const models::Task task{corpus, split.blinded(), settings.seed, settings.train.epochs,
+                          dist::Resources::acquire(settings.dist, group)};
+  auto file = base::H5File::create(settings.out);
+  file.append("labels", split.labels);
+  file.append("parts", split.parts);
+  if (words[0] == "walks") {
+    dump_walks(settings, task, file);
+  } else {
+    dump_step(settings, task, words[0] == "model" ? base::Path(words[1]).parent_path() / "model" : "", file);
+  }
+  if (group.rank() == 0) file.commit();
+}
+
+}  // namespace
+}  // namespace hearsay
+
+int main(int argc, char** argv) {
+  using namespace hearsay;
+  return dist::run_world([&](const dist::Group& group) { dump({argv + 1, argv + argc}, group); });
+}

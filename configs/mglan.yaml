@@ -1,0 +1,4 @@
+# MGLAN: GLAN with node features from weighted MetaPath2Vec, evaluated as its paper does.
+extends: glan
+model:
+  kind: mglan

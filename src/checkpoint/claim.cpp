@@ -1,0 +1,126 @@
+#include "checkpoint/claim.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <fstream>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace hearsay::checkpoint {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using nlohmann::json;
+
+constexpr std::string_view kPrefix = "claim.";
+constexpr auto kHeartbeat = 10s;
+constexpr auto kExpiry = 120s;
+// The ranks of a job that was just killed, and a claim that was just created, need a moment.
+constexpr double kPatienceSeconds = 4;
+
+/// Empty if the file has just gone.
+std::string first_line(const base::Path& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  return line;
+}
+
+/// Tells a process from a later one with the same number. Empty if it is dead.
+std::string start_time(int64_t process) {
+  const std::string status = first_line(fmt::format("/proc/{}/stat", process));
+  const auto fields = base::words(std::string_view(status).substr(status.rfind(')') + 1));
+  return fields.size() > 19 && fields[0] != "Z" ? std::string(fields[19]) : "";
+}
+
+json this_job() {
+  std::error_code ignored;
+  return {{"host", base::host_name()},
+          {"process", ::getpid()},
+          {"start_time", start_time(::getpid())},
+          // Containers on one host may share its name, but not its process numbers.
+          {"namespace", fs::read_symlink("/proc/self/ns/pid", ignored).string()},
+          {"slurm_job", base::environment_number("SLURM_JOB_ID")},
+          {"attempt", base::environment_number("SLURM_RESTART_COUNT")}};
+}
+
+bool is_abandoned(const base::Path& path, json holder, const json& self) {
+  std::error_code gone;
+  const auto silence = fs::file_time_type::clock::now() - fs::last_write_time(path, gone);
+  if (gone) return false;
+  if (!holder.is_object()) return silence > 2s;
+  if (holder["host"] == self["host"] && holder["namespace"] == self["namespace"] && holder["process"].is_number()) {
+    if (json(start_time(holder["process"])) != holder["start_time"]) return true;
+  }
+  const bool same_job = self["slurm_job"] != 0 && holder["slurm_job"] == self["slurm_job"];
+  return (same_job && holder["attempt"] < self["attempt"]) || silence > kExpiry;
+}
+
+std::map<int64_t, base::Path> claims_in(const base::Path& folder) {
+  std::map<int64_t, base::Path> claims;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(kPrefix)) continue;
+    if (const auto number = base::parse_number<int64_t>(name.substr(kPrefix.size()))) claims[*number] = entry.path();
+  }
+  return claims;
+}
+
+bool create_exclusively(const base::Path& path, const std::string& contents) {
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+  if (descriptor < 0 && errno == EEXIST) return false;
+  if (descriptor < 0) throw InputError("{}: cannot write there: {}", path.parent_path().string(), std::strerror(errno));
+  const bool written = ::write(descriptor, contents.data(), contents.size()) == std::ssize(contents);
+  if (::close(descriptor) == 0 && written) return true;
+  throw Error("{}: cannot write: {}", path.string(), std::strerror(errno));
+}
+
+}  // namespace
+
+Claim::Claim(const base::Path& folder) {
+  const json self = this_job();
+  holder_ = self.dump();
+  for (const base::Stopwatch clock;; std::this_thread::sleep_for(50ms)) {
+    const auto claims = claims_in(folder);
+    const auto [number, standing] = claims.empty() ? std::pair<const int64_t, base::Path>() : *claims.rbegin();
+    const std::string holder = first_line(standing);
+    if (claims.empty() || is_abandoned(standing, json::parse(holder, nullptr, false), self)) {
+      path_ = folder / fmt::format("{}{}", kPrefix, number + 1);
+      if (!create_exclusively(path_, holder_)) continue;
+      for (const auto& [older, path] : claims) fs::remove(path);
+      break;
+    }
+    if (clock.seconds() > kPatienceSeconds) {
+      throw InputError("{}: another job is writing this folder: {}. If it has died, its claim expires within {}",
+                       folder.string(), holder, base::format_duration(kExpiry));
+    }
+  }
+  heartbeat_ = std::jthread([this](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    while (!std::condition_variable_any().wait_for(lock, stop, kHeartbeat, [&] { return stop.stop_requested(); })) {
+      if (is_held()) ::utimensat(AT_FDCWD, path_.c_str(), nullptr, 0);
+    }
+  });
+}
+
+Claim::~Claim() {
+  std::error_code ignored;
+  if (is_held()) fs::remove(path_, ignored);
+}
+
+bool Claim::is_held() const { return first_line(path_) == holder_; }
+
+void Claim::verify() const {
+  if (!is_held()) throw Error("{}: another job has taken this folder over", path_.parent_path().string());
+}
+
+}  // namespace hearsay::checkpoint

@@ -1,0 +1,68 @@
+#include "dist/resources.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <malloc.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/system.h"
+
+namespace hearsay::dist {
+namespace {
+
+std::string gigabytes(int64_t bytes) { return fmt::format("{:.2f} GB", static_cast<double>(bytes) / 1e9); }
+
+/// Ranks that are not bound to cores of their own divide the ones that they share.
+int default_threads(const Group& group) {
+  const std::string own = base::host_name() + base::core_list();
+  return std::max<int>(1, base::available_cores() / std::ranges::count(group.all_gather(own), own));
+}
+
+}  // namespace
+
+void Settings::declare(base::Schema& schema) {
+  schema.add("device", device, {"auto", "cpu", "cuda"}, "`auto` takes a GPU if every rank has one");
+  schema.add("threads", threads, {1, 4096}, "Threads a rank; by default the ranks divide the cores");
+  schema.add("timeout", timeout, "How long ranks wait for one that does not answer, before the run ends");
+}
+
+Resources Resources::acquire(const Settings& settings, const Group& group) {
+  if (settings.timeout < std::chrono::seconds(1)) throw InputError("timeout: expected at least 1s");
+  group.set_time_limit(settings.timeout);
+  if (settings.device == DeviceChoice::kCuda) throw InputError("device=cuda: this build has no CUDA");
+  Resources resources{group, c10::kCPU, static_cast<int>(settings.threads.value_or(default_threads(group)))};
+  at::set_num_threads(resources.threads);
+  // Adam's moments decay into denormals, which are many times slower.
+  at::parallel_for(0, resources.threads, 1, [](int64_t, int64_t) { at::Context::setFlushDenormal(true); });
+  // Otherwise every step maps its tensors afresh, and faults their pages in.
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  base::note("device: {}; ranks: {}; threads a rank: {}", resources.device.str(), group.size(), resources.threads);
+  return resources;
+}
+
+void Resources::require_memory(const std::function<int64_t(int)>& bytes_at) const {
+  constexpr int kMostRanks = 1024;
+  const int64_t room = -group.max(-base::available_memory() / group.local_size());
+  const int64_t needed = bytes_at(group.size());
+  base::note("memory: the tables need {} a rank, of {} free", gigabytes(needed), gigabytes(room));
+  if (needed <= room) return;
+  int too_few = group.size();
+  int enough = kMostRanks + 1;
+  while (enough - too_few > 1) {
+    const int middle = (too_few + enough) / 2;
+    (bytes_at(middle) <= room ? enough : too_few) = middle;
+  }
+  throw InputError(
+      "the tables need {} a rank, and only {} is free. {}. Fewer embed.dimensions or a higher "
+      "graph.min_user_degree would need less",
+      gigabytes(needed), gigabytes(room),
+      enough <= kMostRanks ? fmt::format("They would fit on {} ranks with that much each", enough)
+                           : "No number of ranks would do, since each holds the rows that they share");
+}
+
+}  // namespace hearsay::dist

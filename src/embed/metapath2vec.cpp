@@ -1,0 +1,182 @@
+#include "embed/metapath2vec.h"
+
+#include <ATen/ops/from_blob.h>
+
+#include <cmath>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/tensors.h"
+#include "embed/fold_in.h"
+#include "embed/kernel.h"
+
+namespace hearsay::embed {
+
+using base::Purpose;
+using base::Random;
+using graph::Node;
+
+MetaPath2Vec::MetaPath2Vec(const graph::Graph& graph, Settings settings, int64_t epochs, int64_t seed,
+                           dist::Resources resources)
+    : graph_(graph),
+      settings_(std::move(settings)),
+      epochs_(epochs),
+      seed_(seed),
+      resources_(std::move(resources)),
+      walks_(graph, settings_.metapaths, settings_.weighted),
+      input_(Partition(graph, resources_.group.size()).placement(resources_.group), settings_.dimensions,
+             resources_.device),
+      context_(input_.zeros_like()),
+      replicas_{Replicas(input_), Replicas(context_)} {
+  if (settings_.metapaths.empty()) throw InputError("embed.metapaths: expected at least one");
+  input_.randomise(Random(seed, Purpose::kTable), Table::Noise::kUniform, 0.5F / static_cast<float>(input_.width()));
+  std::vector<int64_t> isolated;
+  for (const Node node : input_.placement().held) {
+    if (!walks_.is_linked[node]) isolated.push_back(node);
+  }
+  input_.held().index_fill_(0, input_.places(base::to_tensor(isolated)), 0);
+  choose_starts(Partition(graph, resources_.group.size()));
+  choose_negatives();
+  place_job();
+}
+
+int64_t MetaPath2Vec::bytes_needed(const graph::Graph& graph, int64_t dimensions, int extra_tables, int ranks) {
+  const Partition partition(graph, ranks);
+  const int64_t agreed_rows = 2 * std::ranges::count(partition.is_shared, true) / ranks;
+  const int64_t rows = (2 + extra_tables) * partition.most_rows() + agreed_rows;
+  // Every rank holds the alias tables, and about ten integers a node.
+  return rows * dimensions * sizeof(float) + 2 * graph.spreaders.edges.size() * sizeof(graph::Slot) +
+         10 * sizeof(Node) * graph.nodes();
+}
+
+void MetaPath2Vec::choose_starts(const Partition& partition) {
+  for (Node node = 0; node < graph_.nodes(); ++node) {
+    if (!walks_.can_start(node)) continue;
+    ++all_starts_;
+    if (partition.homes[node] == resources_.group.rank()) starts_.push_back(node);
+  }
+  Random(seed_, Purpose::kWalkOrder).shuffle(starts_);
+  epoch_walks_ = std::min(all_starts_ * settings_.walks_per_node, settings_.max_walks.value_or(INT64_MAX));
+}
+
+// Frequencies come from a sample of this rank's walks; every node is also the start of its own.
+void MetaPath2Vec::choose_negatives() {
+  const dist::Placement& placement = input_.placement();
+  std::vector<graph::Edge> visits(placement.held.size());
+  for (const Node node : starts_) visits[placement.local[node]].weight = 1;
+  const int64_t sample = std::min<int64_t>(std::ssize(starts_), std::max<int64_t>(std::ssize(starts_) / 32, 8192));
+  const graph::WalkView view = walks_.view();
+  for (const Node start : std::span(starts_).first(sample)) {
+    auto walker = graph::Walker::start(view, start, static_cast<uint32_t>(start), Random(seed_, Purpose::kWalkOrder));
+    for (int64_t step = 1; step < settings_.walk_length && walker.step(view); ++step) {
+      const int32_t place = placement.local[walker.node];
+      if (place >= 0) visits[place].weight += static_cast<float>(starts_.size()) / static_cast<float>(sample);
+    }
+  }
+  for (Node place = 0; place < std::ssize(visits); ++place)
+    visits[place] = {place, std::pow(visits[place].weight, 0.75F)};
+  std::erase_if(visits, [](const graph::Edge& edge) { return edge.weight == 0; });
+  negatives_.resize(visits.size());
+  graph::fill_alias_table(visits, true, negatives_.data());
+}
+
+void MetaPath2Vec::place_job() {
+  const auto place = [&]<class T>(const std::vector<T>& values) {
+    const auto bytes = static_cast<int64_t>(values.size() * sizeof(T));
+    on_device_.push_back(at::from_blob(const_cast<T*>(values.data()), {bytes}, at::kByte).to(resources_.device));
+    return static_cast<const T*>(on_device_.back().const_data_ptr());
+  };
+  job_ = {.graph = walks_.view(),
+          .starts = place(starts_),
+          .start_count = std::ssize(starts_),
+          .row_of = place(input_.placement().local),
+          .negatives = place(negatives_),
+          .negative_slots = static_cast<uint32_t>(negatives_.size()),
+          .input = input_.held().data_ptr<float>(),
+          .context = context_.held().data_ptr<float>(),
+          .width = static_cast<int32_t>(settings_.dimensions),
+          .input_touched = replicas_[0].touched(),
+          .context_touched = replicas_[1].touched(),
+          .shared_rows = static_cast<int32_t>(input_.placement().shared),
+          .walks_per_node = static_cast<int32_t>(settings_.walks_per_node),
+          .length = static_cast<int32_t>(settings_.walk_length),
+          .window = static_cast<int32_t>(settings_.context - 1),
+          .negatives_per_pair = static_cast<int32_t>(settings_.negatives),
+          .shared_negatives = static_cast<int32_t>(settings_.shared_negatives)};
+  job_.graph.offsets = place(walks_.offsets);
+  job_.graph.slots = place(walks_.slots);
+  job_.graph.hops = place(walks_.hops);
+}
+
+Job MetaPath2Vec::job(int64_t epoch, int64_t begin, int64_t end) const {
+  // Under `max_walks`, an epoch's sample goes on from where the last one's ended.
+  const auto own_walk = [&](int64_t walk) {
+    const int64_t reached = epoch * epoch_walks_ + walk;
+    return reached / all_starts_ * job_.start_count + reached % all_starts_ * job_.start_count / all_starts_;
+  };
+  const auto rate_at = [&](int64_t walk) {
+    const double done = static_cast<double>(epoch * epoch_walks_ + walk) / static_cast<double>(epochs_ * epoch_walks_);
+    return static_cast<float>(settings_.lr * (1 - done));
+  };
+  Job job = job_;
+  job.epoch = Random(seed_, Purpose::kWalk).keyed(epoch);
+  job.first_walk = own_walk(begin);
+  job.walks = own_walk(end) - job.first_walk;
+  job.first_rate = rate_at(begin);
+  job.last_rate = rate_at(end);
+  return job;
+}
+
+int64_t MetaPath2Vec::round_walks() const {
+  if (settings_.round) return *settings_.round;
+  // Alone, a round is only the time between chances to save.
+  if (resources_.group.size() == 1) return resources_.device.is_cpu() ? 4096 * resources_.threads : 1 << 19;
+  return std::max<int64_t>(input_.placement().shared / 4, 64);
+}
+
+void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
+  if (finished_epochs_ >= epochs) return;
+  const dist::Group& group = resources_.group;
+  base::Progress progress("embedding", "walks", epochs * epoch_walks_, effort_.walks);
+  for (Replicas& replicas : replicas_) replicas.rebase();
+  while (effort_.walks < epochs * epoch_walks_) {
+    const base::Stopwatch clock;
+    const int64_t begin = effort_.walks % epoch_walks_;
+    const int64_t end = std::min(begin + round_walks(), epoch_walks_);
+    const Job round = job(effort_.walks / epoch_walks_, begin, end);
+    const at::Tensor steps = base::to_tensor(std::vector{train_on_cpu(round, resources_.threads)});
+    for (Replicas& replicas : replicas_) replicas.merge();
+    group.all_reduce(steps);
+    effort_.walks += end - begin;
+    effort_.walk_steps += steps.item<int64_t>();
+    effort_.seconds += clock.seconds();
+    progress.reach(effort_.walks);
+    pause();
+  }
+  if (!std::isfinite(input_.held().sum().item<float>())) throw Error("the embedding diverged; lower embed.lr");
+  if (graph_.has_guests) {
+    fold_in({graph_, walks_, context_, sample_negatives()}, settings_, seed_, resources_.threads, input_);
+  }
+  finished_epochs_ = epochs;
+}
+
+at::Tensor MetaPath2Vec::sample_negatives() const {
+  constexpr int64_t kSample = 256;
+  const Random random(seed_, Purpose::kWalkOrder);
+  std::vector<int64_t> nodes;
+  for (auto [i, end] = resources_.group.share(kSample); i < end && !negatives_.empty(); ++i) {
+    nodes.push_back(input_.placement().held[graph::draw(negatives_.data(), job_.negative_slots, random.at(i))]);
+  }
+  return resources_.group.all_gather(context_.gather(base::to_tensor(nodes)).cpu());
+}
+
+void MetaPath2Vec::persist(checkpoint::Archive& archive) {
+  input_.persist(archive, "embed/input");
+  context_.persist(archive, "embed/context");
+  archive.number("embed/walks", effort_.walks);
+  archive.number("embed/walk_steps", effort_.walk_steps);
+  archive.number("embed/seconds", effort_.seconds);
+  archive.number("embed/finished_epochs", finished_epochs_);
+}
+
+}  // namespace hearsay::embed

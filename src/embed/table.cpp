@@ -1,0 +1,92 @@
+#include "embed/table.h"
+
+#include <ATen/Parallel.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "base/system.h"
+#include "base/tensors.h"
+
+namespace hearsay::embed {
+
+using dist::Placement;
+
+Table::Table(std::shared_ptr<const Placement> placement, int64_t width, at::Device device)
+    : placement_(std::move(placement)),
+      held_(at::empty({std::ssize(placement_->held), width}, at::TensorOptions(at::kFloat).device(device))) {
+  if (held_.is_cpu()) base::prefer_huge_pages(held_.data_ptr(), held_.nbytes());
+  held_.zero_();
+}
+
+Table Table::replicated(int64_t rows, int64_t width, at::Device device, const dist::Group& group) {
+  return {std::make_shared<Placement>(std::vector(rows, Placement::kShared), group), width, device};
+}
+
+void Table::randomise(base::Random random, Noise noise, float scale) const {
+  constexpr int64_t kBlock = 4096;
+  const int64_t columns = width();
+  for (int64_t first = 0; first < held_.size(0); first += kBlock) {
+    const at::Tensor block = at::empty({std::min(kBlock, held_.size(0) - first), columns}, at::kFloat);
+    float* values = block.data_ptr<float>();
+    at::parallel_for(0, block.size(0), 256, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin; i < end; ++i) {
+        base::Random row = random.keyed(placement_->held[first + i]);
+        // Centred in their steps, so that none is ±1.
+        for (int64_t k = 0; k < columns; ++k) values[i * columns + k] = 2 * row.uniform() - 1 + 0x1p-24F;
+      }
+    });
+    if (noise == Noise::kNormal) block.erfinv_().mul_(std::numbers::sqrt2);
+    held_.narrow(0, first, block.size(0)).copy_(block.mul_(scale));
+  }
+}
+
+at::Tensor Table::places(const at::Tensor& ids) const {
+  at::Tensor found = ids.clone();
+  for (int64_t& id : base::elements<int64_t>(found)) id = placement_->local.at(id);
+  return found.to(held_.device());
+}
+
+at::Tensor Table::gather(const at::Tensor& ids) const {
+  const dist::Group& group = placement_->group;
+  if (group.size() == 1 || placement_->shared == placement_->rows()) return held_.index_select(0, places(ids));
+
+  const auto wanted = base::elements<const int64_t>(ids);
+  std::vector<std::vector<int64_t>> asked(group.size());
+  for (int64_t i = 0; i < std::ssize(wanted); ++i) {
+    if (placement_->local.at(wanted[i]) == Placement::kElsewhere) asked[placement_->holders[wanted[i]]].push_back(i);
+  }
+  std::vector<int64_t> sent;
+  std::vector<int64_t> positions;
+  for (const auto& of_rank : asked) {
+    sent.push_back(std::ssize(of_rank));
+    positions.insert(positions.end(), of_rank.begin(), of_rank.end());
+  }
+  const std::vector<int64_t> one_each(group.size(), 1);
+  const auto received = base::to_vector<int64_t>(group.exchange(base::to_tensor(sent), one_each, one_each));
+  const at::Tensor remote = base::to_tensor(positions);
+  const at::Tensor requests = group.exchange(ids.index_select(0, remote), sent, received);
+  const at::Tensor answers = group.exchange(held_.index_select(0, places(requests)), received, sent);
+  at::Tensor rows =
+      held_.size(0) > 0 ? held_.index_select(0, places(ids).clamp_min_(0)) : held_.new_empty({ids.size(0), width()});
+  return rows.index_copy_(0, remote.to(held_.device()), answers);
+}
+
+std::pair<at::Tensor, at::Tensor> Table::own(const at::Tensor& ids, const at::Tensor& rows) const {
+  const auto is_own = [&](int64_t id) { return placement_->local.at(id) != Placement::kElsewhere; };
+  if (std::ranges::all_of(base::elements<const int64_t>(ids), is_own)) return {places(ids), rows.to(held_.device())};
+  const at::Tensor kept = places(ids).ne(Placement::kElsewhere).nonzero().squeeze(1);
+  return {places(ids).index_select(0, kept), rows.to(held_.device()).index_select(0, kept)};
+}
+
+void Table::apply(const at::Tensor& ids, const at::Tensor& changes) const {
+  const auto [where, rows] = own(ids, changes);
+  held_.index_add_(0, where, rows);
+}
+
+void Table::assign(const at::Tensor& ids, const at::Tensor& values) const {
+  const auto [where, rows] = own(ids, values);
+  held_.index_copy_(0, where, rows);
+}
+
+}  // namespace hearsay::embed

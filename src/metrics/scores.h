@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace hearsay::metrics {
+
+/// A row for each story, and a column for each class.
+struct Probabilities {
+  int64_t classes = 0;
+  std::vector<double> values;
+
+  int64_t size() const { return std::ssize(values) / classes; }
+  std::span<const double> of(int64_t story) const { return std::span(values).subspan(story * classes, classes); }
+  /// The first of the likeliest classes.
+  int32_t predicted(int64_t story) const;
+};
+
+struct ClassScores {
+  double precision = 0;
+  double recall = 0;
+  double f1 = 0;
+  /// Against all other classes; NaN unless both sides occur.
+  double auc = 0;
+  int64_t count = 0;
+};
+
+/// A score that no story defines is NaN.
+struct Scores {
+  int64_t count = 0;
+  double accuracy = 0;
+  /// Over the classes that occur or are predicted.
+  double macro_f1 = 0;
+  /// The mean over the classes that have one.
+  double auc = 0;
+  /// Mean cross-entropy.
+  double loss = 0;
+  std::vector<ClassScores> classes;
+  /// By true class, then by predicted class.
+  std::vector<std::vector<int64_t>> confusion;
+};
+
+Scores score(const Probabilities& probabilities, std::span<const int32_t> labels);
+
+}  // namespace hearsay::metrics

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "run/settings.h"
+
+namespace hearsay::run {
+
+/// The corpus as of the cutoff. Says what that keeps.
+corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group);
+
+/// One split, or one for each fold.
+std::vector<split::Split> make_splits(const corpus::Corpus& corpus, const Settings& settings);
+
+}  // namespace hearsay::run

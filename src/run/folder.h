@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "checkpoint/claim.h"
+#include "run/settings.h"
+
+namespace hearsay::run {
+
+/// What a run is made from, besides its settings: the command, and the checksum of each input file, by its key.
+using Inputs = std::map<std::string, std::string>;
+
+/// Collective.
+Inputs identify_inputs(const std::string& command, const Settings& settings, const dist::Group& group);
+
+/// A run's folder, claimed for this job. Every call is collective, and rank 0 does the writing.
+class Folder {
+ public:
+  /// Refuses a folder that holds a different run, or that another job is writing.
+  Folder(const Settings& settings, const Inputs& inputs, dist::Group group);
+
+  base::Path operator/(const std::string& name) const { return path_ / name; }
+  bool is_finished() const { return finished_; }
+  void verify_claim() const;
+
+  /// Runs `work`. If it fails before anything was saved, the folder is free again for mended settings.
+  void attempt(const std::function<void()>& work);
+  void write(const std::string& name, const std::function<std::string()>& contents) const;
+  /// Writes metrics.json, which marks the run as finished.
+  void finish(const std::string& metrics) const;
+
+ private:
+  base::Path path_;
+  dist::Group group_;
+  std::optional<checkpoint::Claim> claim_;
+  bool finished_ = false;
+};
+
+}  // namespace hearsay::run

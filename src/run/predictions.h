@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/files.h"
+#include "metrics/scores.h"
+#include "split/split.h"
+
+namespace hearsay::run {
+
+/// What a run says of its validation, test and unlabelled stories. Test labels are first used here.
+struct Predictions {
+  std::vector<std::string> classes;
+  std::vector<std::string> ids;
+  std::vector<corpus::Part> parts;
+  std::vector<int32_t> labels;
+  metrics::Probabilities probabilities;
+
+  /// The stories that need a prediction, in order.
+  static std::vector<corpus::Row> wanted(const split::Split& split);
+  /// `probabilities` has a row for each wanted story. A class that only test stories have gets 0.
+  static Predictions of(const split::Split& split, const metrics::Probabilities& probabilities);
+  /// The rows of all folds. An unlabelled story has one, with the mean of the folds' probabilities.
+  static Predictions pool(const std::vector<Predictions>& folds);
+
+  metrics::Scores score(corpus::Part part) const;
+  /// Leaves out the rows of a part.
+  Predictions without(corpus::Part part) const;
+  std::string csv() const;
+
+ private:
+  void add(const Predictions& from, size_t row);
+};
+
+/// `id,split` for every story.
+std::string split_csv(const split::Split& split);
+
+}  // namespace hearsay::run

@@ -1,0 +1,113 @@
+#include "run/record.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/built_in.h"
+#include "base/error.h"
+#include "base/system.h"
+
+namespace hearsay::run {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using corpus::Part;
+
+// NaN, an undefined score, is written as null.
+Json describe(const Predictions& predictions, Part part) {
+  const metrics::Scores scores = predictions.score(part);
+  Json described{{"accuracy", scores.accuracy},
+                 {"macro_f1", scores.macro_f1},
+                 {"auc", scores.auc},
+                 {"loss", scores.loss},
+                 {"count", scores.count}};
+  for (size_t c = 0; c < scores.classes.size(); ++c) {
+    const metrics::ClassScores& own = scores.classes[c];
+    described["classes"][predictions.classes[c]] = {
+        {"precision", own.precision}, {"recall", own.recall}, {"f1", own.f1}, {"auc", own.auc}, {"count", own.count}};
+  }
+  described["confusion"] = scores.confusion;
+  return described;
+}
+
+Json describe(const Predictions& predictions) {
+  return {{"validation", describe(predictions, Part::kValidation)}, {"test", describe(predictions, Part::kTest)}};
+}
+
+Json timing_of(const Record& record) {
+  const dist::Group& group = record.resources.group;
+  const dist::Traffic traffic = group.traffic();
+  Json timing{{"device", record.resources.device.str()},
+              {"ranks", group.size()},
+              {"threads", record.resources.threads},
+              {"total_seconds", record.clock.seconds()},
+              {"prepare_seconds", record.prepare_seconds},
+              {"communication_seconds", traffic.transfer_seconds},
+              {"waiting_seconds", traffic.waiting_seconds},
+              {"messages", traffic.messages},
+              {"message_bytes", traffic.bytes},
+              {"peak_memory_bytes", group.max(base::peak_memory())}};
+  if (record.embedding != nullptr) {
+    timing["embed_seconds"] = record.embedding->seconds;
+    timing["walk_steps"] = record.embedding->walk_steps;
+  }
+  if (record.history != nullptr) {
+    for (const train::Epoch& epoch : record.history->epochs()) timing["epoch_seconds"].push_back(epoch.seconds);
+  }
+  return timing;
+}
+
+std::string figure(const Json& value) { return value.is_number() ? fmt::format("{:.3f}", value.get<double>()) : "n/a"; }
+
+}  // namespace
+
+std::string Record::json() const {
+  Json all = predictions != nullptr ? describe(*predictions) : Json::object();
+  for (const Predictions& fold : folds) all["folds"].push_back(describe(fold));
+  if (history != nullptr) all["best_epoch"] = history->best() + 1;
+  all["timing"] = timing_of(*this);
+  all["version"] = base::version();
+  all["commit"] = base::commit();
+  all["corpus_checksum"] = inputs.at("corpus");
+  return all.dump(2) + "\n";
+}
+
+std::string log_lines(const train::History& history) {
+  std::string lines;
+  int64_t number = 0;
+  for (const train::Epoch& epoch : history.epochs()) {
+    const Json validation{{"loss", epoch.validation_loss},
+                          {"accuracy", epoch.validation_accuracy},
+                          {"macro_f1", epoch.validation_macro_f1}};
+    lines += Json{{"epoch", ++number},
+                  {"lr", epoch.rate},
+                  {"loss", epoch.loss},
+                  {"seconds", epoch.seconds},
+                  {"validation", validation}}
+                 .dump() +
+             "\n";
+  }
+  return lines;
+}
+
+std::string summarise(const base::Path& folder) {
+  try {
+    const Json all = Json::parse(base::read_file(folder / "metrics.json"));
+    std::string text;
+    for (const char* part : {"validation", "test"}) {
+      if (!all.contains(part) || all[part].at("count") == 0) continue;
+      text += fmt::format("{:<10}  accuracy {}  macro-F1 {}  AUC {}  ({} stories)\n", part,
+                          figure(all[part].at("accuracy")), figure(all[part].at("macro_f1")),
+                          figure(all[part].at("auc")), all[part]["count"].dump());
+    }
+    if (!all.contains("test")) {
+      const Json& timing = all.at("timing");
+      text +=
+          fmt::format("{} walk steps in {} s\n", timing.at("walk_steps").dump(), figure(timing.at("embed_seconds")));
+    }
+    return text + fmt::format("results: {}\n", folder.string());
+  } catch (const Json::exception& error) {
+    throw InputError("{}: is damaged: {}", (folder / "metrics.json").string(), error.what());
+  }
+}
+
+}  // namespace hearsay::run

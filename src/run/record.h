@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "dist/resources.h"
+#include "embed/metapath2vec.h"
+#include "run/folder.h"
+#include "run/predictions.h"
+#include "train/history.h"
+
+namespace hearsay::run {
+
+/// What metrics.json tells of a run. A part that the run does not have is null.
+struct Record {
+  const Inputs& inputs;
+  const dist::Resources& resources;
+  /// Started when this job began the run.
+  base::Stopwatch clock;
+  double prepare_seconds = 0;
+  const embed::Effort* embedding = nullptr;
+  const train::History* history = nullptr;
+  const Predictions* predictions = nullptr;
+  std::vector<Predictions> folds;
+
+  /// Collective.
+  std::string json() const;
+};
+
+/// The contents of log.jsonl: a line for each epoch.
+std::string log_lines(const train::History& history);
+
+/// A few lines for a person, from a finished run's folder.
+std::string summarise(const base::Path& folder);
+
+}  // namespace hearsay::run

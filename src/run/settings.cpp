@@ -1,0 +1,39 @@
+#include "run/settings.h"
+
+#include "base/error.h"
+
+namespace hearsay::run {
+
+base::Schema Settings::schema(const base::Document& document) {
+  base::Schema keys;
+  keys.add_path("corpus", corpus, "The corpus file");
+  keys.add_path("out", out, "The run's folder; by default `runs/` and the name of the config");
+  keys.add("seed", seed, {0, 1e15}, "Seeds weights, walks, batches and dropout");
+  keys.add("cutoff", cutoff, "Keeps only what was known this long after each story appeared");
+  dist.declare(keys);
+  checkpoint.declare(keys);
+  split.declare(keys);
+  model.declare(keys, document);
+  train.declare(keys);
+  return keys;
+}
+
+Settings Settings::from(const base::Document& document) {
+  Settings settings;
+  settings.schema(document).read(document);
+  return settings;
+}
+
+Settings Settings::load(const std::string& config, const std::vector<std::string>& overrides) {
+  Settings settings = from(base::load_document(config, overrides));
+  if (settings.corpus.empty()) throw InputError("{}: names no corpus; add corpus=FILE.h5", config);
+  if (settings.out.empty()) settings.out = std::filesystem::absolute("runs" / base::Path(config).stem());
+  return settings;
+}
+
+base::Document Settings::resolved() const {
+  Settings copy = *this;
+  return copy.schema({}).resolved();
+}
+
+}  // namespace hearsay::run

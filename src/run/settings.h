@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checkpoint/keeper.h"
+#include "dist/resources.h"
+#include "models/settings.h"
+#include "split/split.h"
+#include "train/settings.h"
+
+namespace hearsay::run {
+
+/// Every setting of a run.
+struct Settings {
+  std::string corpus;
+  std::string out;
+  int64_t seed = 0;
+  std::optional<base::Duration> cutoff;
+  dist::Settings dist;
+  checkpoint::Settings checkpoint;
+  split::Settings split;
+  models::Settings model;
+  train::Settings train;
+
+  /// Refuses an unknown key, a bad value, or settings that name no corpus. `out` defaults to runs/CONFIG.
+  static Settings load(const std::string& config, const std::vector<std::string>& overrides);
+  static Settings from(const base::Document& document);
+
+  /// Binds every key to these settings.
+  base::Schema schema(const base::Document& document);
+  base::Document resolved() const;
+};
+
+}  // namespace hearsay::run

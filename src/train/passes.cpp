@@ -1,0 +1,108 @@
+#include "train/passes.h"
+
+#include <ATen/ops/cat.h>
+#include <c10/core/GradMode.h>
+
+#include "base/tensors.h"
+
+namespace hearsay::train {
+
+using Kind = models::TableUse::Kind;
+
+Passes::Passes(const models::Model& model, const models::Task& task, const Settings& settings)
+    : model_(model),
+      task_(task),
+      tables_(model.tables()),
+      label_smoothing_(settings.label_smoothing),
+      class_weights_(task.split.learnable, 1) {
+  if (!settings.balanced) return;
+  const auto training = task.split.rows(corpus::Part::kTrain);
+  std::vector<float> sizes(class_weights_.size());
+  for (const corpus::Row story : training) ++sizes[task.split.labels[story]];
+  for (size_t c = 0; c < sizes.size(); ++c) {
+    class_weights_[c] =
+        static_cast<float>(training.size()) / static_cast<float>(sizes.size()) / std::max(sizes[c], 1.0F);
+  }
+}
+
+std::vector<at::Tensor> Passes::look_up(const models::Batch& batch) const {
+  std::vector<at::Tensor> rows;
+  rows.reserve(batch.lookups.size());
+  for (const auto& [table, ids] : batch.lookups) {
+    rows.push_back(tables_[table].table.gather(ids).requires_grad_(tables_[table].kind == Kind::kTrained));
+  }
+  return rows;
+}
+
+at::Tensor Passes::forward(const Portion& portion) const {
+  const c10::NoGradGuard no_gradients;
+  const auto rows = look_up(portion.batch);
+  at::Tensor logits = at::empty({std::ssize(portion.stories), task_.split.learnable}, at::kFloat).zero_();
+  if (!portion.own.empty()) {
+    logits.index_copy_(0, base::to_tensor(portion.own), model_.forward(portion.batch, rows).to(logits.options()));
+  }
+  task_.resources.group.all_reduce(logits);
+  return logits;
+}
+
+// The targets carry the smoothing, the class weights and the size of the whole batch, so the ranks' losses add up.
+at::Tensor Passes::loss_of(const Portion& portion, const at::Tensor& logits) const {
+  const int64_t classes = task_.split.learnable;
+  std::vector<float> targets;
+  for (const int64_t place : portion.own) {
+    const int32_t label = task_.split.labels[portion.stories[place]];
+    const double weight = class_weights_[label] / static_cast<double>(portion.stories.size());
+    for (int64_t c = 0; c < classes; ++c) {
+      const double target = label_smoothing_ / static_cast<double>(classes) + (c == label ? 1 - label_smoothing_ : 0);
+      targets.push_back(static_cast<float>(-weight * target));
+    }
+  }
+  return logits.log_softmax(1, at::kFloat).flatten().dot(base::to_tensor(targets).to(logits.device()));
+}
+
+RowGradients Passes::sum_rows(size_t table, const models::Batch& batch, const std::vector<at::Tensor>& rows) const {
+  const dist::Group& group = task_.resources.group;
+  const auto distinct = [](std::vector<int64_t> ids) {
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    return base::to_tensor(ids);
+  };
+  std::vector<at::Tensor> own;
+  for (const auto& lookup : batch.lookups) {
+    if (lookup.table == table) own.push_back(lookup.ids);
+  }
+  const at::Tensor ids = distinct(base::to_vector<int64_t>(group.all_gather(at::cat(own))));
+  const auto sorted = base::elements<const int64_t>(ids);
+  const at::Tensor& held = tables_[table].table.held();
+  const at::Tensor sums = held.new_zeros({ids.size(0), held.size(1)});
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (batch.lookups[i].table != table || !rows[i].grad().defined()) continue;
+    auto places = base::to_vector<int64_t>(batch.lookups[i].ids);
+    for (int64_t& place : places) place = std::ranges::lower_bound(sorted, place) - sorted.begin();
+    sums.index_add_(0, base::to_tensor(places).to(held.device()), rows[i].grad());
+  }
+  group.all_reduce(sums);
+  return {ids, sums};
+}
+
+Gradients Passes::backward(const Portion& portion) const {
+  const dist::Group& group = task_.resources.group;
+  const at::Tensor& dense = model_.parameters().gradients().zero_();
+  const auto rows = look_up(portion.batch);
+  at::Tensor loss = dense.new_zeros({});
+  if (!portion.own.empty()) {
+    const at::Tensor tracked = loss_of(portion, model_.forward(portion.batch, rows));
+    tracked.backward();
+    loss = tracked.detach();
+  }
+  group.all_reduce(dense);
+  group.all_reduce(loss);
+  Gradients gradients{.tables = std::vector<RowGradients>(tables_.size())};
+  for (size_t table = 0; table < tables_.size(); ++table) {
+    if (tables_[table].kind == Kind::kTrained) gradients.tables[table] = sum_rows(table, portion.batch, rows);
+  }
+  gradients.loss = loss.item<double>();
+  return gradients;
+}
+
+}  // namespace hearsay::train

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "train/feed.h"
+#include "train/settings.h"
+
+namespace hearsay::train {
+
+/// The gradient of the rows of a table that a batch touched.
+struct RowGradients {
+  /// Distinct and in order.
+  at::Tensor ids;
+  at::Tensor values;
+};
+
+/// The result of a backward pass, over all ranks. The dense gradients are in the model's parameters.
+struct Gradients {
+  double loss = 0;
+  /// By table; undefined for one that is not trained.
+  std::vector<RowGradients> tables;
+};
+
+/// Runs a model on batches that are divided among ranks. Every call is collective.
+class Passes {
+ public:
+  Passes(const models::Model& model, const models::Task& task, const Settings& settings);
+
+  /// The logits of the whole batch, on the CPU.
+  at::Tensor forward(const Portion& portion) const;
+  /// The mean loss of the whole batch, and its gradients.
+  Gradients backward(const Portion& portion) const;
+
+ private:
+  std::vector<at::Tensor> look_up(const models::Batch& batch) const;
+  at::Tensor loss_of(const Portion& portion, const at::Tensor& logits) const;
+  RowGradients sum_rows(size_t table, const models::Batch& batch, const std::vector<at::Tensor>& rows) const;
+
+  const models::Model& model_;
+  const models::Task& task_;
+  std::vector<models::TableUse> tables_;
+  double label_smoothing_;
+  std::vector<float> class_weights_;
+};
+
+}  // namespace hearsay::train

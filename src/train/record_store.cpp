@@ -1,0 +1,71 @@
+#include "train/record_store.h"
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "base/tensors.h"
+
+namespace hearsay::train {
+namespace {
+
+template <class T>
+void append_lists(base::H5File& file, const std::string& name, const std::vector<models::Record>& records,
+                  std::vector<T> models::Record::* list) {
+  std::vector<T> values;
+  std::vector<int64_t> sizes;
+  for (const models::Record& record : records) {
+    values.insert(values.end(), (record.*list).begin(), (record.*list).end());
+    sizes.push_back(std::ssize(record.*list));
+  }
+  file.append(name + "/values", values);
+  file.append_offsets(name + "/offsets", std::move(sizes));
+}
+
+template <class T>
+std::vector<T> read_list(const base::H5File& file, const std::string& name, int64_t index) {
+  const auto range = file.read_offsets(name + "/offsets", index, index + 1);
+  return file.read<T>(name + "/values", range[0], range[1]);
+}
+
+}  // namespace
+
+RecordStore::RecordStore(const base::Path& folder, const models::Task& task, const models::Model& model,
+                         int64_t cache_bytes)
+    : folder_(folder), cache_room_(cache_bytes) {
+  const dist::Group& group = task.resources.group;
+  const auto [begin, end] = group.share(task.corpus.counts().stories);
+  base::Progress progress("preparing", "stories", end - begin);
+  auto file = base::H5File::create(path_of(group.rank()));
+  task.corpus.scan(begin, end, corpus::Detail::kAll, [&](corpus::Row first, const auto& threads) {
+    std::vector<models::Record> records(threads.size());
+    base::parallel_for(std::ssize(threads), task.resources.threads,
+                       [&](int64_t i, int) { records[i] = model.encode(first + i, threads[i]); });
+    append_lists(file, "integers", records, &models::Record::integers);
+    append_lists(file, "reals", records, &models::Record::reals);
+    for (const models::Record& record : records) costs_.push_back(record.cost);
+    progress.reach(std::ssize(costs_));
+  });
+  file.commit();
+  costs_ = base::to_vector<int64_t>(group.all_gather(base::to_tensor(costs_)));
+  firsts_ = base::to_vector<int64_t>(group.all_gather(base::to_tensor(std::vector{begin})));
+}
+
+base::Path RecordStore::path_of(int64_t rank) const { return folder_ / fmt::format("rank-{}.h5", rank); }
+
+std::shared_ptr<const models::Record> RecordStore::read(corpus::Row story) {
+  if (const auto cached = cache_.find(story); cached != cache_.end()) return cached->second;
+  const int64_t rank = std::ranges::upper_bound(firsts_, story) - firsts_.begin() - 1;
+  if (!files_.contains(rank)) files_.emplace(rank, base::H5File::open(path_of(rank)));
+  const base::H5File& file = files_.at(rank);
+  const int64_t index = story - firsts_[rank];
+  auto record = std::make_shared<const models::Record>(models::Record{
+      read_list<int32_t>(file, "integers", index), read_list<float>(file, "reals", index), costs_[story]});
+  constexpr int64_t kOverhead = 160;
+  const int64_t bytes = kOverhead + 4 * (std::ssize(record->integers) + std::ssize(record->reals));
+  if (bytes <= cache_room_) {
+    cache_room_ -= bytes;
+    cache_.emplace(story, record);
+  }
+  return record;
+}
+
+}  // namespace hearsay::train

@@ -1,0 +1,18 @@
+#include "train/settings.h"
+
+namespace hearsay::train {
+
+void Settings::declare(base::Schema& schema) {
+  schema.add("train.epochs", epochs, {1, 1e5}, "Passes over the training stories");
+  schema.add("train.batch", batch, {1}, "Stories in a step, over all ranks together");
+  schema.add("train.lr", lr, {1e-12, 1e38}, "Adam's first learning rate");
+  schema.add("train.weight_decay", weight_decay, {0, 1}, "L2 penalty, added to the gradient");
+  schema.add("train.label_smoothing", label_smoothing, {0, 0.9}, "Share of each label that is spread over all classes");
+  schema.add("train.balanced", balanced, "Weighs each class in inverse proportion to its size");
+  schema.add("train.select", select, {"macro_f1", "accuracy", "loss"},
+             "The validation score that picks the best epoch; a tie goes to the lower loss");
+  schema.add("train.patience", patience, {1}, "Halves the rate after this many epochs without a better score");
+  schema.add("train.stop_after", stop_after, {1}, "Stops after this many epochs without a better score");
+}
+
+}  // namespace hearsay::train

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "base/schema.h"
+
+namespace hearsay::train {
+
+enum class Criterion { kMacroF1, kAccuracy, kLoss };
+
+struct Settings {
+  int64_t epochs = 30;
+  int64_t batch = 16;
+  double lr = 1e-3;
+  double weight_decay = 0;
+  double label_smoothing = 0;
+  bool balanced = false;
+  Criterion select = Criterion::kMacroF1;
+  int64_t patience = 4;
+  std::optional<int64_t> stop_after;
+
+  void declare(base::Schema& schema);
+};
+
+}  // namespace hearsay::train
