@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/error.h"
 
@@ -25,6 +26,55 @@ void append_table(base::H5File& file, const std::string& table, const std::vecto
     }
   });
 }
+
+/// Takes one value at a time, and writes blocks.
+template <class T>
+class Column {
+ public:
+  Column(base::H5File& file, std::string name) : file_(file), name_(std::move(name)) {}
+
+  void add(T value) {
+    values_.push_back(value);
+    if (values_.size() == 8 * kBlockRows) flush();
+  }
+  void flush() {
+    file_.append(name_, values_);
+    values_.clear();
+  }
+
+ private:
+  base::H5File& file_;
+  std::string name_;
+  std::vector<T> values_;
+};
+
+/// A list of users for each user, given in order of their owner.
+class GroupedColumn {
+ public:
+  GroupedColumn(base::H5File& file, const std::string& group, const std::string& name)
+      : offsets_(file, group + "/offsets"), members_(file, group + "/" + name) {}
+
+  void add(Row owner, int32_t member) {
+    begin_lists_through(owner);
+    members_.add(member);
+    ++count_;
+  }
+  void finish(Row owners) {
+    begin_lists_through(owners);
+    offsets_.flush();
+    members_.flush();
+  }
+
+ private:
+  void begin_lists_through(Row owner) {
+    for (; begun_ <= owner; ++begun_) offsets_.add(count_);
+  }
+
+  Column<int64_t> offsets_;
+  Column<int32_t> members_;
+  Row begun_ = 0;
+  int64_t count_ = 0;
+};
 
 }  // namespace
 
@@ -73,7 +123,8 @@ Row Writer::add(User user) {
 
 void Writer::follow(Row follower, Row followee) {
   refer_to(std::max(follower, followee));
-  follows_.emplace_back(follower, followee);
+  if (highest_user_ > INT32_MAX) throw InputError("follows are limited to {} users", INT32_MAX);
+  follows_.add(static_cast<int32_t>(follower), static_cast<int32_t>(followee));
 }
 
 void Writer::flush_threads() {
@@ -115,29 +166,21 @@ void Writer::flush_users() {
 }
 
 void Writer::write_follows() {
-  const auto write_grouped = [&](const std::string& group, const char* first, const char* second) {
-    std::ranges::sort(follows_);
-    follows_.erase(std::unique(follows_.begin(), follows_.end()), follows_.end());
-    auto next = follows_.begin();
-    Row begin = 0;
-    do {
-      std::vector<int64_t> sizes(std::min<Row>(kBlockRows, counts_.users - begin));
-      std::vector<Row> firsts;
-      std::vector<Row> seconds;
-      for (; next != follows_.end() && next->first < begin + std::ssize(sizes); ++next) {
-        ++sizes[next->first - begin];
-        firsts.push_back(next->first);
-        seconds.push_back(next->second);
-      }
-      file_.append(group + first, firsts);
-      file_.append(group + second, seconds);
-      file_.append_offsets(group + "offsets", std::move(sizes));
-    } while ((begin += kBlockRows) < counts_.users);
-  };
-  write_grouped("follows/", "follower", "followee");
-  for (auto& [follower, followee] : follows_) std::swap(follower, followee);
-  write_grouped("follows/by_followee/", "followee", "follower");
-  counts_.follows = std::ssize(follows_);
+  Column<int32_t> follower_column(file_, "follows/follower");
+  GroupedColumn followees(file_, "follows", "followee");
+  PairSorter reversed;
+  follows_.drain([&](int32_t follower, int32_t followee) {
+    follower_column.add(follower);
+    followees.add(follower, followee);
+    reversed.add(followee, follower);
+    ++counts_.follows;
+  });
+  follower_column.flush();
+  followees.finish(counts_.users);
+
+  GroupedColumn followers(file_, "follows/by_followee", "follower");
+  reversed.drain([&](int32_t followee, int32_t follower) { followers.add(followee, follower); });
+  followers.finish(counts_.users);
 }
 
 Counts Writer::finish() {

@@ -2,15 +2,15 @@
 
 #include <string>
 #include <unordered_set>
-#include <utility>
 #include <vector>
 
 #include "base/h5.h"
+#include "corpus/pair_sorter.h"
 #include "corpus/schema.h"
 
 namespace hearsay::corpus {
 
-/// Streams a corpus to disk. It holds only story ids and follows, and the file appears only at finish().
+/// Streams a corpus to disk. It holds only story ids, and the file appears only at finish().
 /// Threads may refer to users who are added later.
 class Writer {
  public:
@@ -40,7 +40,7 @@ class Writer {
   std::vector<Post> posts_;
   size_t pending_text_ = 0;
   std::vector<User> users_;
-  std::vector<std::pair<Row, Row>> follows_;
+  PairSorter follows_;
 };
 
 /// One line that says what a corpus holds.
