@@ -5,14 +5,9 @@
 #include <vector>
 
 #include "corpus/corpus.h"
+#include "eval/audit_warnings.h"
 
 namespace hearsay::eval {
-
-struct Warning {
-  /// `duplicates`, `events`, `dates` or `empty_class`.
-  std::string kind;
-  std::string message;
-};
 
 /// What a corpus holds, and what in it would inflate or break a score.
 struct Audit {
