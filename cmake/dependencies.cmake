@@ -8,6 +8,12 @@ find_package(LibArchive REQUIRED)
 foreach(package CLI11 fmt hwy nlohmann_json simdjson yaml-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
+# Only sources/arrow_*.cpp use Arrow, and only sources/download.cpp uses curl and OpenSSL.
+# Arrow's own CMake package looks for the cloud SDKs that it was built with; its two libraries need no such search.
+find_library(ARROW_LIBRARY arrow REQUIRED)
+find_library(PARQUET_LIBRARY parquet REQUIRED)
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 # LibTorch's own CMake package wants a whole CUDA toolkit and rewrites compiler flags; its two libraries need neither.
@@ -21,7 +27,8 @@ target_include_directories(hearsay-dependencies SYSTEM INTERFACE ${TORCH_INCLUDE
 target_compile_definitions(hearsay-dependencies INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(hearsay-dependencies INTERFACE
   ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY} ${XXHASH_LIBRARY} MPI::MPI_C HDF5::HDF5 ICU::uc OpenMP::OpenMP_CXX
-  LibArchive::LibArchive fmt::fmt hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp)
+  LibArchive::LibArchive fmt::fmt hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp
+  ${ARROW_LIBRARY} ${PARQUET_LIBRARY} CURL::libcurl OpenSSL::Crypto)
 
 # One binary holds AVX-512, AVX2 and SSE2 kernels, or NEON ones. The variants between them would gain nothing, and the
 # kernels keep arrays of vectors, which need a fixed size.

@@ -17,10 +17,12 @@ class Import : public Command {
     arguments.required("format", options_.format, fmt::format("One of {}", fmt::join(sources::format_names(), ", ")));
     arguments.required("path", input_, "The data's folder or archive; for tables, also a single table");
     arguments.required("-o,--output", output_, "The corpus to write");
-    arguments.optional("--events", options_.events, "A file of `label TAB event TAB id` lines");
+    arguments.optional("--events", events_, "A file of `label TAB event TAB id` lines");
     arguments.optional("--labels", options_.labels, "tables: a table of ids and labels. pheme: rumour or veracity");
     arguments.optional("--map", options_.map, "tables: which of your columns is which, as text=body,posts.user=uid");
-    arguments.optional("--date-order", options_.date_order, "tables: dmy or mdy, for dates such as 03/04/2020");
+    arguments.optional("--dates", options_.dates,
+                       "tables: dmy, mdy, seconds, milliseconds or spreadsheet, for ambiguous times");
+    arguments.optional("--set", options_.set, "Read only the set in the folder of this name, such as twitter15 or HealthStory");
     arguments.flag("--skip-unknown", options_.skip_unknown, "tables: leave out rows on unknown stories or posts");
     arguments.flag("--skip-damaged", options_.skip_damaged, "Leave out a story's files that cannot be parsed");
     arguments.optional("--threads", options_.threads, "Threads that read files (default: every core)");
@@ -29,6 +31,7 @@ class Import : public Command {
   void run(const dist::Group&) override {
     options_.input = input_;
     options_.output = output_;
+    if (!events_.empty()) options_.events.emplace(events_);
     fmt::print("{}", sources::import_corpus(options_));
   }
 
@@ -36,6 +39,7 @@ class Import : public Command {
   sources::ImportOptions options_;
   std::string input_;
   std::string output_;
+  std::string events_;
 };
 
 const bool added = add_command(std::make_unique<Import>());

@@ -21,8 +21,8 @@ class Synth : public Command {
   }
 
   void run(const dist::Group&) override {
-    constexpr std::array kGenerators{sources::synth_demo};
-    const auto generate = kGenerators.at(base::Schema::choose(kind_, {"demo"}));
+    constexpr std::array kGenerators{sources::synth_demo, sources::synth_weibo, sources::synth_health};
+    const auto generate = kGenerators.at(base::Schema::choose(kind_, {"demo", "weibo", "health"}));
     if (!(options_.scale > 0 && options_.scale <= 1000)) {
       throw InputError("--scale takes a number above 0 and at most 1000, not {}", options_.scale);
     }

@@ -14,10 +14,10 @@ namespace {
 using corpus::kNoRow;
 using corpus::Row;
 
-std::unordered_map<std::string, std::string> read_events(const std::string& path) {
+std::unordered_map<std::string, std::string> read_events(const std::optional<File>& file) {
   std::unordered_map<std::string, std::string> events;
-  if (path.empty()) return events;
-  for_each_line(File(path), [&](std::string_view line, const Place& place) {
+  if (!file) return events;
+  for_each_line(*file, [&](std::string_view line, const Place& place) {
     const auto fields = base::split(line, '\t');
     if (fields.size() < 3) place.refuse("expected a label, an event and a story's id, with tabs between them");
     const std::string_view event = base::trim(fields[1]);
@@ -32,11 +32,11 @@ std::unordered_map<std::string, std::string> read_events(const std::string& path
 Builder::Builder(const ImportOptions& options)
     : options_(options), events_(read_events(options.events)), writer_(options.output) {}
 
-void Builder::read(int64_t count, const std::function<void(int64_t, Cascade&)>& fill) {
+void Builder::read(int64_t count, const char* unit, const std::function<void(int64_t, Cascade&)>& fill) {
   const int threads = options_.threads > 0 ? static_cast<int>(options_.threads) : base::available_cores();
   // Bounds memory while one large story keeps the later ones waiting.
   const int64_t window = 16 * threads;
-  base::Progress progress("import", "stories", count);
+  base::Progress progress("import", unit, count);
   std::mutex mutex;
   std::condition_variable advanced;
   std::map<int64_t, Cascade> ready;
@@ -94,7 +94,6 @@ Row Builder::profile(corpus::User user) {
 
 void Builder::add(Cascade& cascade) {
   report_.merge(cascade.report);
-  if (cascade.story.id.empty()) return;
   std::vector<Row> rows;
   rows.reserve(cascade.people.size());
   for (auto& [person, has_profile] : cascade.people) {
@@ -107,7 +106,7 @@ void Builder::add(Cascade& cascade) {
     for (Row& mentioned : post.mentions) renumber(mentioned);
   }
   for (const auto& [follower, followee] : cascade.follows) follow(rows[follower], rows[followee]);
-  add({std::move(cascade.story), std::move(cascade.posts)});
+  if (!cascade.story.id.empty()) add({std::move(cascade.story), std::move(cascade.posts)});
 }
 
 void Builder::add(corpus::Thread thread) {
@@ -115,7 +114,7 @@ void Builder::add(corpus::Thread thread) {
   if (const auto found = events_.find(story.id); found != events_.end()) {
     story.event = found->second;
     ++stories_in_events_;
-  } else if (!options_.events.empty()) {
+  } else if (options_.events) {
     report_.note("stories that the events file lacks", story.id);
   }
   if (story.label.empty()) report_.note("stories with no label", story.id);
@@ -124,8 +123,8 @@ void Builder::add(corpus::Thread thread) {
 }
 
 corpus::Counts Builder::finish() {
-  if (!options_.events.empty() && stories_in_events_ == 0) {
-    throw InputError("{}: names none of these stories in its third column", options_.events);
+  if (options_.events && stories_in_events_ == 0) {
+    throw InputError("{}: names none of these stories in its third column", options_.events->path());
   }
   for (Row row = users_written_; row < user_ids_.size(); ++row) {
     auto held = held_profiles_.extract(row);

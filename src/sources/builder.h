@@ -23,7 +23,16 @@ class Builder {
   int64_t stories() const { return stories_; }
 
   /// Fills `count` cascades in parallel, and adds them in order, so the corpus does not depend on the threads.
-  void read(int64_t count, const std::function<void(int64_t, Cascade&)>& fill);
+  void read(int64_t count, const char* unit, const std::function<void(int64_t, Cascade&)>& fill);
+  /// The same with `fill(key, value, cascade)`, for each item of a map.
+  template <class Map, class Fill>
+  void read_each(Map& items, const char* unit, Fill fill) {
+    std::vector<decltype(&*items.begin())> order;
+    order.reserve(items.size());
+    for (auto& item : items) order.push_back(&item);
+    read(std::ssize(order), unit,
+         [&](int64_t i, Cascade& cascade) { fill(order[i]->first, order[i]->second, cascade); });
+  }
   /// Runs `step`, which reads a file. Under --skip-damaged its InputError is reported instead of thrown.
   bool tolerate(Report& report, const std::function<void()>& step) const;
 

@@ -47,7 +47,7 @@ void Cascade::add(corpus::Post post, std::string_view parent, std::string_view w
     if (!post_ids_.insert(post.id).second) return report.skip("repeated posts", where);
     post_of_id_.push_back(std::ssize(posts));
   }
-  if (!parent.empty() && parent != story.id) parents_.emplace_back(std::ssize(posts), parent);
+  if (!parent.empty()) parents_.emplace_back(std::ssize(posts), parent);
   posts.push_back(std::move(post));
 }
 
@@ -55,7 +55,7 @@ void Cascade::link(std::string_view where) {
   for (const auto& [child, parent] : parents_) {
     const Row number = post_ids_.find(parent);
     if (number == kNoRow) {
-      report.note("posts whose parent is absent, as answers to the story", where);
+      if (parent != story.id) report.note("posts whose parent is absent, as answers to the story", where);
     } else if (post_of_id_[number] != source_) {
       posts[child].parent = post_of_id_[number];
     }

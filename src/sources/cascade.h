@@ -18,7 +18,7 @@ struct Cascade {
     bool has_profile = false;
   };
 
-  /// A story that is left without an id is not added.
+  /// If it is left without an id, only the people and follows are added.
   corpus::Story story;
   std::vector<corpus::Post> posts;
   std::vector<Person> people;

@@ -14,10 +14,6 @@
 
 namespace hearsay::sources {
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) ::close(number_);
-}
-
 std::string_view File::folder(int up) const {
   std::string_view path = path_;
   for (; up > 0; --up) {
@@ -38,7 +34,7 @@ std::string File::extension() const { return base::lower(name().substr(stem().si
 
 File File::opened() const {
   if (store_) return *this;
-  auto store = std::make_shared<Descriptor>(::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  auto store = std::make_shared<corpus::Descriptor>(::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   struct stat facts{};
   if (store->number() < 0 || ::fstat(store->number(), &facts) != 0) {
     throw InputError("{}: cannot open: {}", path_, std::strerror(errno));
@@ -53,10 +49,8 @@ std::string_view File::read(std::string& buffer, size_t padding) const {
     throw InputError("{}: is larger than the limit of {} MiB", path_, limits::kDocumentBytes / limits::kMiB);
   }
   if (buffer.size() < file.size_ + padding) buffer.resize(file.size_ + padding);
-  for (int64_t done = 0; done < file.size_;) {
-    const ssize_t got = ::pread(file.store_->number(), buffer.data() + done, file.size_ - done, file.offset_ + done);
-    if (got <= 0) throw InputError("{}: cannot read: {}", path_, got < 0 ? std::strerror(errno) : "it has shrunk");
-    done += got;
+  if (!file.store_->read(file.offset_, std::span(buffer).first(file.size_))) {
+    throw InputError("{}: cannot read: {}", path_, std::strerror(errno));
   }
   return {buffer.data(), static_cast<size_t>(file.size_)};
 }

@@ -8,22 +8,9 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "corpus/descriptor.h"
 
 namespace hearsay::sources {
-
-/// An open file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
-
-  int number() const { return number_; }
-
- private:
-  int number_;
-};
 
 /// Bytes that stay valid while `owner` lives.
 struct Mapping {
@@ -35,7 +22,7 @@ struct Mapping {
 class File {
  public:
   explicit File(std::string path) : path_(std::move(path)) {}
-  File(std::string path, std::shared_ptr<const Descriptor> store, int64_t offset, int64_t size)
+  File(std::string path, std::shared_ptr<const corpus::Descriptor> store, int64_t offset, int64_t size)
       : path_(std::move(path)), store_(std::move(store)), offset_(offset), size_(size) {}
 
   /// As the user would write it. A member's path continues that of its archive.
@@ -60,7 +47,7 @@ class File {
   File opened() const;
 
   std::string path_;
-  std::shared_ptr<const Descriptor> store_;
+  std::shared_ptr<const corpus::Descriptor> store_;
   int64_t offset_ = 0;
   int64_t size_ = 0;
 };

@@ -2,12 +2,9 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstring>
 #include <map>
 
 #include "base/text.h"
@@ -20,9 +17,11 @@ namespace fs = std::filesystem;
 
 constexpr std::array<std::string_view, 4> kCompressions{".gz", ".xz", ".bz2", ".zst"};
 constexpr std::array<std::string_view, 7> kArchives{".tar", ".tgz", ".txz", ".tbz2", ".zip", ".rar", ".7z"};
-constexpr std::string_view kHidden = "hidden files and folders";
+constexpr std::string_view kHidden = "hidden and system files";
 
-bool is_hidden(std::string_view name) { return name.starts_with('.') || name == "__MACOSX"; }
+bool is_hidden(std::string_view name) {
+  return name.starts_with('.') || name == "__MACOSX" || name == "desktop.ini" || name == "Thumbs.db";
+}
 
 bool is_compressed(const File& file) { return std::ranges::count(kCompressions, file.extension()) > 0; }
 
@@ -53,11 +52,6 @@ void walk(const fs::path& folder, int depth, std::vector<File>& files, Report& r
 class Unpacker {
  public:
   explicit Unpacker(const File& file) : file_(file), packed_(file.map()) {
-    std::string pattern = fs::temp_directory_path() / "hearsay-XXXXXX";
-    store_ = std::make_shared<Descriptor>(::mkstemp(pattern.data()));
-    if (store_->number() < 0) fail_to_write();
-    ::unlink(pattern.c_str());
-
     for (const auto support :
          {archive_read_support_filter_gzip, archive_read_support_filter_xz, archive_read_support_filter_bzip2,
           archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
@@ -118,24 +112,19 @@ class Unpacker {
   }
 
   File store(const std::string& path) {
-    const int64_t start = stored_;
+    const int64_t start = store_->size();
     while (true) {
       const int64_t got = archive_read_data(reader_.get(), block_.data(), block_.size());
       if (got < 0) fail_to_read();
-      if (got == 0) return {path, store_, start, stored_ - start};
+      if (got == 0) return {path, store_, start, store_->size() - start};
       require_room(got);
-      for (int64_t done = 0; done < got;) {
-        const ssize_t written = ::write(store_->number(), block_.data() + done, got - done);
-        if (written < 0) fail_to_write();
-        done += written;
-      }
-      stored_ += got;
+      store_->append(std::span(block_).first(got));
     }
   }
 
   void require_room(int64_t bytes) const {
     const int64_t limit = limits::kArchiveSlack + limits::kArchiveRatio * std::ssize(packed_.bytes);
-    if (bytes <= limit - stored_) return;
+    if (bytes <= limit - store_->size()) return;
     throw InputError("{}: unpacks to more than the limit of {} MiB for its size; if you trust it, unpack it yourself",
                      file_.path(), limit / limits::kMiB);
   }
@@ -151,21 +140,30 @@ class Unpacker {
                      cause != nullptr ? cause : "unknown cause");
   }
 
-  [[noreturn]] void fail_to_write() const {
-    const std::string cause = std::strerror(errno);
-    throw Error("{}: cannot unpack it into {}: {}; set TMPDIR to another folder", file_.path(),
-                fs::temp_directory_path().string(), cause);
-  }
-
   const File& file_;
   Mapping packed_;
   std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(), archive_read_free};
-  std::shared_ptr<const Descriptor> store_;
-  int64_t stored_ = 0;
+  std::shared_ptr<corpus::Descriptor> store_ = corpus::Descriptor::temporary();
   std::vector<char> block_ = std::vector<char>(1 << 18);
 };
 
 }  // namespace
+
+void claim(const File*& slot, const File& file) {
+  if (slot != nullptr) {
+    throw InputError("{} and {} give the same thing twice; remove one, or choose a folder with --set NAME",
+                     slot->path(), file.path());
+  }
+  slot = &file;
+}
+
+const File* only_file(const std::vector<File>& files, std::string_view name) {
+  const File* found = nullptr;
+  for (const File& file : files) {
+    if (base::lower(file.name()) == name) claim(found, file);
+  }
+  return found;
+}
 
 bool is_archive(const File& file) { return is_compressed(file) || std::ranges::count(kArchives, file.extension()) > 0; }
 

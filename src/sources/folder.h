@@ -11,6 +11,11 @@ namespace hearsay::sources {
 /// Every file at or below `path`, in order of path, without hidden ones. An archive counts as a folder.
 std::vector<File> list_files(const base::Path& path, Report& report);
 
+/// Points `slot` at the file. Refuses if another file is there already.
+void claim(const File*& slot, const File& file);
+/// The one file whose name, in lower case, is `name`; null if there is none.
+const File* only_file(const std::vector<File>& files, std::string_view name);
+
 /// Judges by the name. A single compressed file, such as posts.csv.gz, is an archive of one.
 bool is_archive(const File& file);
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "sources/folder.h"
 #include "sources/formats.h"
 #include "sources/tweet_time.h"
 
@@ -87,7 +86,7 @@ void read_glan(const std::vector<File>& files, Builder& builder) {
       if (file.extension() != extension) continue;
       if (first == nullptr) first = &file;
       if (file.folder() != first->folder() || file.stem() != first->stem()) {
-        throw InputError("{} and {} belong to two data sets; import one folder at a time", first->path(), file.path());
+        throw InputError("{} and {} belong to two data sets; choose a folder with --set NAME", first->path(), file.path());
       }
       reader.read_stories(file, part);
     }
@@ -95,8 +94,8 @@ void read_glan(const std::vector<File>& files, Builder& builder) {
   if (first == nullptr) return;
 
   const std::string graph_name = fmt::format("{}_graph.txt", first->stem());
-  const auto graph = std::ranges::find_if(files, [&](const File& file) { return file.name() == graph_name; });
-  if (graph == files.end()) throw InputError("{}: has no {} beside it", first->path(), graph_name);
+  const File* graph = only_file(files, base::lower(graph_name));
+  if (graph == nullptr) throw InputError("{}: has no {} beside it", first->path(), graph_name);
   reader.read_graph(*graph);
 
   std::vector<File> replies;

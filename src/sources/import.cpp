@@ -21,6 +21,12 @@ struct Format {
 
 constexpr std::array kFormats{
     Format{"glan", read_glan, "NAME.train, NAME.dev, NAME.test and NAME_graph.txt"},
+    Format{"tables", read_tables, "a stories table, or a posts table with a parent column, with at least one row"},
+    Format{"twitter-tree", read_twitter_tree, "label.txt, source_tweets.txt and tree/ID.txt"},
+    Format{"weibo", read_weibo, "Weibo/ID.json, and Weibo.txt or weibo_id_label.txt"},
+    Format{"ced", read_ced, "original-microblog/, rumor-repost/ and non-rumor-repost/"},
+    Format{"pheme", read_pheme, "folders of threads, each with source-tweet/ or source-tweets/"},
+    Format{"fakehealth", read_fakehealth, "content/SET/, reviews/SET.json and engagements/SET/"},
 };
 
 const Format& find_format(const std::string& name) {
@@ -36,7 +42,7 @@ void refuse_idle_options(const ImportOptions& options, std::string_view format) 
   };
   const bool tables = format == "tables";
   refuse_if(!tables && !options.map.empty(), "--map");
-  refuse_if(!tables && !options.date_order.empty(), "--date-order");
+  refuse_if(!tables && !options.dates.empty(), "--dates");
   refuse_if(!tables && options.skip_unknown, "--skip-unknown");
   refuse_if(!tables && format != "pheme" && !options.labels.empty(), "--labels");
   refuse_if((tables || format == "glan") && options.skip_damaged, "--skip-damaged");
@@ -51,13 +57,33 @@ void protect_inputs(const ImportOptions& options, const std::vector<File>& files
     if (!std::filesystem::equivalent(input, options.output, absent)) return;
     throw InputError("{}: is an input, and would be overwritten; give -o another name", options.output.string());
   };
-  for (const std::string& input : {options.input.string(), options.events, options.labels}) protect(input);
+  protect(options.input);
+  protect(options.labels);
+  if (options.events) protect(options.events->path());
   // A corpus from an earlier import may lie among the files.
   if (options.output.extension() == ".h5") return;
   const std::string name = options.output.filename();
   for (const File& file : files) {
     if (file.name() == name) protect(file.path());
   }
+}
+
+void keep_set(const ImportOptions& options, std::vector<File>& files) {
+  const std::string folder = base::lower(fmt::format("/{}/", options.set));
+  std::erase_if(files, [&](const File& file) { return base::lower("/" + file.path()).find(folder) == std::string::npos; });
+  if (files.empty()) throw InputError("{}: has no folder named {}", options.input.string(), in_quotes(options.set));
+}
+
+std::string build(const Format& format, const std::vector<File>& files, Builder& builder) {
+  const ImportOptions& options = builder.options();
+  format.read(files, builder);
+  if (builder.stories() == 0) {
+    const std::string message = fmt::format("{}: holds no stories; the format {} needs {}\n{}", options.input.string(),
+                                            format.name, format.layout, builder.report().text());
+    throw InputError("{}", base::trim(message));
+  }
+  const corpus::Counts counts = builder.finish();
+  return corpus::describe(options.output, counts) + builder.report().text();
 }
 
 }  // namespace
@@ -72,16 +98,16 @@ std::string import_corpus(const ImportOptions& options) {
   const Format& format = find_format(options.format);
   refuse_idle_options(options, format.name);
   Builder builder(options);
-  const std::vector<File> files = list_files(options.input, builder.report());
+  std::vector<File> files = list_files(options.input, builder.report());
   protect_inputs(options, files);
-  format.read(files, builder);
-  if (builder.stories() == 0) {
-    const std::string message = fmt::format("{}: holds no stories; the format {} needs {}\n{}", options.input.string(),
-                                            format.name, format.layout, builder.report().text());
-    throw InputError("{}", base::trim(message));
-  }
-  const corpus::Counts counts = builder.finish();
-  return corpus::describe(options.output, counts) + builder.report().text();
+  // FakeHealth's sets share their users' folders, so that format chooses for itself.
+  if (!options.set.empty() && format.name != "fakehealth") keep_set(options, files);
+  return build(format, files, builder);
+}
+
+std::string import_corpus(const ImportOptions& options, const std::vector<File>& files) {
+  Builder builder(options);
+  return build(find_format(options.format), files, builder);
 }
 
 }  // namespace hearsay::sources

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/files.h"
+#include "sources/file.h"
 
 namespace hearsay::sources {
 
@@ -13,13 +15,15 @@ struct ImportOptions {
   base::Path input;
   base::Path output;
   /// A file of `label TAB event TAB id` lines.
-  std::string events;
+  std::optional<File> events;
   /// For `tables`, a file of ids and labels; for `pheme`, `rumour` or `veracity`.
   std::string labels;
   /// For `tables`: `[table.]column=theirs`.
   std::vector<std::string> map;
-  /// For `tables`: `dmy` or `mdy`.
-  std::string date_order;
+  /// For `tables`: how to read dates that are ambiguous, by one of kDateStyleNames.
+  std::string dates;
+  /// The one folder to read, where the input holds several sets.
+  std::string set;
   bool skip_unknown = false;
   bool skip_damaged = false;
   /// 0 uses every core.
@@ -30,5 +34,7 @@ std::vector<std::string> format_names();
 
 /// Writes the corpus, whole or not at all. Returns lines that say what was read and what was skipped.
 std::string import_corpus(const ImportOptions& options);
+/// The same for files that are already at hand; `options.input` only names them in messages.
+std::string import_corpus(const ImportOptions& options, const std::vector<File>& files);
 
 }  // namespace hearsay::sources

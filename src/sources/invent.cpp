@@ -7,6 +7,12 @@
 #include <numbers>
 
 namespace hearsay::sources::invent {
+namespace {
+
+/// Random::uniform has too few bits to reach each of millions of users.
+double fraction(base::Random& random) { return static_cast<double>(random.next() >> 11) * 0x1p-53; }
+
+}  // namespace
 
 double normal(base::Random& random) {
   const double radius = std::sqrt(-2 * std::log(1.0 - random.uniform()));
@@ -18,8 +24,26 @@ double log_normal(base::Random& random, double median, double sigma) {
 }
 
 uint32_t zipf(base::Random& random, uint32_t n) {
-  const double fraction = static_cast<double>(random.next() >> 11) * 0x1p-53;
-  return std::min(static_cast<uint32_t>(std::pow(n + 1.0, fraction)) - 1, n - 1);
+  return std::min(static_cast<uint32_t>(std::pow(n + 1.0, fraction(random))) - 1, n - 1);
+}
+
+corpus::Row popular(base::Random& random, corpus::Row n) {
+  const double drawn = fraction(random);
+  return static_cast<corpus::Row>(drawn * drawn * static_cast<double>(n));
+}
+
+std::vector<int64_t> sizes(base::Random random, int64_t count, int64_t total, double sigma, double most) {
+  std::vector<double> ends(count);
+  double sum = 0;
+  for (double& end : ends) end = sum += std::min(log_normal(random, 1, sigma), most);
+  std::vector<int64_t> result;
+  int64_t dealt = 0;
+  for (const double end : ends) dealt += result.emplace_back(std::llround(end / sum * total) - dealt);
+  return result;
+}
+
+bool is_among(int64_t number, int64_t chosen, int64_t total) {
+  return static_cast<__int128_t>(number) * chosen % total + chosen >= total;
 }
 
 std::string word(uint32_t number) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "base/random.h"
 #include "corpus/schema.h"
@@ -18,6 +19,12 @@ double normal(base::Random& random);
 double log_normal(base::Random& random, double median, double sigma);
 /// In [0, n), with the chance of k near 1 / (k + 1).
 uint32_t zipf(base::Random& random, uint32_t n);
+/// In [0, n), with the chance of k near 1 / sqrt(k + 1): a few hubs, and a long tail.
+corpus::Row popular(base::Random& random, corpus::Row n);
+/// `count` log-normal sizes that add up to `total`. None is drawn above `most` times the median.
+std::vector<int64_t> sizes(base::Random random, int64_t count, int64_t total, double sigma, double most);
+/// Whether item `number` of `total` is one of `chosen` that are spread evenly among them.
+bool is_among(int64_t number, int64_t chosen, int64_t total);
 
 /// A pronounceable word, different for each number.
 std::string word(uint32_t number);

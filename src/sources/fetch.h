@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace hearsay::sources {
+
+struct FetchOptions {
+  std::string name;
+  std::string output;
+  /// A file's address is MIRROR/OWNER/REPOSITORY/COMMIT/PATH.
+  std::string mirror = "https://raw.githubusercontent.com";
+  double timeout_seconds = 120;
+  int64_t retries = 3;
+};
+
+/// Downloads a public data set with its events, checks it and imports it. Returns the import's lines and the credit.
+std::string fetch(const FetchOptions& options);
+
+}  // namespace hearsay::sources

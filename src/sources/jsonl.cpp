@@ -1,0 +1,56 @@
+#include "sources/ids.h"
+#include "sources/json.h"
+#include "sources/limits.h"
+#include "sources/rows.h"
+
+namespace hearsay::sources {
+namespace {
+
+Json at_path(Json object, std::string_view path) {
+  const Json direct = object[path];
+  const size_t dot = path.find('.');
+  if (!direct.is_null() || dot == std::string_view::npos) return direct;
+  return at_path(object[path.substr(0, dot)], path.substr(dot + 1));
+}
+
+std::string cell(Json value, const std::string& column, const Place& place) {
+  if (value.is_object()) {
+    place.refuse("{0} holds an object, where one value is needed; name a field with --map, as in {0}={0}.id", column);
+  }
+  std::string text = value.text();
+  for (const Json item : value.items()) text += cell(item, column, place) + kListMark;
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> jsonl_columns(const File& file, const std::vector<std::string>& paths) {
+  Ids seen;
+  std::vector<std::string> columns;
+  for_each_line(file, [&](std::string_view line, const Place& place) {
+    const auto add = [&](std::string_view name) {
+      if (seen.insert(name).second) columns.emplace_back(name);
+    };
+    const JsonDocument document(line, place);
+    for (const auto& [key, value] : document.object().fields()) add(key);
+    for (const std::string& path : paths) {
+      if (!at_path(document.root(), path).is_null()) add(path);
+    }
+    if (seen.size() > limits::kColumns) place.refuse("has more than the limit of {} columns", limits::kColumns);
+  });
+  return columns;
+}
+
+void scan_jsonl(const File& file, const std::vector<std::string>& columns, const VisitRow& visit) {
+  std::vector<std::string> texts(columns.size());
+  std::vector<std::string_view> cells(columns.size());
+  for_each_line(file, [&](std::string_view line, const Place& place) {
+    const JsonDocument document(line, place);
+    for (size_t i = 0; i < cells.size(); ++i) {
+      cells[i] = texts[i] = cell(at_path(document.object(), columns[i]), columns[i], place);
+    }
+    visit(cells, place);
+  });
+}
+
+}  // namespace hearsay::sources

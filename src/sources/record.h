@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "corpus/schema.h"
+#include "sources/table.h"
+
+namespace hearsay::sources {
+
+/// One row of a Table. Its values are read by column name; an absent column or an empty cell gives the corpus's
+/// missing value, and anything unreadable an InputError with the file, the line and the column.
+class Record {
+ public:
+  Record(const Table& table, Cells cells, const Place& place) : table_(table), cells_(cells), place_(place) {}
+
+  const Place& place() const { return place_; }
+  /// Equal for rows whose cells are equal.
+  uint64_t fingerprint() const;
+
+  /// Exactly as written.
+  std::string_view text(std::string_view column) const;
+  /// Without the space around it.
+  std::string name(std::string_view column) const;
+  /// Must not be empty.
+  std::string_view id(std::string_view column) const;
+  /// An id that may be missing.
+  std::string_view reference(std::string_view column) const;
+  corpus::Time time(std::string_view column) const;
+  int64_t count(std::string_view column) const;
+  int8_t flag(std::string_view column) const;
+  float real(std::string_view column) const;
+  std::vector<std::string> list(std::string_view column) const;
+  corpus::Part part(std::string_view column) const;
+  std::optional<corpus::Kind> kind(std::string_view column) const;
+
+ private:
+  size_t find(std::string_view column) const;
+  /// Trimmed, and empty for the words that programs write for a missing value.
+  std::string_view value(std::string_view column) const;
+  std::string_view exact(std::string_view column, std::string_view id) const;
+  [[noreturn]] void refuse(std::string_view column, std::string_view cause) const;
+
+  const Table& table_;
+  Cells cells_;
+  const Place& place_;
+};
+
+}  // namespace hearsay::sources

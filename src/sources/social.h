@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "sources/cascade.h"
+#include "sources/json.h"
+
+/// The objects that Twitter's and Weibo's APIs return, which several data sets store as they came.
+namespace hearsay::sources {
+
+/// From Unix time or a written date. One that cannot be read is reported, and gives kNoTime.
+corpus::Time read_time(Json value, Report& report, const File& file, std::chrono::minutes zone = {});
+
+/// From a v1.1 user object.
+corpus::User read_twitter_user(Json user, Report& report, const File& file);
+
+struct Tweet {
+  corpus::Post post;
+  /// The tweet that it answers or repeats.
+  std::string parent;
+};
+
+/// From a v1.1 tweet object. Its author and the users that it mentions join the cascade.
+Tweet read_tweet(Json tweet, corpus::Kind kind, Cascade& cascade, const Place& place);
+
+/// What a Weibo repost says: nothing, if it is only the words that the app fills in.
+std::string_view weibo_comment(std::string_view text, Report& report, const File& file);
+
+}  // namespace hearsay::sources
