@@ -22,7 +22,8 @@ class Import : public Command {
     arguments.optional("--map", options_.map, "tables: which of your columns is which, as text=body,posts.user=uid");
     arguments.optional("--dates", options_.dates,
                        "tables: dmy, mdy, seconds, milliseconds or spreadsheet, for ambiguous times");
-    arguments.optional("--set", options_.set, "Read only the set in the folder of this name, such as twitter15 or HealthStory");
+    arguments.optional("--set", options_.set,
+                       "Read only the set in the folder of this name, such as twitter15 or HealthStory");
     arguments.flag("--skip-unknown", options_.skip_unknown, "tables: leave out rows on unknown stories or posts");
     arguments.flag("--skip-damaged", options_.skip_damaged, "Leave out a story's files that cannot be parsed");
     arguments.optional("--threads", options_.threads, "Threads that read files (default: every core)");

@@ -86,7 +86,8 @@ void read_glan(const std::vector<File>& files, Builder& builder) {
       if (file.extension() != extension) continue;
       if (first == nullptr) first = &file;
       if (file.folder() != first->folder() || file.stem() != first->stem()) {
-        throw InputError("{} and {} belong to two data sets; choose a folder with --set NAME", first->path(), file.path());
+        throw InputError("{} and {} belong to two data sets; choose a folder with --set NAME", first->path(),
+                         file.path());
       }
       reader.read_stories(file, part);
     }

@@ -70,7 +70,8 @@ void protect_inputs(const ImportOptions& options, const std::vector<File>& files
 
 void keep_set(const ImportOptions& options, std::vector<File>& files) {
   const std::string folder = base::lower(fmt::format("/{}/", options.set));
-  std::erase_if(files, [&](const File& file) { return base::lower("/" + file.path()).find(folder) == std::string::npos; });
+  std::erase_if(files,
+                [&](const File& file) { return base::lower("/" + file.path()).find(folder) == std::string::npos; });
   if (files.empty()) throw InputError("{}: has no folder named {}", options.input.string(), in_quotes(options.set));
 }
 

@@ -79,7 +79,8 @@ void read_weibo(const std::vector<File>& files, Builder& builder) {
   const auto in_its_folder = [](const File& file) { return file.name(1) == "Weibo"; };
   const bool has_folder = std::ranges::any_of(files, in_its_folder);
   for (const File& file : files) {
-    if (file.extension() == ".json" && in_its_folder(file) == has_folder) claim(entries[std::string(file.stem())].file, file);
+    if (file.extension() == ".json" && in_its_folder(file) == has_folder)
+      claim(entries[std::string(file.stem())].file, file);
   }
   for (const std::string_view name : {"weibo.txt", "weibo_id_label.txt"}) {
     if (const File* labels = only_file(files, name)) read_labels(*labels, entries, builder.report());
