@@ -9,23 +9,7 @@
 namespace hearsay::corpus {
 namespace {
 
-constexpr size_t kBlockRows = 1 << 15;
-constexpr size_t kBlockText = 1 << 24;
-
-template <class Item>
-void append_table(base::H5File& file, const std::string& table, const std::vector<Item>& items) {
-  for_each_column(items.data(), [&]<class T>(const char* name, T Item::* member) {
-    constexpr bool kIsText = std::is_same_v<T, std::string>;
-    std::vector<std::conditional_t<kIsText, std::string_view, T>> values;
-    values.reserve(items.size());
-    for (const Item& item : items) values.emplace_back(item.*member);
-    if constexpr (kIsText) {
-      file.append_texts(table + "/" + name, values);
-    } else {
-      file.append(table + "/" + name, values, 0, Item{}.*member);
-    }
-  });
-}
+constexpr size_t kBlockValues = 1 << 18;
 
 /// Takes one value at a time, and writes blocks.
 template <class T>
@@ -35,7 +19,7 @@ class Column {
 
   void add(T value) {
     values_.push_back(value);
-    if (values_.size() == 8 * kBlockRows) flush();
+    if (values_.size() == kBlockValues) flush();
   }
   void flush() {
     file_.append(name_, values_);
@@ -91,33 +75,38 @@ void Writer::add(Thread thread) {
 
   std::vector<Row> order(posts.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Row i) { return std::pair(posts[i].time == kNoTime, posts[i].time); });
+  const auto key = [&](Row i) { return std::pair(posts[i].time == kNoTime, posts[i].time); };
+  if (!std::ranges::is_sorted(order, {}, key)) std::ranges::stable_sort(order, {}, key);
   std::vector<Row> row_of(posts.size());
   for (const Row i : order) row_of[i] = counts_.posts++;
 
-  int64_t mentions = 0;
+  const int64_t earlier_mentions = counts_.mentions;
   for (const Row i : order) {
-    Post& post = posts_.emplace_back(std::move(posts[i]));
+    Post& post = posts[i];
     if (post.parent != kNoRow) post.parent = row_of.at(post.parent);
     refer_to(post.user);
-    for (const Row user : post.mentions) refer_to(user);
-    mentions += std::ssize(post.mentions);
-    pending_text_ += post.text.size();
+    posts_.add(post);
+    for (const Row user : post.mentions) {
+      refer_to(user);
+      mentioning_.push_back(row_of[i]);
+      mentioned_.push_back(user);
+      ++counts_.mentions;
+    }
   }
   refer_to(story.author);
-  pending_text_ += story.text.size();
-  counts_.mentions += mentions;
-  ++counts_.stories;
-  thread_sizes_.push_back(std::ssize(posts));
-  thread_mentions_.push_back(mentions);
-  stories_.push_back(std::move(story));
-  if (stories_.size() + posts_.size() >= kBlockRows || pending_text_ >= kBlockText) flush_threads();
+  stories_.add(story);
+  story_of_post_.insert(story_of_post_.end(), posts.size(), counts_.stories++);
+  tags_.insert(tags_.end(), story.tags.begin(), story.tags.end());
+  tag_counts_.push_back(std::ssize(story.tags));
+  post_counts_.push_back(std::ssize(posts));
+  mention_counts_.push_back(counts_.mentions - earlier_mentions);
+  if (stories_.is_full() || posts_.is_full()) flush_threads();
 }
 
-Row Writer::add(User user) {
+Row Writer::add(const User& user) {
   if (user.id.empty()) throw InputError("user number {} has no id", counts_.users + 1);
-  users_.push_back(std::move(user));
-  if (users_.size() >= kBlockRows) flush_users();
+  users_.add(user);
+  if (users_.is_full()) users_.flush(file_, "users");
   return counts_.users++;
 }
 
@@ -128,41 +117,16 @@ void Writer::follow(Row follower, Row followee) {
 }
 
 void Writer::flush_threads() {
-  append_table(file_, "stories", stories_);
-  append_table(file_, "posts", posts_);
-
-  std::vector<std::string_view> tags;
-  std::vector<int64_t> tag_counts;
-  std::vector<Row> story_of_post;
-  for (size_t i = 0; i < stories_.size(); ++i) {
-    tags.insert(tags.end(), stories_[i].tags.begin(), stories_[i].tags.end());
-    tag_counts.push_back(std::ssize(stories_[i].tags));
-    story_of_post.insert(story_of_post.end(), thread_sizes_[i], counts_.stories - std::ssize(stories_) + i);
-  }
-  file_.append_texts("stories/tags", tags);
-  file_.append_offsets("stories/tag_offsets", std::move(tag_counts));
-  file_.append("posts/story", story_of_post);
-  file_.append_offsets("stories/post_offsets", std::exchange(thread_sizes_, {}));
-
-  std::vector<Row> mentioning;
-  std::vector<Row> mentioned;
-  Row row = counts_.posts - std::ssize(posts_);
-  for (const Post& post : posts_) {
-    mentioning.insert(mentioning.end(), post.mentions.size(), row++);
-    mentioned.insert(mentioned.end(), post.mentions.begin(), post.mentions.end());
-  }
-  file_.append("mentions/post", mentioning);
-  file_.append("mentions/user", mentioned);
-  file_.append_offsets("stories/mention_offsets", std::exchange(thread_mentions_, {}));
-
-  stories_.clear();
-  posts_.clear();
-  pending_text_ = 0;
-}
-
-void Writer::flush_users() {
-  append_table(file_, "users", users_);
-  users_.clear();
+  stories_.flush(file_, "stories");
+  file_.append_texts("stories/tags", std::vector<std::string_view>(tags_.begin(), tags_.end()));
+  tags_.clear();
+  file_.append_offsets("stories/tag_offsets", std::exchange(tag_counts_, {}));
+  file_.append_offsets("stories/post_offsets", std::exchange(post_counts_, {}));
+  file_.append_offsets("stories/mention_offsets", std::exchange(mention_counts_, {}));
+  posts_.flush(file_, "posts");
+  file_.append("posts/story", std::exchange(story_of_post_, {}));
+  file_.append("mentions/post", std::exchange(mentioning_, {}));
+  file_.append("mentions/user", std::exchange(mentioned_, {}));
 }
 
 void Writer::write_follows() {
@@ -186,7 +150,7 @@ void Writer::write_follows() {
 Counts Writer::finish() {
   if (highest_user_ >= counts_.users) throw Error("user row {} was referred to but never added", highest_user_);
   flush_threads();
-  flush_users();
+  users_.flush(file_, "users");
   write_follows();
   file_.commit();
   return counts_;

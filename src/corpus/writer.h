@@ -6,6 +6,7 @@
 
 #include "base/h5.h"
 #include "corpus/pair_sorter.h"
+#include "corpus/pending_rows.h"
 #include "corpus/schema.h"
 
 namespace hearsay::corpus {
@@ -19,14 +20,13 @@ class Writer {
   /// Puts the posts in order of time.
   void add(Thread thread);
   /// Users take rows in the order in which they are added.
-  Row add(User user);
+  Row add(const User& user);
   /// Repeated pairs are stored once.
   void follow(Row follower, Row followee);
   Counts finish();
 
  private:
   void flush_threads();
-  void flush_users();
   void write_follows();
   void refer_to(Row user);
 
@@ -34,12 +34,16 @@ class Writer {
   Counts counts_;
   Row highest_user_ = kNoRow;
   std::unordered_set<std::string> story_ids_;
-  std::vector<Story> stories_;
-  std::vector<int64_t> thread_sizes_;
-  std::vector<int64_t> thread_mentions_;
-  std::vector<Post> posts_;
-  size_t pending_text_ = 0;
-  std::vector<User> users_;
+  PendingRows<Story> stories_;
+  std::vector<std::string> tags_;
+  std::vector<int64_t> tag_counts_;
+  std::vector<int64_t> post_counts_;
+  std::vector<int64_t> mention_counts_;
+  PendingRows<Post> posts_;
+  std::vector<Row> story_of_post_;
+  std::vector<Row> mentioning_;
+  std::vector<Row> mentioned_;
+  PendingRows<User> users_;
   PairSorter follows_;
 };
 
