@@ -82,12 +82,12 @@ bool Builder::tolerate(Report& report, const std::function<void()>& step) const 
   }
 }
 
-Row Builder::profile(corpus::User user) {
+Row Builder::profile(const corpus::User& user) {
   const Row row = user_ids_.insert(user.id).first;
   if (row == users_written_ && !held_profiles_.contains(row)) {
-    users_written_ = writer_.add(std::move(user)) + 1;
+    users_written_ = writer_.add(user) + 1;
   } else if (row > users_written_) {
-    held_profiles_.try_emplace(row, std::move(user));
+    held_profiles_.try_emplace(row, user);
   }
   return row;
 }
@@ -96,8 +96,10 @@ void Builder::add(Cascade& cascade) {
   report_.merge(cascade.report);
   std::vector<Row> rows;
   rows.reserve(cascade.people.size());
-  for (auto& [person, has_profile] : cascade.people) {
-    rows.push_back(has_profile ? profile(std::move(person)) : user(person.id));
+  for (const auto& [person, has_profile] : cascade.people) {
+    if (const size_t ahead = rows.size() + 8; ahead < cascade.people.size())
+      user_ids_.prefetch(cascade.people[ahead].user.id);
+    rows.push_back(has_profile ? profile(person) : user(person.id));
   }
   const auto renumber = [&](Row& row) { row = row == kNoRow ? kNoRow : rows[row]; };
   renumber(cascade.story.author);
@@ -109,6 +111,15 @@ void Builder::add(Cascade& cascade) {
   if (!cascade.story.id.empty()) add({std::move(cascade.story), std::move(cascade.posts)});
 }
 
+void Builder::note_respelling(const char* what, const std::string& name) {
+  std::string key = base::lower(name);
+  std::erase_if(key, [](char c) { return c == ' ' || c == '.' || c == '_'; });
+  const std::string& first = spellings_.try_emplace(what + key, name).first->second;
+  if (first == name) return;
+  report_.note(fmt::format("{} that are spelled almost like another, as {} of their own", what, what),
+               fmt::format("{} and {}", in_quotes(name), in_quotes(first)));
+}
+
 void Builder::add(corpus::Thread thread) {
   corpus::Story& story = thread.story;
   if (const auto found = events_.find(story.id); found != events_.end()) {
@@ -118,6 +129,8 @@ void Builder::add(corpus::Thread thread) {
     report_.note("stories that the events file lacks", story.id);
   }
   if (story.label.empty()) report_.note("stories with no label", story.id);
+  note_respelling("labels", story.label);
+  note_respelling("events", story.event);
   ++stories_;
   writer_.add(std::move(thread));
 }
@@ -128,7 +141,7 @@ corpus::Counts Builder::finish() {
   }
   for (Row row = users_written_; row < user_ids_.size(); ++row) {
     auto held = held_profiles_.extract(row);
-    writer_.add(held ? std::move(held.mapped()) : corpus::User{.id = std::string(user_ids_[row])});
+    writer_.add(held ? held.mapped() : corpus::User{.id = std::string(user_ids_[row])});
   }
   return writer_.finish();
 }

@@ -39,7 +39,7 @@ class Builder {
   // These take and give rows of the corpus, and are for one thread at a time.
   corpus::Row user(std::string_view id) { return id.empty() ? corpus::kNoRow : user_ids_.insert(id).first; }
   /// A user's first profile stands.
-  corpus::Row profile(corpus::User user);
+  corpus::Row profile(const corpus::User& user);
   const Ids& users() const { return user_ids_; }
   void follow(corpus::Row follower, corpus::Row followee) { writer_.follow(follower, followee); }
   void add(corpus::Thread thread);
@@ -48,6 +48,7 @@ class Builder {
 
  private:
   void add(Cascade& cascade);
+  void note_respelling(const char* what, const std::string& name);
 
   const ImportOptions& options_;
   std::unordered_map<std::string, std::string> events_;
@@ -55,6 +56,7 @@ class Builder {
   Report report_;
   int64_t stories_ = 0;
   int64_t stories_in_events_ = 0;
+  std::unordered_map<std::string, std::string> spellings_;
   Ids user_ids_;
   /// Users are written in order of row. One whose profile may yet come holds back the profiles after it.
   corpus::Row users_written_ = 0;

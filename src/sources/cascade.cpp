@@ -47,18 +47,20 @@ void Cascade::add(corpus::Post post, std::string_view parent, std::string_view w
     if (!post_ids_.insert(post.id).second) return report.skip("repeated posts", where);
     post_of_id_.push_back(std::ssize(posts));
   }
-  if (!parent.empty()) parents_.emplace_back(std::ssize(posts), parent);
+  if (!parent.empty() && !attach(post, parent)) late_parents_.emplace_back(std::ssize(posts), parent);
   posts.push_back(std::move(post));
 }
 
+bool Cascade::attach(corpus::Post& post, std::string_view parent) const {
+  const Row number = post_ids_.find(parent);
+  if (number != kNoRow && post_of_id_[number] != source_) post.parent = post_of_id_[number];
+  return number != kNoRow;
+}
+
 void Cascade::link(std::string_view where) {
-  for (const auto& [child, parent] : parents_) {
-    const Row number = post_ids_.find(parent);
-    if (number == kNoRow) {
-      if (parent != story.id) report.note("posts whose parent is absent, as answers to the story", where);
-    } else if (post_of_id_[number] != source_) {
-      posts[child].parent = post_of_id_[number];
-    }
+  for (const auto& [child, parent] : late_parents_) {
+    if (attach(posts[child], parent) || parent == story.id) continue;
+    report.note("posts whose parent is absent, as answers to the story", where);
   }
   report.note("posts that are their own ancestors, as answers to the story", where, cut_loops(posts));
 }

@@ -37,10 +37,13 @@ struct Cascade {
   void link(std::string_view where);
 
  private:
+  /// False if no post has that id yet.
+  bool attach(corpus::Post& post, std::string_view parent) const;
+
   Ids post_ids_;
   /// By the number of the post's id.
   std::vector<corpus::Row> post_of_id_;
-  std::vector<std::pair<corpus::Row, std::string>> parents_;
+  std::vector<std::pair<corpus::Row, std::string>> late_parents_;
   corpus::Row source_ = corpus::kNoRow;
 };
 

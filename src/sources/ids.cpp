@@ -33,6 +33,8 @@ std::pair<corpus::Row, bool> Ids::insert(std::string_view id) {
   return {slot.row, true};
 }
 
+void Ids::prefetch(std::string_view id) const { __builtin_prefetch(&slots_[base::hash(id) & (slots_.size() - 1)]); }
+
 corpus::Row Ids::find(std::string_view id) const {
   const uint32_t row = slots_[locate(id, static_cast<uint32_t>(base::hash(id)))].row;
   return row == kFree ? corpus::kNoRow : corpus::Row{row};

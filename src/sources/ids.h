@@ -17,6 +17,8 @@ class Ids {
   std::pair<corpus::Row, bool> insert(std::string_view id);
   /// kNoRow if it has not been seen.
   corpus::Row find(std::string_view id) const;
+  /// Hides the cache miss of an insert that comes soon.
+  void prefetch(std::string_view id) const;
   std::string_view operator[](corpus::Row row) const {
     return std::string_view(bytes_).substr(offsets_[row], offsets_[row + 1] - offsets_[row]);
   }

@@ -156,6 +156,7 @@ std::string Json::text() const {
 std::optional<double> Json::number() const {
   switch (JsonAccess::type(*this)) {
     case Type::INT64:
+      return static_cast<double>(as<int64_t>(*this));
     case Type::UINT64:
     case Type::DOUBLE:
       return as<double>(*this);

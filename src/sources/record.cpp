@@ -1,5 +1,8 @@
 #include "sources/record.h"
 
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -80,7 +83,15 @@ std::string_view Record::text(std::string_view column) const {
   return cells_[at];
 }
 
-std::string Record::name(std::string_view column) const { return std::string(base::trim(text(column))); }
+std::string Record::name(std::string_view column) const {
+  UErrorCode status = U_ZERO_ERROR;
+  std::string composed;
+  icu::StringByteSink sink(&composed);
+  const icu::Normalizer2* normaliser = icu::Normalizer2::getNFCInstance(status);
+  if (normaliser != nullptr) normaliser->normalizeUTF8(0, base::trim(text(column)), sink, nullptr, status);
+  if (U_FAILURE(status)) throw Error("cannot normalise text: {}", u_errorName(status));
+  return composed;
+}
 
 std::string_view Record::value(std::string_view column) const {
   constexpr std::array<std::string_view, 12> kMissing{"NA",   "N/A",  "n/a",  "#N/A", "NaN",  "nan",

@@ -22,7 +22,7 @@ class Record {
 
   /// Exactly as written.
   std::string_view text(std::string_view column) const;
-  /// Without the space around it.
+  /// Without the space around it, and with accents composed, so that names which look the same are the same.
   std::string name(std::string_view column) const;
   /// Must not be empty.
   std::string_view id(std::string_view column) const;

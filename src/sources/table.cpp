@@ -20,6 +20,15 @@ bool binds(const Bindings& bindings, std::string_view column) {
   return std::ranges::count(bindings, column, &ColumnMap::Binding::column) > 0;
 }
 
+/// A spreadsheet's last row: the word Total, and then only sums and gaps.
+bool is_total(Cells row) {
+  const auto is_sum = [](std::string_view cell) {
+    return cell.find_first_not_of("0123456789.,- ") == std::string_view::npos;
+  };
+  return row[0].size() == 5 && base::lower(row[0]) == "total" && std::ranges::any_of(row, is_blank) &&
+         std::ranges::all_of(row.subspan(1), is_sum);
+}
+
 std::string without_returns(std::string_view text) {
   std::string plain;
   for (size_t at = 0; (at = text.find("\r\n")) != std::string_view::npos; text.remove_prefix(at + 1)) {
@@ -124,6 +133,8 @@ bool Table::has(std::string_view column) const { return binds(bindings_, column)
 
 void Table::scan_body(const VisitRow& visit) const {
   const size_t named = std::find_if_not(header_.rbegin(), header_.rend(), is_blank).base() - header_.begin();
+  const bool spaced = named > 1 && std::all_of(header_.begin() + 1, header_.begin() + named,
+                                               [](const std::string& name) { return name.starts_with(' '); });
   size_t first_width = 0;
   std::vector<std::string_view> cells(bindings_.size());
   std::vector<std::string> rewritten(bindings_.size());
@@ -137,10 +148,13 @@ void Table::scan_body(const VisitRow& visit) const {
       place.refuse("has {} fields, but the header on line {} has {}; a text that holds {} or a line break needs quotes",
                    row.size(), header_line_, header_.size(), in_quotes({&separator_, 1}));
     }
+    if (is_total(row)) place.refuse("is a row of totals, not a record; delete it");
     const auto is_name = [&](const auto& binding) { return row[binding.position] == header_[binding.position]; };
     if (std::ranges::all_of(bindings_, is_name)) return;
     for (size_t i = 0; i < cells.size(); ++i) {
-      cells[i] = base::unguard(row[bindings_[i].position]);
+      cells[i] = row[bindings_[i].position];
+      if (spaced && bindings_[i].position > 0 && cells[i].starts_with(' ')) cells[i].remove_prefix(1);
+      cells[i] = base::unguard(cells[i]);
       if (!body_.starts_with("\r\n") || cells[i].find("\r\n") == std::string_view::npos) continue;
       // Where lines end in CRLF, so do the lines within a text.
       cells[i] = rewritten[i] = without_returns(cells[i]);

@@ -155,7 +155,7 @@ class TablesReader {
       });
       if (builder_.users().find(user.id) != kNoRow)
         record.place().refuse("user {} is on an earlier line too", in_quotes(user.id));
-      builder_.profile(std::move(user));
+      builder_.profile(user);
     });
   }
 

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "corpus/corpus.h"
+#include "sources/dates.h"
+#include "sources/import.h"
+#include "support/support.h"
+
+namespace hearsay::sources {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+/// A test writes files, imports them, and looks at the corpus.
+class Imported : public testing::Test {
+ protected:
+  base::Path write(const std::string& name, std::string_view contents) { return scratch.write("in/" + name, contents); }
+
+  /// Returns the corpus's checksum.
+  std::string import(ImportOptions options) {
+    if (options.input.empty()) options.input = scratch / "in";
+    options.output = scratch / "corpus.h5";
+    report = import_corpus(options);
+    const corpus::Corpus corpus(options.output);
+    counts = corpus.counts();
+    threads = corpus.threads(0, counts.stories, corpus::Detail::kAll);
+    users = corpus.users(0, counts.users);
+    const auto lists = corpus.followees(0, counts.users);
+    follows.clear();
+    for (corpus::Row row = 0; row < counts.users; ++row) {
+      for (const corpus::Row other : lists.of(row)) follows.push_back(user_id(row) + ">" + user_id(other));
+    }
+    return base::checksum(options.output);
+  }
+  auto importing(const ImportOptions& options) {
+    return [this, options] { import(options); };
+  }
+
+  std::string user_id(corpus::Row row) const { return row == corpus::kNoRow ? "-" : users.at(row).id; }
+
+  /// Each post as `kind user seconds parent text`, with seconds since the story and the parent's user.
+  std::vector<std::string> posts(size_t story) const {
+    const corpus::Thread& thread = threads.at(story);
+    std::vector<std::string> lines;
+    for (const corpus::Post& post : thread.posts) {
+      const std::string delay = post.time == corpus::kNoTime ? "-" : std::to_string((post.time - thread.origin()) / 1000);
+      lines.push_back(fmt::format("{} {} {} {}{}{}", corpus::kKindNames.at(static_cast<size_t>(post.kind)), user_id(post.user), delay,
+                                  post.parent == corpus::kNoRow ? "-" : user_id(thread.posts.at(post.parent).user),
+                                  post.text.empty() ? "" : " ", post.text));
+    }
+    return lines;
+  }
+
+  std::vector<std::string> labels() const {
+    std::vector<std::string> found;
+    for (const corpus::Thread& thread : threads) found.push_back(thread.story.label);
+    return found;
+  }
+
+  Scratch scratch;
+  std::string report;
+  corpus::Counts counts;
+  std::vector<corpus::Thread> threads;
+  std::vector<corpus::User> users;
+  std::vector<std::string> follows;
+};
+
+}  // namespace hearsay::sources
