@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <clocale>
 #include <map>
 
 #include "base/text.h"
@@ -49,6 +50,23 @@ void walk(const fs::path& folder, int depth, std::vector<File>& files, Report& r
   }
 }
 
+/// libarchive gives names in the thread's character set, and none at all if that cannot hold them.
+class Utf8Names {
+ public:
+  Utf8Names() = default;
+  Utf8Names(const Utf8Names&) = delete;
+  Utf8Names& operator=(const Utf8Names&) = delete;
+  ~Utf8Names() { ::uselocale(before_); }
+
+ private:
+  static locale_t utf8() {
+    static locale_t locale = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    return locale;
+  }
+
+  locale_t before_ = ::uselocale(utf8());
+};
+
 class Unpacker {
  public:
   explicit Unpacker(const File& file) : file_(file), packed_(file.map()) {
@@ -71,7 +89,8 @@ class Unpacker {
     for (size_t count = 0; check(archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF; ++count) {
       const bool lone = archive_format(reader_.get()) == ARCHIVE_FORMAT_RAW;
       const char* name = archive_entry_pathname(entry);
-      const auto parts = parts_of(lone ? file_.stem() : name != nullptr ? name : "?");
+      if (name == nullptr) throw InputError("{}: a member's name is not UTF-8; unpack it yourself", file_.path());
+      const auto parts = parts_of(lone ? file_.stem() : name);
       const std::string path = path_of(parts);
       check_limits(path, parts.size(), count);
       require_room(archive_entry_size(entry));
@@ -140,6 +159,7 @@ class Unpacker {
                      cause != nullptr ? cause : "unknown cause");
   }
 
+  Utf8Names names_;
   const File& file_;
   Mapping packed_;
   std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(), archive_read_free};
