@@ -3,14 +3,19 @@
 //   hearsay-dump walks CONFIG corpus=C out=FILE.h5 …   the graph's edges, and each epoch's walks, padded with -1
 //   hearsay-dump step CONFIG corpus=C out=FILE.h5 …    every story's record, the untrained model, and the logits and
 //                                                      gradients of the first `train.batch` training stories
+//   hearsay-dump epoch CONFIG corpus=C out=FILE.h5 …   the same, after one pass over the training stories in order
 //   hearsay-dump model RUN/config.yaml out=FILE.h5     the same, with the weights that RUN/model holds
 
 #include <ATen/ops/arange.h>
+#include <fmt/ranges.h>
+
+#include <set>
 
 #include "base/error.h"
 #include "base/tensors.h"
 #include "dist/world.h"
 #include "run/data.h"
+#include "train/adam.h"
 #include "train/passes.h"
 
 namespace hearsay {
@@ -56,7 +61,8 @@ void dump_walks(const run::Settings& settings, const models::Task& task, base::H
   }
 }
 
-void dump_step(const run::Settings& settings, const models::Task& task, const base::Path& weights, base::H5File& file) {
+void dump_step(const run::Settings& settings, const models::Task& task, const base::Path& weights, bool after_epoch,
+               base::H5File& file) {
   const auto model = settings.model.recipe->prepare(task, settings.model);
   if (!weights.empty()) checkpoint::load(weights, [&](checkpoint::Archive& archive) { model->persist(archive); });
   model->begin_epoch(0, [] {});
@@ -70,11 +76,16 @@ void dump_step(const run::Settings& settings, const models::Task& task, const ba
   }
 
   auto stories = task.split.rows(corpus::Part::kTrain);
-  stories.resize(std::min(std::ssize(stories), settings.train.batch));
-  train::Feed feed(store, *model, task.resources, stories, settings.train.batch,
-                   base::Random(task.seed, base::Purpose::kDropout));
-  const train::Portion portion = feed.next().value();
+  const base::Random noise(task.seed, base::Purpose::kDropout);
   const train::Passes passes(*model, task, settings.train);
+  if (after_epoch) {
+    train::Adam adam(*model, settings.train.weight_decay);
+    train::Feed feed(store, *model, task.resources, stories, settings.train.batch, noise);
+    while (const auto portion = feed.next()) adam.step(passes.backward(*portion), settings.train.lr);
+  }
+  stories.resize(std::min(std::ssize(stories), settings.train.batch));
+  train::Feed feed(store, *model, task.resources, stories, settings.train.batch, noise);
+  const train::Portion portion = feed.next().value();
   const train::Gradients gradients = passes.backward(portion);
   file.append("batch", stories);
   file.append("loss", std::vector{gradients.loss});
@@ -96,8 +107,8 @@ void dump_step(const run::Settings& settings, const models::Task& task, const ba
 }
 
 void dump(const std::vector<std::string>& words, const dist::Group& group) {
-  if (words.size() < 2 || (words[0] != "walks" && words[0] != "step" && words[0] != "model")) {
-    throw InputError("usage: hearsay-dump walks|step|model CONFIG corpus=FILE.h5 out=FILE.h5 [key=value...]");
+  if (words.size() < 2 || !std::set<std::string>{"walks", "step", "epoch", "model"}.contains(words[0])) {
+    throw InputError("usage: hearsay-dump walks|step|epoch|model CONFIG corpus=FILE.h5 out=FILE.h5 [key=value...]");
   }
   const auto settings = run::Settings::load(words[1], {words.begin() + 2, words.end()});
   const corpus::Corpus corpus = run::open_corpus(settings, group);
@@ -105,12 +116,18 @@ void dump(const std::vector<std::string>& words, const dist::Group& group) {
   const models::Task task{corpus, split.blinded(), settings.seed, settings.train.epochs,
                           dist::Resources::acquire(settings.dist, group)};
   auto file = base::H5File::create(settings.out);
+  std::vector<std::string> resolved;
+  for (const auto& [key, entry] : settings.resolved()) {
+    resolved.push_back(fmt::format("{}={}", key, fmt::join(entry.items, ",")));
+  }
+  file.append_labels("settings", resolved);
   file.append("labels", split.labels);
   file.append("parts", split.parts);
   if (words[0] == "walks") {
     dump_walks(settings, task, file);
   } else {
-    dump_step(settings, task, words[0] == "model" ? base::Path(words[1]).parent_path() / "model" : "", file);
+    dump_step(settings, task, words[0] == "model" ? base::Path(words[1]).parent_path() / "model" : "",
+              words[0] == "epoch", file);
   }
   if (group.rank() == 0) file.commit();
 }
