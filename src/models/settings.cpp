@@ -24,7 +24,7 @@ void Settings::declare(base::Schema& schema, const base::Document& document) {
   };
   schema.add_scalar("model.kind", "The model; the other `model` keys depend on it", parse, [this] { return kind; });
   if (const auto given = document.find("model.kind"); given != document.end()) schema.read({*given});
-  recipe = kRecipes.at(kind)();
+  if (!recipe) recipe = kRecipes.at(kind)();
   recipe->declare(schema);
 
   schema.add_path("text.vectors", text.vectors,
