@@ -23,7 +23,7 @@ class Stories:
         padding = len(dump["tables/words/values"])
         length, replies = dump.integer("model.max_tokens"), max(dump.integer("model.max_replies"), 1)
         self.texts = np.full((len(self.stories), 1 + replies, length), padding)
-        self.present = np.zeros((len(self.stories), replies), bool)
+        self.present: np.ndarray = np.zeros((len(self.stories), replies), bool)
         for row, story in enumerate(self.stories):
             self.present[row, : len(story.replies)] = True
             for place, text in enumerate([story.source, *story.replies]):
@@ -33,7 +33,7 @@ class Stories:
         stories = [self.stories[row] for row in rows]
         centres = np.array([story.node for story in stories])
         senders = np.concatenate([story.spreaders for story in stories])
-        receivers = np.repeat(centres, [len(story.spreaders) for story in stories])
+        receivers: np.ndarray = np.repeat(centres, [len(story.spreaders) for story in stories])
         nodes = np.union1d(centres, senders)
         arrays = (
             self.texts[rows, 0],

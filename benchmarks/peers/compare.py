@@ -19,7 +19,7 @@ from peers.probe import probe
 
 
 def call(program: str, *words: object) -> None:
-    command = [Path(os.environ["HEARSAY_BUILD"]) / program, *map(str, words)]
+    command = [os.path.join(os.environ["HEARSAY_BUILD"], program), *map(str, words)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:
         sys.stderr.write(done.stderr)

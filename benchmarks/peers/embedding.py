@@ -50,9 +50,11 @@ def with_gensim(dump: Dump, threads: int = 1) -> Embedding:
         file.flush()
         model.build_vocab(corpus_file=file.name)
         seconds = timed(lambda: model.train(corpus_file=file.name, total_words=steps, epochs=1))
-    absent = np.zeros(model.vector_size, np.float32)
-    stories = [model.wv[key] if key in model.wv else absent for key in map(str, range(dump.attributes["stories"]))]
-    return Embedding(steps, seconds, np.stack(stories))
+    stories = np.zeros((dump.attributes["stories"], model.vector_size), np.float32)
+    for story in range(len(stories)):
+        if str(story) in model.wv:
+            stories[story] = model.wv[str(story)]
+    return Embedding(steps, seconds, stories)
 
 
 def with_geometric(dump: Dump, device: str = "cpu", whole: bool = False) -> Embedding:
@@ -107,7 +109,7 @@ def main() -> None:
         made = with_gensim(dump, arguments.threads)
     else:
         made = with_geometric(dump, arguments.device, arguments.probe)
-    score = probe(made.stories, dump["labels"]) if arguments.probe else None
+    score = probe(made.stories, dump["labels"]) if arguments.probe and made.stories is not None else None
     print(json.dumps({"walk_steps": made.walk_steps, "seconds": made.seconds, "rate": made.rate, "probe": score}))
 
 
