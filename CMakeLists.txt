@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(hearsay VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HEARSAY_DEVELOP "Build the tests and benchmark tools, and treat warnings as errors" OFF)
+option(HEARSAY_CUDA "Build for NVIDIA GPUs too" OFF)
+set(HEARSAY_TORCH "" CACHE PATH "The LibTorch to link, with include/ and lib/, if not the one on the prefix path")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -18,9 +20,18 @@ include(cmake/built_in.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+# Each NAME_cuda.cpp has a counterpart NAME_no_cuda.cpp, and a build takes one of the two.
+list(FILTER library_sources EXCLUDE REGEX "_cuda\\.cpp$")
 add_library(hearsay STATIC ${library_sources} ${built_in_source})
 target_include_directories(hearsay PUBLIC src)
 target_link_libraries(hearsay PUBLIC hearsay-dependencies)
+set(own_targets hearsay hearsay-cli)
+if(HEARSAY_CUDA)
+  include(cmake/cuda.cmake)
+else()
+  file(GLOB_RECURSE counterparts CONFIGURE_DEPENDS src/*_no_cuda.cpp)
+  target_sources(hearsay PRIVATE ${counterparts})
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(hearsay-cli ${cli_sources})
@@ -28,7 +39,7 @@ set_target_properties(hearsay-cli PROPERTIES OUTPUT_NAME hearsay)
 target_link_libraries(hearsay-cli PRIVATE hearsay CLI11::CLI11)
 
 if(HEARSAY_DEVELOP)
-  foreach(target hearsay hearsay-cli)
+  foreach(target ${own_targets})
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow=local -Werror
                                              -Wno-missing-field-initializers>)
   endforeach()

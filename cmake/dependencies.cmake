@@ -17,9 +17,12 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 # LibTorch's own CMake package wants a whole CUDA toolkit and rewrites compiler flags; its two libraries need neither.
-find_path(TORCH_INCLUDE_DIR ATen/ATen.h REQUIRED)
-find_library(TORCH_CPU_LIBRARY torch_cpu REQUIRED)
-find_library(TORCH_C10_LIBRARY c10 REQUIRED)
+find_path(TORCH_INCLUDE_DIR ATen/ATen.h PATHS ${HEARSAY_TORCH}/include REQUIRED)
+if(HEARSAY_TORCH)
+  set(in_torch PATHS ${HEARSAY_TORCH}/lib NO_DEFAULT_PATH)
+endif()
+find_library(TORCH_CPU_LIBRARY torch_cpu ${in_torch} REQUIRED)
+find_library(TORCH_C10_LIBRARY c10 ${in_torch} REQUIRED)
 
 add_library(hearsay-dependencies INTERFACE)
 target_include_directories(hearsay-dependencies SYSTEM INTERFACE ${TORCH_INCLUDE_DIR}

@@ -3,7 +3,6 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 cache=$(realpath -m "${HEARSAY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hearsay}")
-build=$root/build/cpu
 
 say() { echo "hearsay: $*" >&2; }
 
@@ -12,6 +11,18 @@ prefix_of() { echo "$cache/envs/$(sha256sum <"$1" | cut -c1-12)"; }
 
 prefix=$(prefix_of "$root/environment.yml")
 tools=$(prefix_of "$root/tests/environment.yml")
+
+# launch/bundle's archive brings its own libraries, and takes LibTorch and the compilers from the node.
+is_offline() { [[ -d $root/offline ]]; }
+if is_offline; then
+  prefix=$root/offline
+  export OPAL_PREFIX=$prefix PRTE_PREFIX=$prefix PMIX_PREFIX=$prefix
+fi
+
+# shellcheck source=launch/cuda.sh
+source "$root/launch/cuda.sh"
+flavour=$(choose_flavour) || exit 2
+build=$root/build/$flavour
 
 download_micromamba() {
   local platform sum archive=$cache/micromamba.tar.bz2
@@ -62,28 +73,54 @@ build_jobs() {
   awk -v cores="$(nproc)" '/MemAvailable/ { n = int($2 / 2e6); print n < 1 ? 1 : n < cores ? n : cores }' /proc/meminfo
 }
 
+# A build is configured afresh when this changes.
+recipe=$prefix
+[[ $flavour == cpu ]] || recipe+=" $cuda_prefix $architectures"
+
+install_libraries() {
+  is_offline && return
+  install_environment "$root/environment.yml"
+  [[ $flavour == cpu ]] || CONDA_OVERRIDE_CUDA=13.0 install_environment "$root/environment-cuda.yml"
+}
+
+# Both builds compile their common files with one command line, so the second finds them in ccache.
+configure() {
+  local options=(-DCMAKE_PREFIX_PATH="$prefix" -DHEARSAY_DEVELOP=ON) compilers
+  compilers=$prefix/bin/$(uname -m)-conda-linux-gnu
+  if is_offline; then
+    options+=(-C "$root/cmake/offline.cmake")
+  else
+    options+=(-DCMAKE_C_COMPILER="$compilers-gcc" -DCMAKE_CXX_COMPILER="$compilers-g++"
+      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+    [[ $flavour == cpu ]] || options+=(-DHEARSAY_TORCH="$cuda_prefix" -DCMAKE_CUDA_COMPILER="$cuda_prefix/bin/nvcc")
+  fi
+  [[ $flavour == cpu ]] || options+=(-DHEARSAY_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES="${architectures// /;}")
+  cmake --fresh -S "$root" -B "$build" -G Ninja --log-level=WARNING "${options[@]}"
+}
+
 # build_targets TARGET...
 build_targets() {
-  install_environment "$root/environment.yml"
+  [[ $flavour == cpu ]] || require_usable_card
+  install_libraries
   mkdir -p "$build"
   (
     flock 9
     export PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
     touch "$build/started"
-    if [[ ! -e $build/build.ninja || $(cat "$build/built" 2>/dev/null) != "$prefix" ]]; then
-      cmake --fresh -S "$root" -B "$build" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DHEARSAY_DEVELOP=ON \
-        -DCMAKE_CXX_COMPILER="$prefix/bin/$(uname -m)-conda-linux-gnu-g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-        -DCMAKE_C_COMPILER="$prefix/bin/$(uname -m)-conda-linux-gnu-gcc" --log-level=WARNING
+    if [[ ! -e $build/build.ninja || $(cat "$build/recipe" 2>/dev/null) != "$recipe" ]]; then
+      rm -f "$build"/{recipe,built}
+      configure
+      echo "$recipe" >"$build/recipe"
     fi
     cmake --build "$build" -j "$(build_jobs)" --target hearsay-cli "$@"
     # The stamp carries the time at which the build began, so a file edited meanwhile still counts as newer.
-    echo "$prefix" >"$build/built"
     touch -r "$build/started" "$build/built"
   ) 9>"$build/lock" >&2
 }
 
 is_built() {
-  [[ -x $build/hearsay && -e $prefix/.complete && -e $build/built && $(<"$build/built") == "$prefix" &&
+  [[ -x $build/hearsay && -e $prefix/.complete && -e $build/built &&
+    $(cat "$build/recipe" 2>/dev/null) == "$recipe" &&
     -z $(find "$root"/{src,configs,cmake,CMakeLists.txt} -newer "$build/built" -print -quit) ]]
 }
 

@@ -1,0 +1,73 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Part of common.sh: decides between the CPU build and the CUDA build.
+
+cuda_prefix=$(prefix_of "$root/environment-cuda.yml")
+# Each gets machine code, and PTX for later cards.
+architectures=${HEARSAY_CUDA_ARCHS:-80 90}
+
+# A line for each card: its driver's version and its compute capability.
+list_cards() {
+  timeout 60 nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null |
+    grep -E '^[0-9.]+, [0-9]+\.[0-9]$' || true
+}
+
+# card_problem CARDS: prints why the CUDA build could not run on them, and what to do; or nothing.
+card_problem() {
+  local driver capability oldest
+  oldest=$(tr ' ' '\n' <<<"$architectures" | sort -n | head -1)
+  while IFS=', ' read -r driver capability; do
+    if ((${capability/./} < 75)); then
+      echo "a card has compute capability $capability, and CUDA 13 needs 7.5 or more"
+    elif ((${driver%%.*} < 580)); then
+      echo "the NVIDIA driver is $driver, and CUDA 13 needs 580 or later; update the driver"
+    elif ((${capability/./} < oldest)); then
+      echo "a card has compute capability $capability; set HEARSAY_CUDA_ARCHS=\"${capability/./} $architectures\""
+    fi
+  done <<<"$1" | head -1
+}
+
+choose_flavour() {
+  local cards problem
+  if [[ ! $architectures =~ ^[0-9]{2,3}( [0-9]{2,3})*$ ]]; then
+    say "HEARSAY_CUDA_ARCHS takes compute capabilities, as in \"80 90\", not \"$architectures\""
+    return 1
+  fi
+  case ${HEARSAY_CUDA:-} in
+    0) echo cpu ;;
+    1) echo cuda ;;
+    "")
+      cards=$(list_cards)
+      [[ -z $cards ]] && echo cpu && return
+      problem=$(card_problem "$cards")
+      [[ -z $problem ]] && echo cuda && return
+      say "$problem. Using the CPU build; HEARSAY_CUDA=0 silences this"
+      echo cpu
+      ;;
+    *) say "HEARSAY_CUDA takes 0 or 1, not \"$HEARSAY_CUDA\"" && return 1 ;;
+  esac
+}
+
+# Comes before the download. A host with no card may well be building for others.
+require_usable_card() {
+  local cards problem
+  cards=$(list_cards)
+  if [[ -z $cards ]]; then
+    [[ -e $build/built ]] || say "no GPU here; the CUDA build will need NVIDIA driver 580 or later to use one"
+    return
+  fi
+  problem=$(card_problem "$cards")
+  [[ -z $problem ]] && return
+  say "$problem. HEARSAY_CUDA=0 chooses the CPU build"
+  exit 2
+}
+
+# Prints why a host that uses the CPU build cannot compile the CUDA build as a check; or nothing.
+why_not_cuda_too() {
+  if [[ $(uname -m) != x86_64 ]]; then
+    echo "its LibTorch is pinned for x86-64"
+  elif [[ -n $(list_cards) ]]; then
+    card_problem "$(list_cards)"
+  elif [[ ! -e $cuda_prefix/.complete ]] && (($(df -k --output=avail "$cache" | tail -1) < 12000000)); then
+    echo "its libraries need 12 GB free in $cache"
+  fi
+}

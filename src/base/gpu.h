@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+/// What Hearsay needs of CUDA that LibTorch's tensors do not give. A build without CUDA finds no cards.
+namespace hearsay::base::gpu {
+
+struct Card {
+  std::string name;
+  /// The same for every process that sees this card, whatever its index there.
+  std::string id;
+};
+
+/// Those that this process can see. Throws an Error that says why, if there are none.
+std::vector<Card> cards();
+/// Makes it this thread's card. Throws if this build's kernels cannot run on it.
+void choose(int index);
+
+// The rest concern the chosen card.
+int64_t free_memory();
+void synchronise();
+/// The cudaStream_t on which LibTorch is now launching its kernels.
+void* stream();
+
+/// Runs `work` once, records its kernels as a CUDA graph, and returns what launches that graph. The work must not wait
+/// for the card, and must read the same memory every time. Drop one recording before making the next.
+std::function<void()> record(const std::function<void()>& work);
+
+/// What a build without CUDA does when asked for it.
+[[noreturn]] void refuse();
+
+}  // namespace hearsay::base::gpu
