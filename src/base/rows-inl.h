@@ -50,11 +50,11 @@ HWY_INLINE void dot_rows(const float* x, const float* const* rows, size_t count,
 
 /// add_rows for the `size` columns from `first`, which fill at most kVectors.
 template <size_t kVectors>
-HWY_INLINE void add_columns(float* y, const float* const* rows, const float* factors, size_t count, size_t first,
-                            size_t size) {
+HWY_INLINE void add_columns(float* y, float scale, const float* const* rows, const float* factors, size_t count,
+                            size_t first, size_t size) {
   constexpr size_t kLast = kVectors - 1;
   if constexpr (kVectors > 1) {
-    if (size <= kLast * kLanes) return add_columns<kLast>(y, rows, factors, count, first, size);
+    if (size <= kLast * kLanes) return add_columns<kLast>(y, scale, rows, factors, count, first, size);
   }
   const Floats d;
   const size_t rest = size - kLast * kLanes;
@@ -63,7 +63,7 @@ HWY_INLINE void add_columns(float* y, const float* const* rows, const float* fac
   for (size_t v = 0; v != kLast; ++v) sums[v] = hn::LoadU(d, y + first + v * kLanes);
   sums[kLast] = hn::LoadN(d, y + first + kLast * kLanes, rest);
   for (size_t i = 0; i < count; ++i) {
-    const Vector factor = hn::Set(d, factors[i]);
+    const Vector factor = hn::Set(d, scale * factors[i]);
     const float* row = rows[i] + first;
     HWY_UNROLL(20)
     for (size_t v = 0; v != kLast; ++v) sums[v] = hn::MulAdd(factor, hn::LoadU(d, row + v * kLanes), sums[v]);
@@ -74,10 +74,11 @@ HWY_INLINE void add_columns(float* y, const float* const* rows, const float* fac
   hn::StoreN(sums[kLast], d, y + first + kLast * kLanes, rest);
 }
 
-/// y += Σ factors[i] × rows[i], with y held in registers meanwhile.
-inline void add_rows(float* y, const float* const* rows, const float* factors, size_t count, size_t width) {
+/// y += scale × Σ factors[i] × rows[i], with y held in registers meanwhile.
+inline void add_rows(float* y, float scale, const float* const* rows, const float* factors, size_t count,
+                     size_t width) {
   for (size_t first = 0; first < width; first += kHeld * kLanes) {
-    add_columns<kHeld>(y, rows, factors, count, first, HWY_MIN(kHeld * kLanes, width - first));
+    add_columns<kHeld>(y, scale, rows, factors, count, first, HWY_MIN(kHeld * kLanes, width - first));
   }
 }
 

@@ -58,8 +58,8 @@ at::Tensor fit(const Contexts& contexts, const at::Tensor& positives, const at::
   const double bound = wanted[0].dot(positives.square().sum(1)).item<double>() +
                        negative_weight * negatives.square().sum().item<double>();
   if (bound == 0) return fitted;
-  const double rate = 8 / bound;
-  for (int step = 0; step < 30; ++step) {
+  const double rate = 16 / bound;
+  for (int step = 0; step < 60; ++step) {
     const at::Tensor attraction = fitted.mm(positives.t()).neg_().sigmoid_().mul_(wanted);
     const at::Tensor repulsion = fitted.mm(negatives.t()).sigmoid_();
     fitted.addmm_(attraction, positives, 1, rate).addmm_(repulsion, negatives, 1, -rate * negative_weight);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,17 +22,27 @@ namespace {
 
 using namespace base::HWY_NAMESPACE;
 
-/// One thread's state. Rows are updated where they lie: a walk's rows stay in the cache, so copies would gain nothing.
+/// A walk with its repeated nodes merged. Its columns are its distinct nodes, and then its negatives.
+struct Walk {
+  base::Random random;
+  int32_t size = 0;
+  /// By position: first its row, and after merge() its column.
+  std::array<int32_t, kMaxWalkLength> path;
+  int32_t distinct = 0;
+  int32_t columns = 0;
+  std::array<int32_t, kMaxWalkLength + kMaxSharedNegatives> rows;
+  std::array<int32_t, kMaxWalkLength + kMaxSharedNegatives> occurrences;
+};
+
+/// One thread's state. Each stage runs over the whole walk before the next begins, so that the processor can overlap
+/// its items. Rows are updated where they lie: they stay in the cache for a walk, so copies would gain nothing.
 class Worker {
  public:
   explicit Worker(const Job& job)
       : job_(job),
-        columns_(job.length + job.shared_negatives),
-        capacity_(columns_ + kLanes),
-        incoming_rows_(columns_ * job.length),
-        incoming_factors_(incoming_rows_.size()) {
-    for (Walk& walk : walks_) walk.rows.resize(job.length);
-    slot_of_.fill(kNone);
+        stride_(hwy::RoundUpTo(job.length + 1, kLanes)),
+        capacity_(job.length * (2 * job.window + job.shared_negatives) + 2 * kLanes) {
+    column_of_.fill(kNone);
   }
 
   int64_t run(int64_t begin, int64_t end) {
@@ -40,38 +51,33 @@ class Worker {
       const int count = static_cast<int>(std::min<int64_t>(kAbreast, end - first));
       make_walks(first, count);
       for (int i = 0; i < count; ++i) {
-        steps += walks_[i].size;
-        upcoming_ = i + 1 < count ? &walks_[i + 1] : nullptr;
-        if (walks_[i].size > 1) train(walks_[i], rate_of(job_, first + i));
+        const Walk& walk = walks_[i];
+        const Walk& next = walks_[std::min(i + 1, count - 1)];
+        steps += walk.size;
+        if (walk.size < 2) continue;
+        count_pairs(walk);
+        list_pairs(walk);
+        score_pairs(walk, next);
+        update(walk, next, rate_of(job_, first + i));
       }
     }
     return steps;
   }
 
  private:
-  static constexpr int kAbreast = 16;
+  static constexpr int kAbreast = 32;
   static constexpr int32_t kNone = -1;
-  static constexpr int kHashBits = 10;
+  static constexpr int kHashBits = 12;
   static_assert(2 * kMaxWalkLength <= 1 << kHashBits);
 
-  struct Walk {
-    base::Random random;
-    std::vector<int32_t> rows;
-    int32_t size = 0;
-  };
+  float* row_of(float* table, int32_t row) const { return table + static_cast<int64_t>(row) * job_.width; }
 
-  /// A distinct node of the walk, or one of its negatives.
-  struct Column {
-    int32_t row;
-    int32_t occurrences = 0;
-    int32_t last_position = kNone;
-    int32_t incoming = 0;
-    uint32_t bucket = 0;
-    float share = 0;
-  };
-
-  float* input(int32_t row) const { return job_.input + static_cast<int64_t>(row) * job_.width; }
-  float* context(int32_t row) const { return job_.context + static_cast<int64_t>(row) * job_.width; }
+  /// Asks for a row of the next walk, which in a large table lies in main memory.
+  HWY_INLINE void prefetch(float* table, const Walk& next, int32_t column, int32_t limit) const {
+    if (column >= limit) return;
+    const float* row = row_of(table, next.rows[column]);
+    for (int32_t k = 0; k < job_.width; k += 16) __builtin_prefetch(row + k, 0, 2);
+  }
 
   /// Each step waits for memory, so several walks advance abreast.
   void make_walks(int64_t first, int count) {
@@ -79,119 +85,151 @@ class Worker {
     for (int i = 0; i < count; ++i) {
       walkers[i] = start_walk(job_, first + i);
       walks_[i].random = walkers[i].random;
-      walks_[i].rows[0] = job_.row_of[walkers[i].node];
+      walks_[i].path[0] = job_.row_of[walkers[i].node];
       walks_[i].size = 1;
     }
+    const graph::WalkView graph = job_.graph;
     for (int32_t position = 1; position < job_.length; ++position) {
       for (int i = 0; i < count; ++i) {
-        if (walkers[i].step(job_.graph)) walks_[i].rows[walks_[i].size++] = job_.row_of[walkers[i].node];
+        if (walkers[i].step(graph)) walks_[i].path[walks_[i].size++] = job_.row_of[walkers[i].node];
+      }
+    }
+    for (int i = 0; i < count; ++i) merge(walks_[i]);
+  }
+
+  void merge(Walk& walk) {
+    std::array<uint32_t, kMaxWalkLength> buckets;
+    int32_t distinct = 0;
+    std::fill_n(walk.occurrences.begin(), walk.size + job_.shared_negatives, 0);
+    for (int32_t& entry : std::span(walk.path).first(walk.size)) {
+      const int32_t row = std::exchange(entry, job_.length);
+      if (row < 0) continue;
+      // An empty bucket leads to the next new column, so only a true collision takes a branch.
+      walk.rows[distinct] = row;
+      uint32_t bucket = static_cast<uint32_t>(row) * 0x9e3779b1U >> (32 - kHashBits);
+      const auto column = [&] { return static_cast<int32_t>(std::min<uint32_t>(column_of_[bucket], distinct)); };
+      while (walk.rows[column()] != row) bucket = (bucket + 1) % column_of_.size();
+      column_of_[bucket] = entry = column();
+      buckets[entry] = bucket;
+      ++walk.occurrences[entry];
+      distinct += entry == distinct ? 1 : 0;
+    }
+    for (int32_t c = 0; c < distinct; ++c) column_of_[buckets[c]] = kNone;
+    for (int32_t k = 0; k < job_.shared_negatives; ++k) walk.rows[distinct + k] = negative_row(job_, walk.random, k);
+    walk.distinct = distinct;
+    walk.columns = distinct + job_.shared_negatives;
+  }
+
+  /// Rows of other ranks, and places beyond the walk's ends, are counted in a spare column that nothing reads.
+  void count_pairs(const Walk& walk) {
+    const int32_t window = job_.window;
+    int32_t* path = padded_path_.data() + window;
+    std::fill_n(std::copy_n(walk.path.begin(), walk.size, path), window, job_.length);
+    for (int32_t centre = 0; centre < walk.size; ++centre) {
+      const int32_t reach = reach_of(job_, walk.random, centre);
+      uint32_t* counts = &counts_[path[centre] * stride_];
+      for (int32_t distance = 1; distance <= window; ++distance) {
+        const uint32_t met = distance <= reach ? 1 : 0;
+        counts[path[centre - distance]] += met;
+        counts[path[centre + distance]] += met;
       }
     }
   }
 
-  /// Fills the columns, and returns how many are nodes of the walk.
-  int32_t merge(const Walk& walk) {
-    int32_t distinct = 0;
-    for (int32_t position = 0; position < walk.size; ++position) {
-      const int32_t row = walk.rows[position];
-      // Rows of other ranks are counted in a spare column.
-      column_at_[position] = columns_;
-      if (row < 0) continue;
-      uint32_t bucket = static_cast<uint32_t>(row) * 0x9e3779b1U >> (32 - kHashBits);
-      while (slot_of_[bucket] != kNone && column_[slot_of_[bucket]].row != row) bucket = (bucket + 1) % slot_of_.size();
-      if (slot_of_[bucket] == kNone) column_[slot_of_[bucket] = distinct++] = {.row = row, .bucket = bucket};
-      Column& column = column_[column_at_[position] = slot_of_[bucket]];
-      ++column.occurrences;
-      earlier_[position] = std::exchange(column.last_position, position);
+  /// Lists each node's partners with their weights, and clears the counts.
+  void list_pairs(const Walk& walk) {
+    const Floats d;
+    const hn::RebindToUnsigned<Floats> du;
+    size_t end = 0;
+    for (int32_t a = 0; a < walk.distinct; ++a) {
+      starts_[a] = end;
+      Vector pairs = hn::Zero(d);
+      for (int32_t c = 0; c < walk.distinct; c += kLanes) {
+        uint32_t* counts = &counts_[a * stride_ + c];
+        const auto count = hn::IfThenElseZero(hn::FirstN(du, walk.distinct - c), hn::LoadU(du, counts));
+        const auto met = hn::Ne(count, hn::Zero(du));
+        hn::StoreU(hn::Zero(du), du, counts);
+        pairs = hn::Add(pairs, hn::ConvertTo(d, count));
+        hn::StoreU(hn::Compress(hn::Iota(du, c), met), du, &partners_[end]);
+        hn::StoreU(hn::ConvertTo(d, hn::Compress(count, met)), d, &weights_[end]);
+        end += hn::CountTrue(du, met);
+      }
+      const Vector weight = hn::Set(d, -negative_weight(job_, hn::ReduceSum(d, pairs)));
+      for (int32_t k = 0; k < job_.shared_negatives; k += kLanes) {
+        hn::StoreU(hn::Iota(du, walk.distinct + k), du, &partners_[end + k]);
+        hn::StoreU(weight, d, &weights_[end + k]);
+      }
+      end += job_.shared_negatives;
     }
-    for (int32_t c = 0; c < distinct; ++c) slot_of_[column_[c].bucket] = kNone;
-    for (int32_t k = 0; k < job_.shared_negatives; ++k) column_[distinct + k] = {negative_row(job_, walk.random, k)};
-    for (int32_t c = 0; c < distinct + job_.shared_negatives; ++c)
-      column_[c].share = context_share(column_[c].occurrences);
-    return distinct;
+    starts_[walk.distinct] = end;
+    for (size_t i = 0; i < end; ++i) partner_rows_[i] = row_of(job_.context, walk.rows[partners_[i]]);
   }
 
-  /// Lists a node's partners with their weights, and returns how many there are.
-  int32_t list_partners(const Walk& walk, const Column& node, int32_t distinct) {
-    int32_t count = 0;
-    pairs_with_[columns_] = 1;
-    const auto meet = [&](int32_t position) {
-      partners_[count] = column_at_[position];
-      count += pairs_with_[column_at_[position]]++ == 0 ? 1 : 0;
-    };
-    for (int32_t centre = node.last_position; centre != kNone; centre = earlier_[centre]) {
-      const int32_t reach = reach_of(job_, walk.random, centre);
-      for (int32_t p = std::max(centre - reach, 0); p < centre; ++p) meet(p);
-      for (int32_t p = std::min(centre + reach, walk.size - 1); p > centre; --p) meet(p);
+  /// Leaves each pair's sigmoid in `scores_`.
+  void score_pairs(const Walk& walk, const Walk& next) {
+    for (int32_t a = 0; a < walk.distinct; ++a) {
+      prefetch(job_.input, next, a, next.distinct);
+      dot_rows(row_of(job_.input, walk.rows[a]), &partner_rows_[starts_[a]], starts_[a + 1] - starts_[a], job_.width,
+               &scores_[starts_[a]]);
     }
-    float pairs = 0;
-    for (int32_t i = 0; i < count; ++i)
-      pairs += weights_[i] = static_cast<float>(std::exchange(pairs_with_[partners_[i]], 0));
-    for (int32_t k = 0; k < job_.shared_negatives; ++k, ++count) {
-      partners_[count] = distinct + k;
-      weights_[count] = -negative_weight(job_, pairs);
-    }
-    return count;
-  }
-
-  /// Turns the first `count` dot products into their sigmoids.
-  void squash(int32_t count) {
+    for (int32_t a = walk.distinct; a < next.distinct; ++a) prefetch(job_.input, next, a, next.distinct);
     const Floats d;
     const Vector one = hn::Set(d, 1);
     const Vector limit = hn::Set(d, 30);
-    for (int32_t i = 0; i < count; i += kLanes) {
-      const Vector negated = hn::Clamp(hn::Neg(hn::LoadN(d, &scores_[i], count - i)), hn::Neg(limit), limit);
+    for (size_t i = 0; i < starts_[walk.distinct]; i += kLanes) {
+      const Vector negated = hn::Clamp(hn::Neg(hn::LoadU(d, &scores_[i])), hn::Neg(limit), limit);
       hn::StoreU(hn::Div(one, hn::Add(one, hn::Exp(d, negated))), d, &scores_[i]);
     }
   }
 
-  void train(const Walk& walk, float rate) {
-    const int32_t distinct = merge(walk);
-    for (int32_t a = 0; a < distinct; ++a) {
-      const int32_t count = list_partners(walk, column_[a], distinct);
-      float* own = input(column_[a].row);
-      for (int32_t i = 0; i < count; ++i) rows_[i] = context(column_[partners_[i]].row);
-      std::fill_n(&rows_[count], 3, own);
-      dot_rows(own, rows_.data(), count, job_.width, scores_.data());
-      squash(count);
-      const float share = input_share(column_[a].occurrences);
-      for (int32_t i = 0; i < count; ++i) {
-        const float step = rate * gradient(weights_[i], scores_[i]);
-        scores_[i] = step * share;
-        Column& partner = column_[partners_[i]];
-        const int32_t place = partners_[i] * job_.length + partner.incoming++;
+  void update(const Walk& walk, const Walk& next, float rate) {
+    float* steps = scores_.data();
+    const float* weights = weights_.data();
+    const size_t pairs = starts_[walk.distinct];
+#pragma omp simd
+    for (size_t i = 0; i < pairs; ++i) steps[i] = rate * gradient(weights[i], steps[i]);
+
+    for (int32_t c = 0; c < walk.columns; ++c) incoming_end_[c] = c * walk.distinct;
+    for (int32_t a = 0; a < walk.distinct; ++a) {
+      const float* own = row_of(job_.input, walk.rows[a]);
+      for (size_t i = starts_[a], end = starts_[a + 1]; i < end; ++i) {
+        const int32_t place = incoming_end_[partners_[i]]++;
         incoming_rows_[place] = own;
-        incoming_factors_[place] = step * partner.share;
+        incoming_steps_[place] = steps[i];
       }
-      add_rows(own, rows_.data(), scores_.data(), count, job_.width);
-      if (column_[a].row < job_.shared_rows) job_.input_touched[column_[a].row] = 1;
     }
-    for (int32_t c = 0; c < distinct + job_.shared_negatives; ++c) {
-      add_rows(context(column_[c].row), &incoming_rows_[c * job_.length], &incoming_factors_[c * job_.length],
-               column_[c].incoming, job_.width);
-      if (column_[c].row < job_.shared_rows) job_.context_touched[column_[c].row] = 1;
+    for (int32_t a = 0; a < walk.distinct; ++a) {
+      if (a % 2 == 0) prefetch(job_.context, next, a / 2, next.columns);
+      add_rows(row_of(job_.input, walk.rows[a]), input_share(walk.occurrences[a]), &partner_rows_[starts_[a]],
+               steps + starts_[a], starts_[a + 1] - starts_[a], job_.width);
+      if (walk.rows[a] < job_.shared_rows) job_.input_touched[walk.rows[a]] = 1;
+    }
+    for (int32_t c = 0; c < walk.columns; ++c) {
+      prefetch(job_.context, next, (walk.distinct + 1) / 2 + c, next.columns);
+      const int32_t first = c * walk.distinct;
+      add_rows(row_of(job_.context, walk.rows[c]), context_share(walk.occurrences[c]), &incoming_rows_[first],
+               &incoming_steps_[first], incoming_end_[c] - first, job_.width);
+      if (walk.rows[c] < job_.shared_rows) job_.context_touched[walk.rows[c]] = 1;
     }
   }
 
-  const Job& job_;
-  int32_t columns_;
+  const Job job_;
+  size_t stride_;
   size_t capacity_;
-  std::array<Walk, kAbreast> walks_;
-  const Walk* upcoming_ = nullptr;
-  std::array<int32_t, 1 << kHashBits> slot_of_{};
-  std::vector<Column> column_ = std::vector<Column>(capacity_);
-  // By position.
-  std::vector<int32_t> column_at_ = std::vector<int32_t>(capacity_);
-  std::vector<int32_t> earlier_ = std::vector<int32_t>(capacity_);
-  // For the node in hand.
-  std::vector<int32_t> pairs_with_ = std::vector<int32_t>(capacity_);
-  std::vector<int32_t> partners_ = std::vector<int32_t>(capacity_);
-  std::vector<const float*> rows_ = std::vector<const float*>(capacity_);
+  std::vector<Walk> walks_ = std::vector<Walk>(kAbreast);
+  std::array<int32_t, 1 << kHashBits> column_of_{};
+  std::vector<int32_t> padded_path_ = std::vector<int32_t>(job_.length + 2 * job_.window, job_.length);
+  std::vector<uint32_t> counts_ = std::vector<uint32_t>((job_.length + 1) * stride_);
+  // The pairs, by node. dot_rows reads a little beyond them, so every pointer is always to a row.
+  std::vector<size_t> starts_ = std::vector<size_t>(job_.length + 1);
+  std::vector<uint32_t> partners_ = std::vector<uint32_t>(capacity_);
+  std::vector<const float*> partner_rows_ = std::vector<const float*>(capacity_, job_.context);
   std::vector<float> weights_ = std::vector<float>(capacity_);
   std::vector<float> scores_ = std::vector<float>(capacity_);
-  // For each column, the input rows that move its context row.
-  std::vector<const float*> incoming_rows_;
-  std::vector<float> incoming_factors_;
+  // The same pairs, by partner.
+  std::vector<int32_t> incoming_end_ = std::vector<int32_t>(job_.length + job_.shared_negatives);
+  std::vector<const float*> incoming_rows_ = std::vector<const float*>(incoming_end_.size() * job_.length);
+  std::vector<float> incoming_steps_ = std::vector<float>(incoming_rows_.size());
 };
 
 int64_t train_range(const Job& job, int64_t begin, int64_t end) { return Worker(job).run(begin, end); }
@@ -206,7 +244,7 @@ namespace hearsay::embed {
 HWY_EXPORT(train_range);
 
 int64_t train_on_cpu(const Job& job, int threads) {
-  constexpr int64_t kChunk = 128;
+  constexpr int64_t kChunk = 256;
   std::atomic<int64_t> steps = 0;
   base::parallel_for((job.walks + kChunk - 1) / kChunk, threads, [&](int64_t chunk, int) {
     steps += HWY_DYNAMIC_DISPATCH(train_range)(job, chunk * kChunk, std::min((chunk + 1) * kChunk, job.walks));

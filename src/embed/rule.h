@@ -78,7 +78,11 @@ HEARSAY_SHARED float negative_weight(const Job& job, float pairs) {
 
 /// `weight` is a pair's count, or minus negative_weight(); `probability` is the sigmoid of the rows' dot product.
 HEARSAY_SHARED float gradient(float weight, float probability) {
-  return weight > 0 ? weight * (1 - probability) : weight * probability;
+  const float label = weight > 0 ? 1 : 0;
+  // As in word2vec, a pair whose product is beyond about ±6 is left alone. Without that, rows that have overshot push
+  // each other further out, and long runs diverge.
+  const float slope = probability * (1 - probability);
+  return (2 * label - 1) * weight * (label - probability) * slope / (slope + 0.0025F);
 }
 
 /// A story and its author recur in a walk; undivided steps diverge.

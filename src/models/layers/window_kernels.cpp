@@ -50,7 +50,7 @@ void pool_text(const Windows& windows, const int32_t* tokens, const float* proje
 }
 
 void add_listed_rows(float* y, const float* const* rows, const float* factors, size_t count, size_t width) {
-  add_rows(y, rows, factors, count, width);
+  add_rows(y, 1, rows, factors, count, width);
 }
 
 }  // namespace
