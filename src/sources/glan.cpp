@@ -36,6 +36,8 @@ class GlanReader {
       if (row == corpus::kNoRow) return builder_.report().skip("graph lines of unknown stories", place.text());
       for (const std::string_view edge : std::span(fields).subspan(1)) add_edge(threads_[row], edge, place);
     });
+    if (builder_.users().size() > 0 || ids_.size() == 0) return;
+    Place{&file, 1}.refuse("gives no story an edge; expected lines such as \"{} USER:WEIGHT USER:WEIGHT\"", ids_[0]);
   }
 
   void read_replies(const File& file) {

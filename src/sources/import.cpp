@@ -98,11 +98,13 @@ std::vector<std::string> format_names() {
 std::string import_corpus(const ImportOptions& options) {
   const Format& format = find_format(options.format);
   refuse_idle_options(options, format.name);
-  Builder builder(options);
-  std::vector<File> files = list_files(options.input, builder.report());
+  Report listing;
+  std::vector<File> files = list_files(options.input, listing);
   protect_inputs(options, files);
   // FakeHealth's sets share their users' folders, so that format chooses for itself.
   if (!options.set.empty() && format.name != "fakehealth") keep_set(options, files);
+  Builder builder(options);
+  builder.report().merge(listing);
   return build(format, files, builder);
 }
 

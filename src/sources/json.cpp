@@ -65,9 +65,15 @@ class ErrorFinder : public nlohmann::json::json_sax_t {
   bool start_array(size_t size) override { return start_object(size); }
   bool end_object() override { return --depth >= 0; }
   bool end_array() override { return end_object(); }
-  bool parse_error(size_t, const std::string&, const nlohmann::json::exception&) override { return false; }
+  bool parse_error(size_t, const std::string&, const nlohmann::json::exception& error) override {
+    const std::string_view cause = error.what();
+    ran_out = cause.find("unexpected end of input") != std::string_view::npos ||
+              cause.find("missing closing quote") != std::string_view::npos;
+    return false;
+  }
 
   int depth = 0;
+  bool ran_out = false;
 };
 
 /// An iterator that shares its position, so that it tells how far the parser came.
@@ -94,7 +100,8 @@ struct Cursor {
   nlohmann::json::sax_parse(Cursor{&reached}, Cursor{&end}, &finder);
   place.line += std::count(text.data(), reached - 1, '\n');
   if (finder.depth > limits::kJsonDepth) place.refuse("JSON nests deeper than the limit of {}", limits::kJsonDepth);
-  if (reached == end && finder.depth > 0) place.refuse("the JSON is cut short");
+  if (finder.ran_out) place.refuse("the JSON is cut short");
+  if (std::string_view(reached - 1, end).starts_with("NaN")) place.refuse("NaN is not valid JSON; write null");
   const char* shown = std::max(text.data(), reached - 40);
   place.refuse("is not valid JSON, at the end of {}", in_quotes({shown, reached}));
 }

@@ -31,6 +31,7 @@ std::vector<std::string> jsonl_columns(const File& file, const std::vector<std::
     const auto add = [&](std::string_view name) {
       if (seen.insert(name).second) columns.emplace_back(name);
     };
+    if (line.starts_with('[')) place.refuse("is a JSON array; save it as JSON Lines, with one object a line");
     const JsonDocument document(line, place);
     for (const auto& [key, value] : document.object().fields()) add(key);
     for (const std::string& path : paths) {

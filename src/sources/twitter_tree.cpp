@@ -124,8 +124,15 @@ void read_twitter_tree(const std::vector<File>& files, Builder& builder) {
     if (tab == std::string_view::npos) place.refuse("expected an id and a text, with a tab between them");
     set_once(entries, line.substr(0, tab), &Entry::text, line.substr(tab + 1), place);
   });
+  const size_t with_text = entries.size();
+  size_t trees = 0;
   for (const File& file : files) {
-    if (file.name(1) == "tree" && file.extension() == ".txt") entries[std::string(file.stem())].tree = &file;
+    if (file.name(1) != "tree" || file.extension() != ".txt") continue;
+    claim(entries[std::string(file.stem())].tree, file);
+    ++trees;
+  }
+  if (trees > 0 && entries.size() == with_text + trees) {
+    Place{texts, 1}.refuse("none of its ids is the name of a file in tree/");
   }
   if (labels != nullptr) {
     for_each_line(*labels, [&](std::string_view line, const Place& place) {

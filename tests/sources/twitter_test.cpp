@@ -45,6 +45,8 @@ TEST_F(Glan, RefusesBadInput) {
     write("x_graph.txt", fmt::format("s2\ta:1\ns3\t{}\n", edge));
     EXPECT_THAT(importing({.format = "glan"}), Refuses("x_graph.txt:2: expected user:weight")) << edge;
   }
+  write("x_graph.txt", "s2;a:1\n");
+  EXPECT_THAT(importing({.format = "glan"}), Refuses("x_graph.txt:1: gives no story an edge"));
   write("x.test", "s2\tagain\ttrue\n");
   EXPECT_THAT(importing({.format = "glan"}), Refuses("x.test:1: story \"s2\" appears twice"));
 }
