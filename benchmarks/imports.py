@@ -116,7 +116,9 @@ def measure(name: str, command: list[str | Path], repeats: int) -> float:
             sys.exit(f"{name} failed")
         peak = max(peak, usage.ru_maxrss)
     median = statistics.median(seconds)
-    print(f"{name:16}{median:7.2f} s{statistics.median(busy):7.2f} CPU s{peak * 1024 // 10**6:6} MB  {counts}", flush=True)
+    print(
+        f"{name:16}{median:7.2f} s{statistics.median(busy):7.2f} CPU s{peak * 1024 // 10**6:6} MB  {counts}", flush=True
+    )
     return median
 
 

@@ -115,12 +115,12 @@ class FakeHealthReader {
 
   static int64_t busiest_day(const JsonDocument& timeline, Report& report, const File& file) {
     std::map<int64_t, int64_t> by_day;
-    int64_t most = corpus::kUnknown;
+    int64_t most = 0;
     for (const Json tweet : timeline.objects()) {
       const corpus::Time time = read_time(tweet["created_at"], report, file);
       if (time != corpus::kNoTime) most = std::max(most, ++by_day[time / 86'400'000]);
     }
-    return most;
+    return by_day.empty() ? int64_t{corpus::kUnknown} : most;
   }
 
   void read_article(const std::string& id, const Article& article, Cascade& cascade) const {

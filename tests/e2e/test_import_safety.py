@@ -40,7 +40,11 @@ def test_archives_give_the_same_corpus_as_their_folder(tmp_path, old):
         archive.writestr("__MACOSX/données/._stories.csv", b"\0")
     (tmp_path / "packed").mkdir()
     (tmp_path / "packed" / "stories.csv.gz").write_bytes(gzip.compress(STORIES))
-    for source in (tmp_path / "a.zip", tmp_path / "packed", write_tar(tmp_path / "a.tgz", ("./stories.csv", STORIES, ""))):
+    for source in (
+        tmp_path / "a.zip",
+        tmp_path / "packed",
+        write_tar(tmp_path / "a.tgz", ("./stories.csv", STORIES, "")),
+    ):
         hearsay("import", "tables", source, "-o", tmp_path / "new.h5")
         assert (tmp_path / "new.h5").read_bytes() == old.read_bytes()
 

@@ -46,7 +46,11 @@ def test_the_seed_decides_the_corpus(tmp_path, demo):
 def test_weibo_has_the_papers_proportions(tmp_path):
     with generate(tmp_path, "weibo", "--scale", 0.125) as corpus:
         story, user = corpus["posts/story"][:], corpus["posts/user"][:]
-        assert (story.max() + 1, len(story), len(corpus["users/created"])) == (4664 // 8, 3_805_656 // 8, 2_746_818 // 8)
+        assert (story.max() + 1, len(story), len(corpus["users/created"])) == (
+            4664 // 8,
+            3_805_656 // 8,
+            2_746_818 // 8,
+        )
         assert all(texts(corpus["stories/text"]))
     stories_of_user = np.bincount(np.unique(user << 20 | story) >> 20)
     assert stories_of_user.min() == 1
