@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/progress.h"
+#include "sources/dates.h"
+#include "sources/split_file.h"
 
 namespace hearsay::run {
 
@@ -27,6 +29,12 @@ corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
 
 std::vector<split::Split> make_splits(const corpus::Corpus& corpus, const Settings& settings) {
   split::Boundaries boundaries;
+  if (!settings.split.file.empty()) boundaries.listed = sources::read_split_file(settings.split.file);
+  try {
+    if (!settings.split.at.empty()) boundaries.at = sources::parse_date(settings.split.at);
+  } catch (const InputError& error) {
+    throw InputError("split.at: {}", error.what());
+  }
   return split::make(corpus, settings.split, boundaries);
 }
 
