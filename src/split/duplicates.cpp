@@ -1,7 +1,6 @@
 #include "split/duplicates.h"
 
 #include <algorithm>
-#include <cctype>
 #include <iterator>
 #include <numeric>
 
@@ -23,8 +22,7 @@ using WordSet = std::vector<uint64_t>;
 WordSet words_of(const std::string& text) {
   WordSet set;
   for (const std::string& token : text::tokenise(text)) {
-    const bool is_mark = token.size() == 1 && std::isalnum(static_cast<unsigned char>(token[0])) == 0;
-    if (!is_mark && token != text::kUrlToken && token[0] != '@') set.push_back(base::hash(token));
+    if (text::is_word(token)) set.push_back(base::hash(token));
   }
   std::ranges::sort(set);
   set.erase(std::unique(set.begin(), set.end()), set.end());

@@ -64,6 +64,13 @@ size_t link_length(std::string_view text) {
   return run_length(text, [](UChar32 c) { return c > ' ' && c < 0x7f; });
 }
 
+/// A link may follow a word with no space, which the rules for words would run into its `http`.
+size_t word_length(std::string_view text, size_t by_rules) {
+  const size_t link = text.substr(0, by_rules).rfind("http");
+  if (link == std::string_view::npos || link_length(text.substr(link)) == 0) return by_rules;
+  return link > 1 && text[link - 1] == '.' ? link - 1 : link;
+}
+
 size_t mention_length(std::string_view text) {
   if (!text.starts_with('@')) return 0;
   return 1 + run_length(text.substr(1), [](UChar32 c) { return c == '_' || u_isalnum(c); });
@@ -94,6 +101,8 @@ std::string fold(std::string_view text) {
   return folded;
 }
 
+bool is_word(std::string_view token) { return run_length(token, u_isalnum) > 0; }
+
 std::vector<std::string> tokenise(std::string_view text, size_t limit) {
   const std::string folded = fold(decode_entities(text));
   UErrorCode status = U_ZERO_ERROR;
@@ -108,6 +117,7 @@ std::vector<std::string> tokenise(std::string_view text, size_t limit) {
     const size_t link = link_length(rest);
     size_t length = std::max(link, mention_length(rest));
     if (length == 0) length = breaks.following(static_cast<int32_t>(begin)) - begin;
+    if (link == 0) length = word_length(rest, length);
     const std::string_view token = rest.substr(0, length);
     begin += length;
     // Published data sets have their links replaced by the word URL.

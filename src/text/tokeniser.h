@@ -17,4 +17,7 @@ std::string fold(std::string_view text);
 /// decoded, a link becomes kUrlToken, `@name` stays whole, and a hashtag is `#` and its words. Safe on any thread.
 std::vector<std::string> tokenise(std::string_view text, size_t limit = std::numeric_limits<size_t>::max());
 
+/// False for a mark, an emoji, a link or a mention.
+bool is_word(std::string_view token);
+
 }  // namespace hearsay::text
