@@ -21,23 +21,30 @@ class Decompressed : public std::streambuf {
   explicit Decompressed(const base::Path& path) : path_(path) {
     base::require_file(path);
     archive_read_support_filter_all(archive_.get());
+    archive_read_support_format_zip(archive_.get());
     archive_read_support_format_raw(archive_.get());
     archive_read_support_format_empty(archive_.get());
-    archive_entry* entry = nullptr;
     check(archive_read_open_filename(archive_.get(), path.c_str(), block_.size()));
-    if (check(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF) {
-      throw InputError("{}: is empty", path.string());
-    }
+    if (!next_file()) throw InputError("{}: is empty", path.string());
   }
 
  protected:
   int_type underflow() override {
+    if (ended_) return traits_type::eof();
     const int64_t size = check(archive_read_data(archive_.get(), block_.data(), block_.size()));
+    ended_ = size == 0;
+    if (ended_ && next_file())
+      throw InputError("{}: holds several files; unpack the one that you want", path_.string());
     setg(block_.data(), block_.data(), block_.data() + size);
     return size == 0 ? traits_type::eof() : traits_type::to_int_type(block_[0]);
   }
 
  private:
+  bool next_file() {
+    archive_entry* entry = nullptr;
+    return check(archive_read_next_header(archive_.get(), &entry)) != ARCHIVE_EOF;
+  }
+
   int64_t check(int64_t result) const {
     if (result >= 0) return result;
     const char* cause = archive_error_string(archive_.get());
@@ -45,6 +52,7 @@ class Decompressed : public std::streambuf {
   }
 
   base::Path path_;
+  bool ended_ = false;
   std::vector<char> block_ = std::vector<char>(1 << 18);
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), archive_read_free};
 };
@@ -66,9 +74,10 @@ class Reader {
       if (line_ == 1 && text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
       if (base::trim(text).empty() || (result_.width == 0 && read_first(text))) continue;
       if (binary) refuse("a binary word2vec file begins with its number of words and its width");
-      read_text(base::trim(text));
+      read_text(base::trim(text), in.eof());
     }
     while (binary && seen_ < promised_) read_binary(in);
+    if (binary && !(in >> std::ws).eof()) refuse("goes on after its last vector; if it is text, do not name it .bin");
     if (seen_ == 0 || seen_ < promised_) refuse(fmt::format("ends after {} vectors; it is cut short", seen_));
     return std::move(result_);
   }
@@ -106,10 +115,11 @@ class Reader {
     return &result_.values[row_of_[*id] * result_.width];
   }
 
-  void read_text(std::string_view line) {
+  /// Unwanted lines are not parsed, bar one with no end, which is where a download broke off.
+  void read_text(std::string_view line, bool is_unended) {
     ++seen_;
     const std::string word(line.substr(0, line.find_first_of(" \t")));
-    if (!vocabulary_.find(fold(word))) return;
+    if (!is_unended && !vocabulary_.find(fold(word))) return;
     const auto fields = base::words(line);
     // Some of GloVe's entries are several words.
     if (std::ssize(fields) > result_.width + 1 && !base::parse_number<float>(fields[1])) return;
@@ -119,7 +129,8 @@ class Reader {
     float* place = place_for(word);
     for (int64_t i = 0; place != nullptr && i < result_.width; ++i) {
       const auto value = base::parse_number<double>(fields[i + 1]);
-      if (!value || !std::isfinite(*value)) refuse(fmt::format("\"{}\" is not a finite number", fields[i + 1]));
+      if (!value || !std::isfinite(static_cast<float>(*value)))
+        refuse(fmt::format("\"{}\" is not a finite number", fields[i + 1]));
       place[i] = static_cast<float>(*value);
     }
   }
