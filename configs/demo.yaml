@@ -13,5 +13,6 @@ embed:
   dimensions: 32
   walk_length: 40
 train:
-  epochs: 10
-  lr: 0.005
+  epochs: 15
+  # At 0.005 the gate between source and replies often saturates, and the replies are never learnt.
+  lr: 0.002
