@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from collection import Collection
 from support import DATA, hearsay
 
 
@@ -16,3 +17,8 @@ def demo(tmp_path_factory) -> Path:
     path = tmp_path_factory.mktemp("demo") / "demo.h5"
     hearsay("synth", "demo", "-o", path)
     return path
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory) -> Path:
+    return Collection().save(tmp_path_factory.mktemp("small") / "tables")

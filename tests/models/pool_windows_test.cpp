@@ -1,0 +1,65 @@
+#include <c10/util/accumulate.h>
+
+#include "base/tensors.h"
+#include "models/layers/text_convolution.h"
+#include "support/support.h"
+#include "support/vector_targets.h"
+
+namespace hearsay::models {
+namespace {
+
+constexpr int64_t kWords = 23;
+constexpr int64_t kLength = 9;
+
+at::Tensor noise(int64_t rows, int64_t columns) {
+  base::Random random(rows * 1000 + columns, base::Purpose::kWeights);
+  std::vector<float> values(rows * columns);
+  std::ranges::generate(values, [&] { return random.uniform() - 0.5F; });
+  return base::to_tensor(values).view({rows, columns});
+}
+
+/// A text of every length from none to the longest.
+at::Tensor tokens() {
+  base::Random random(0, base::Purpose::kSynth);
+  std::vector<int32_t> values;
+  for (int64_t length = 0; length <= kLength; ++length) {
+    values.insert(values.end(), kLength - length, Texts::kPadding);
+    for (int64_t i = 0; i < length; ++i) values.push_back(static_cast<int32_t>(random.below(kWords)));
+  }
+  return base::to_tensor(values).view({-1, kLength});
+}
+
+/// The maxima, and the gradients of the words and of the taps.
+std::vector<at::Tensor> passes(decltype(pool_windows) pool, int64_t word_width, const std::vector<int64_t>& widths,
+                               int64_t filters) {
+  const at::Tensor words = noise(kWords, word_width).clone().requires_grad_();
+  const at::Tensor taps = noise(c10::sum_integers(widths) * filters, word_width).clone().requires_grad_();
+  const at::Tensor maxima = pool({words, tokens()}, taps, widths);
+  // Half of the gradients are 0, as they are after dropout.
+  maxima.backward(noise(maxima.size(0), maxima.size(1)).relu());
+  return {maxima.detach(), words.grad(), taps.grad()};
+}
+
+TEST(PoolWindows, EveryTargetAgreesWithLibTorchForwardAndBack) {
+  for (const auto& [word_width, filters] : {std::pair{1, 1}, {7, 3}, {32, 16}, {50, 33}, {300, 100}}) {
+    for (const std::vector<int64_t>& widths : {std::vector<int64_t>{3, 4, 5}, {1, kLength}}) {
+      SCOPED_TRACE(fmt::format("{} wide, {} filters, {} windows", word_width, filters, widths.size()));
+      const auto expected = passes(pool_windows_portably, word_width, widths, filters);
+      for_each_vector_target([&] {
+        const auto actual = passes(pool_windows, word_width, widths, filters);
+        for (size_t i = 0; i < expected.size(); ++i) EXPECT_TRUE(actual[i].allclose(expected[i], 1e-5, 1e-5)) << i;
+      });
+    }
+  }
+}
+
+TEST(PoolWindows, ANaNReachesTheMaximum) {
+  const at::Tensor words = noise(2, 4);
+  words[0].fill_(NAN);
+  const at::Tensor text = base::to_tensor(std::vector{0, 1, 1, 1}).view({1, 4});
+  for_each_vector_target(
+      [&] { EXPECT_TRUE(pool_windows({words, text}, noise(6, 4), {2}).isnan().all().item<bool>()); });
+}
+
+}  // namespace
+}  // namespace hearsay::models
