@@ -34,7 +34,7 @@ void cut(Thread& thread, base::Duration cutoff) {
   posts.erase(std::ranges::find_if(posts, late), posts.end());
   for (Post& post : posts) {
     // Likes were counted when the post was crawled.
-    post.likes = kUnknown;
+    post.likes = int64_t{kUnknown};
     if (post.parent >= std::ssize(posts)) post.parent = kNoRow;
   }
 }

@@ -109,7 +109,11 @@ class Scanner {
   /// The text that these cells came from, unless its quoting is bad.
   std::optional<std::string_view> written_form(Cells cells, bool quoting) const {
     size_t at = 0;
-    const auto take = [&](char expected) { return at < rest_.size() && rest_[at] == expected && ++at > 0; };
+    const auto take = [&](char expected) {
+      if (at >= rest_.size() || rest_[at] != expected) return false;
+      ++at;
+      return true;
+    };
     for (const std::string_view& cell : cells) {
       const bool is_quoted = quoting && take('"');
       at += cell.size() + (is_quoted ? std::ranges::count(cell, '"') : 0);

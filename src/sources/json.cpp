@@ -98,11 +98,11 @@ struct Cursor {
   const char* end = text.data() + text.size();
   ErrorFinder finder;
   nlohmann::json::sax_parse(Cursor{&reached}, Cursor{&end}, &finder);
-  place.line += std::count(text.data(), reached - 1, '\n');
+  place.line += std::ranges::count(text.substr(0, reached - 1 - text.data()), '\n');
   if (finder.depth > limits::kJsonDepth) place.refuse("JSON nests deeper than the limit of {}", limits::kJsonDepth);
   if (finder.ran_out) place.refuse("the JSON is cut short");
   if (std::string_view(reached - 1, end).starts_with("NaN")) place.refuse("NaN is not valid JSON; write null");
-  const char* shown = std::max(text.data(), reached - 40);
+  const char* shown = reached - std::min<ptrdiff_t>(reached - text.data(), 40);
   place.refuse("is not valid JSON, at the end of {}", in_quotes({shown, reached}));
 }
 
@@ -116,8 +116,8 @@ void Json::find(std::span<const std::string_view> keys, std::span<Json> values) 
   if (!is_object()) return;
   for (const auto [key, value] : as<simdjson::dom::object>(*this)) {
     for (size_t i = 0; i < keys.size(); ++i) {
-      // Most keys differ in length or in their first letter. Both strings end in a NUL, so even an empty one has that.
-      if (keys[i].size() == key.size() && *keys[i].data() == *key.data() && keys[i] == key) {
+      // Most keys differ in length or in their first letter.
+      if (keys[i].size() == key.size() && (key.empty() || keys[i][0] == key[0]) && keys[i] == key) {
         values[i] = JsonAccess::wrap(value);
         break;
       }

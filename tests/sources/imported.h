@@ -46,8 +46,10 @@ class Imported : public testing::Test {
     const corpus::Thread& thread = threads.at(story);
     std::vector<std::string> lines;
     for (const corpus::Post& post : thread.posts) {
-      const std::string delay = post.time == corpus::kNoTime ? "-" : std::to_string((post.time - thread.origin()) / 1000);
-      lines.push_back(fmt::format("{} {} {} {}{}{}", corpus::kKindNames.at(static_cast<size_t>(post.kind)), user_id(post.user), delay,
+      const std::string delay =
+          post.time == corpus::kNoTime ? "-" : std::to_string((post.time - thread.origin()) / 1000);
+      lines.push_back(fmt::format("{} {} {} {}{}{}", corpus::kKindNames.at(static_cast<size_t>(post.kind)),
+                                  user_id(post.user), delay,
                                   post.parent == corpus::kNoRow ? "-" : user_id(thread.posts.at(post.parent).user),
                                   post.text.empty() ? "" : " ", post.text));
     }
@@ -56,6 +58,7 @@ class Imported : public testing::Test {
 
   std::vector<std::string> labels() const {
     std::vector<std::string> found;
+    found.reserve(threads.size());
     for (const corpus::Thread& thread : threads) found.push_back(thread.story.label);
     return found;
   }
