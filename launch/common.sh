@@ -9,7 +9,20 @@ say() { echo "hearsay: $*" >&2; }
 # An environment is named after its file's contents, so a changed pin makes a new one and checkouts can share them.
 prefix_of() { echo "$cache/envs/$(sha256sum <"$1" | cut -c1-12)"; }
 
-prefix=$(prefix_of "$root/environment.yml")
+# With the site's MPI the environment has none, so that neither can be loaded in place of the other.
+libraries=$root/environment.yml
+case ${HEARSAY_MPI:-} in
+  "" | conda) ;;
+  system)
+    mkdir -p "$cache/envs"
+    libraries=$cache/envs/without-mpi-$(basename "$(prefix_of "$libraries")").yml
+    [[ -e $libraries ]] || { grep -v openmpi "$root/environment.yml" >"$libraries.$$" && mv "$libraries.$$" "$libraries"; }
+    ;;
+  *) say "HEARSAY_MPI takes system or conda, not \"$HEARSAY_MPI\"" && exit 2 ;;
+esac
+uses_site_mpi() { [[ ${HEARSAY_MPI:-} == system ]]; }
+
+prefix=$(prefix_of "$libraries")
 tools=$(prefix_of "$root/tests/environment.yml")
 
 # launch/bundle's archive brings its own libraries, and takes LibTorch and the compilers from the node.
@@ -23,6 +36,10 @@ fi
 source "$root/launch/cuda.sh"
 flavour=$(choose_flavour) || exit 2
 build=$root/build/$flavour
+if uses_site_mpi; then
+  build+=-site-mpi
+  site_mpicc=$(type -P mpicc) || { say "HEARSAY_MPI=system needs mpicc on PATH; load your MPI's module" && exit 2; }
+fi
 
 download_micromamba() {
   local platform sum archive=$cache/micromamba.tar.bz2
@@ -74,12 +91,12 @@ build_jobs() {
 }
 
 # A build is configured afresh when this changes.
-recipe=$prefix
+recipe=$prefix${site_mpicc:+ $site_mpicc}
 [[ $flavour == cpu ]] || recipe+=" $cuda_prefix $architectures"
 
 install_libraries() {
   is_offline && return
-  install_environment "$root/environment.yml"
+  install_environment "$libraries"
   [[ $flavour == cpu ]] || CONDA_OVERRIDE_CUDA=13.0 install_environment "$root/environment-cuda.yml"
 }
 
@@ -95,6 +112,9 @@ configure() {
     [[ $flavour == cpu ]] || options+=(-DHEARSAY_TORCH="$cuda_prefix" -DCMAKE_CUDA_COMPILER="$cuda_prefix/bin/nvcc")
   fi
   [[ $flavour == cpu ]] || options+=(-DHEARSAY_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES="${architectures// /;}")
+  # The site's MPI may need a later C library than the compiler's, and must find its own dependencies, not ours.
+  uses_site_mpi && options+=(-DMPI_C_COMPILER="$site_mpicc"
+    -DCMAKE_EXE_LINKER_FLAGS="-Wl,--allow-shlib-undefined -Wl,--enable-new-dtags")
   cmake --fresh -S "$root" -B "$build" -G Ninja --log-level=WARNING "${options[@]}"
 }
 
@@ -129,13 +149,5 @@ install_tools() {
   export HEARSAY_BUILD=$build HEARSAY_TOOLS=$tools
 }
 
-# launch [-n RANKS] PROGRAM ARGS...: replaces this shell, so signals and the exit status pass straight through.
-launch() {
-  [[ $1 == -n ]] || exec "$@"
-  local ranks=$2 flags=(--allow-run-as-root --oversubscribe --bind-to none)
-  shift 2
-  [[ -t 2 ]] && export HEARSAY_TERMINAL=1
-  # On one node, probing for networks only costs a second.
-  [[ -n ${SLURM_JOB_ID:-} ]] || flags+=(--mca pml ob1 --mca btl "self,sm")
-  exec "$prefix/bin/mpirun" "${flags[@]}" -n "$ranks" "$@"
-}
+# shellcheck source=launch/ranks.sh
+source "$root/launch/ranks.sh"

@@ -5,6 +5,7 @@
 #include "base/built_in.h"
 #include "base/error.h"
 #include "base/system.h"
+#include "base/tensors.h"
 
 namespace hearsay::run {
 namespace {
@@ -35,16 +36,21 @@ Json describe(const Predictions& predictions) {
 
 Json timing_of(const Record& record) {
   const dist::Group& group = record.resources.group;
-  const dist::Traffic traffic = group.traffic();
+  const auto mean = [&](double value) {
+    const at::Tensor sum = base::to_tensor(std::vector{value});
+    group.all_reduce(sum);
+    return sum.item<double>() / group.size();
+  };
   Json timing{{"device", record.resources.device.str()},
               {"ranks", group.size()},
               {"threads", record.resources.threads},
               {"total_seconds", record.clock.seconds()},
               {"prepare_seconds", record.prepare_seconds},
-              {"communication_seconds", traffic.transfer_seconds},
-              {"waiting_seconds", traffic.waiting_seconds},
-              {"messages", traffic.messages},
-              {"message_bytes", traffic.bytes},
+              {"fit_seconds", mean(record.fit_seconds)},
+              {"communication_seconds", mean(record.traffic.transfer_seconds)},
+              {"waiting_seconds", mean(record.traffic.waiting_seconds)},
+              {"messages", mean(record.traffic.messages)},
+              {"message_bytes", mean(record.traffic.bytes)},
               {"peak_memory_bytes", group.max(base::peak_memory())}};
   if (record.embedding != nullptr) {
     timing["embed_seconds"] = record.embedding->seconds;
@@ -59,6 +65,16 @@ Json timing_of(const Record& record) {
 std::string figure(const Json& value) { return value.is_number() ? fmt::format("{:.3f}", value.get<double>()) : "n/a"; }
 
 }  // namespace
+
+void Record::measure(const std::function<void()>& fit) {
+  prepare_seconds = clock.seconds();
+  const dist::Traffic before = resources.group.traffic();
+  fit();
+  fit_seconds = clock.seconds() - prepare_seconds;
+  const dist::Traffic& after = resources.group.traffic();
+  traffic = {after.messages - before.messages, after.bytes - before.bytes,
+             after.waiting_seconds - before.waiting_seconds, after.transfer_seconds - before.transfer_seconds};
+}
 
 std::string Record::json() const {
   Json all = predictions != nullptr ? describe(*predictions) : Json::object();

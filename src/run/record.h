@@ -20,11 +20,16 @@ struct Record {
   /// Started when this job began the run.
   base::Stopwatch clock;
   double prepare_seconds = 0;
+  /// Of this job's embedding and training alone.
+  double fit_seconds = 0;
+  dist::Traffic traffic;
   const embed::Effort* embedding = nullptr;
   const train::History* history = nullptr;
   const Predictions* predictions = nullptr;
   std::vector<Predictions> folds;
 
+  /// Runs the embedding or the training, and notes what it took.
+  void measure(const std::function<void()>& fit);
   /// Collective.
   std::string json() const;
 };

@@ -81,9 +81,8 @@ void train_on(const split::Split& split, const Settings& settings, const Job& jo
   train::Loop loop(settings.model.recipe->prepare(task, settings.model), task, settings.train, folder / "prepared",
                    [&](const train::History& history) { log_epoch(history, folder); });
   checkpoint::Keeper keeper = keep(folder, settings, job, [&](checkpoint::Archive& archive) { loop.persist(archive); });
-  record.prepare_seconds = record.clock.seconds();
 
-  loop.fit([&] { keeper.pause(); });
+  record.measure([&] { loop.fit([&] { keeper.pause(); }); });
 
   metrics::Probabilities probabilities = loop.predict(Predictions::wanted(split));
   const auto predictions = Predictions::of(split, probabilities);
@@ -153,8 +152,7 @@ std::string embed(const Settings& settings, const dist::Group& group) {
     embed::MetaPath2Vec embedding(graph, own, own.epochs, settings.seed, job.resources);
     checkpoint::Keeper keeper =
         keep(folder, settings, job, [&](checkpoint::Archive& archive) { embedding.persist(archive); });
-    record.prepare_seconds = record.clock.seconds();
-    embedding.train_until(own.epochs, [&] { keeper.pause(); });
+    record.measure([&] { embedding.train_until(own.epochs, [&] { keeper.pause(); }); });
     export_embedding(embedding, job, folder, record);
     folder.finish(record.json());
   });
