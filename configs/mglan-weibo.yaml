@@ -1,0 +1,13 @@
+# MGLAN for Weibo, with every user kept.
+extends: mglan
+model:
+  # On Weibo a repost's comment is the reply.
+  replies: [repost, reply]
+train:
+  batch: 64
+  weight_decay: 1e-5
+  stop_after: 8
+embed:
+  # Finetuning would keep three more tables of 1.7 GB.
+  coupling: frozen
+  epochs: 1
