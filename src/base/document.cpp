@@ -22,11 +22,18 @@ std::string place(std::string_view source, const YAML::Mark& mark) {
   return source == kCommandLine ? std::string(source) : fmt::format("{}:{}", source, mark.line + 1);
 }
 
+/// The parser blames something else for these, and an editor does not show them.
+std::string_view invisible_cause(const std::string& text) {
+  if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
+  if (text.find("\u00a0") != std::string::npos) return "; replace its no-break spaces with plain ones";
+  return "";
+}
+
 YAML::Node parse(const std::string& text, std::string_view source) {
   try {
     return YAML::Load(text);
   } catch (const YAML::Exception& error) {
-    throw InputError("{}: not valid YAML: {}", place(source, error.mark), error.msg);
+    throw InputError("{}: not valid YAML: {}{}", place(source, error.mark), error.msg, invisible_cause(text));
   }
 }
 

@@ -65,6 +65,8 @@ TEST_F(SchemaTest, ErrorsNameThePlaceAndTheCause) {
   EXPECT_THAT([&] { read("colour: blue"); }, Refuses("one of red, green"));
   EXPECT_THAT([&] { read("name: a\nname: b"); }, Refuses("my.yaml:2: \"name\" is already set"));
   EXPECT_THAT([&] { read("name: [a"); }, Refuses("not valid YAML"));
+  EXPECT_THAT([&] { read("name: a\ntrain:\n\tepochs: 3\n\tlr: 1\n"); }, Refuses("spaces, not tabs"));
+  EXPECT_THAT([&] { read("name:\u00a0a\ncolour: red\n"); }, Refuses("no-break spaces"));
   EXPECT_THAT([&] { read("extends: my.yaml"); }, Refuses("in a circle"));
   EXPECT_THAT([&] { read("", {"name"}); }, Refuses("expected key=value"));
 }
