@@ -16,9 +16,9 @@ namespace {
 /// The runtime keeps an error until it is read, and LibTorch would blame its next kernel for it.
 void forget_error() { static_cast<void>(cudaGetLastError()); }
 
-void capture(at::cuda::CUDAGraph& graph, const std::function<void()>& work) {
+void capture(const std::shared_ptr<at::cuda::CUDAGraph>& graph, const std::function<void()>& work) {
   // In the default mode, the thread that pins the next batch would spoil the capture.
-  graph.capture_begin({0, 0}, cudaStreamCaptureModeThreadLocal);
+  graph->capture_begin({0, 0}, cudaStreamCaptureModeThreadLocal);
   std::exception_ptr failure;
   try {
     work();
@@ -26,11 +26,14 @@ void capture(at::cuda::CUDAGraph& graph, const std::function<void()>& work) {
     failure = std::current_exception();
   }
   try {
-    graph.capture_end();
+    graph->capture_end();
   } catch (const std::exception&) {
     if (!failure) failure = std::current_exception();
   }
   if (!failure) return;
+  // When a capture fails, LibTorch's allocators are left with pointers to the graph.
+  static auto* const abandoned = new std::vector<std::shared_ptr<at::cuda::CUDAGraph>>();
+  abandoned->push_back(graph);
   forget_error();
   std::rethrow_exception(failure);
 }
@@ -93,7 +96,7 @@ std::function<void()> record(const std::function<void()>& work) {
   // Handles and workspaces are made on first use, which must come before the capture.
   work();
   synchronise();
-  capture(*graph, work);
+  capture(graph, work);
   return [graph] { graph->replay(); };
 }
 

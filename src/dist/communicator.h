@@ -21,7 +21,6 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
-  base::Duration time_limit() const { return time_limit_; }
   void set_time_limit(base::Duration limit) { time_limit_ = limit; }
 
   enum class Pace {

@@ -3,10 +3,14 @@
 #include <array>
 #include <exception>
 #include <new>
+#include <optional>
+#include <set>
 
 #include "base/error.h"
+#include "base/gpu.h"
 #include "base/tensors.h"
 #include "dist/mpi_backend.h"
+#include "dist/nccl_link.h"
 
 namespace hearsay::dist {
 namespace {
@@ -40,7 +44,21 @@ struct Group::State {
   int size = 1;
   int local_rank = 0;
   int local_size = 1;
+  int seat = 0;
+  base::Duration time_limit = std::chrono::minutes(10);
   Traffic traffic;
+  bool has_tried_nccl = false;
+  std::optional<NcclLink> nccl;
+
+  bool needs_no_collective(const at::Tensor& tensor) const { return size == 1 && !(nccl && tensor.is_cuda()); }
+
+  bool connect(c10::Device gpu) {
+    if (std::exchange(has_tried_nccl, true)) return nccl.has_value();
+    const auto ids = gather_bytes(base::gpu::cards().at(gpu.index()).id);
+    if (std::ssize(std::set(ids.begin(), ids.end())) < size) return false;
+    nccl.emplace([this](const std::string& bytes) { return gather_bytes(bytes); }, rank, size, gpu, time_limit);
+    return true;
+  }
 
   /// Every collective begins with this small one. A rank that has failed joins it too, so the others learn of the
   /// failure instead of waiting for data that will not come. Returns the largest `value`.
@@ -79,10 +97,12 @@ struct Group::State {
   std::function<void()> begin(const at::Tensor& output, const at::Tensor& input, Collective collective) {
     ++traffic.messages;
     traffic.bytes += static_cast<int64_t>(input.nbytes());
+    const bool by_nccl = input.is_cuda() && connect(input.device());
     const base::Stopwatch starting;
-    at::Tensor staged_input = input.cpu();
-    at::Tensor staged_output = output.is_same(input) ? staged_input : output.cpu();
-    const c10::intrusive_ptr<c10d::Work> work = collective(*mpi, staged_output, staged_input);
+    at::Tensor staged_input = by_nccl ? input : input.cpu();
+    at::Tensor staged_output = output.is_same(input) ? staged_input : by_nccl ? output : output.cpu();
+    const auto start = [&](c10d::Backend& backend) { return collective(backend, staged_output, staged_input); };
+    const c10::intrusive_ptr<c10d::Work> work = by_nccl ? nccl->start(start) : start(*mpi);
     traffic.transfer_seconds += starting.seconds();
     return [this, work, output, staged_output] {
       const base::Stopwatch finishing;
@@ -93,7 +113,7 @@ struct Group::State {
   }
 
   std::function<void()> begin_all_reduce(const at::Tensor& tensor, Reduce reduce) {
-    if (size == 1) return [] {};
+    if (needs_no_collective(tensor)) return [] {};
     check_in();
     return begin(tensor, tensor, [reduce](c10d::Backend& backend, at::Tensor& both, at::Tensor&) {
       std::vector<at::Tensor> tensors{both};
@@ -105,6 +125,7 @@ struct Group::State {
 
   /// Each rank's tensor, all of one shape, stacked.
   at::Tensor stack(const at::Tensor& own) {
+    if (needs_no_collective(own)) return own.unsqueeze(0);
     auto shape = own.sizes().vec();
     shape.insert(shape.begin(), size);
     at::Tensor all = own.new_empty(shape);
@@ -113,7 +134,7 @@ struct Group::State {
   }
 
   std::vector<at::Tensor> gather_parts(const at::Tensor& rows) {
-    if (size == 1) return {rows};
+    if (needs_no_collective(rows)) return {rows};
     auto shape = rows.sizes().vec();
     shape[0] = check_in(rows.size(0));
     const auto counts = base::to_vector<int64_t>(stack(base::to_tensor(std::vector{rows.size(0)})));
@@ -122,6 +143,16 @@ struct Group::State {
     auto parts = stack(padded).unbind();
     for (int r = 0; r < size; ++r) parts[r] = parts[r].narrow(0, 0, counts[r]);
     return parts;
+  }
+
+  std::vector<std::string> gather_bytes(const std::string& bytes) {
+    const std::span own(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+    std::vector<std::string> all;
+    for (const at::Tensor& part : gather_parts(base::to_tensor(own))) {
+      const auto values = base::elements<const uint8_t>(part);
+      all.emplace_back(values.begin(), values.end());
+    }
+    return all;
   }
 };
 
@@ -133,7 +164,7 @@ Group::Group(std::shared_ptr<Communicator> communicator) : Group() {
   const Communicator local(on_host);
   state_->rank = communicator->rank();
   state_->size = communicator->size();
-  state_->local_rank = local.rank();
+  state_->local_rank = state_->seat = local.rank();
   state_->local_size = local.size();
   state_->mpi = make_mpi_backend(communicator);
   state_->communicator = std::move(communicator);
@@ -143,6 +174,7 @@ int Group::rank() const { return state_->rank; }
 int Group::size() const { return state_->size; }
 int Group::local_rank() const { return state_->local_rank; }
 int Group::local_size() const { return state_->local_size; }
+int Group::seat() const { return state_->seat; }
 const Traffic& Group::traffic() const { return state_->traffic; }
 
 std::pair<int64_t, int64_t> Group::share(int64_t count) const {
@@ -150,16 +182,20 @@ std::pair<int64_t, int64_t> Group::share(int64_t count) const {
 }
 
 void Group::set_time_limit(base::Duration limit) const {
+  state_->time_limit = limit;
   if (state_->communicator) state_->communicator->set_time_limit(limit);
 }
 
 Group Group::split(int colour) const {
-  if (size() == 1) return {};
-  state_->check_in();
-  MPI_Comm part = MPI_COMM_NULL;
-  MPI_Comm_split(state_->communicator->get(), colour, rank(), &part);
-  Group group(std::make_shared<Communicator>(part));
-  group.set_time_limit(state_->communicator->time_limit());
+  Group group;
+  if (size() > 1) {
+    state_->check_in();
+    MPI_Comm part = MPI_COMM_NULL;
+    MPI_Comm_split(state_->communicator->get(), colour, rank(), &part);
+    group = Group(std::make_shared<Communicator>(part));
+  }
+  group.state_->seat = seat();
+  group.set_time_limit(state_->time_limit);
   return group;
 }
 
@@ -176,19 +212,13 @@ void Group::together(const std::function<void()>& work) const {
   state_->check_in();
 }
 
+bool Group::connect(c10::Device gpu) const { return state_->connect(gpu); }
+
 void Group::barrier() const { state_->check_in(); }
 
 int64_t Group::max(int64_t value) const { return state_->check_in(value); }
 
-std::vector<std::string> Group::all_gather(const std::string& bytes) const {
-  const std::span own(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
-  std::vector<std::string> all;
-  for (const at::Tensor& part : state_->gather_parts(base::to_tensor(own))) {
-    const auto values = base::elements<const uint8_t>(part);
-    all.emplace_back(values.begin(), values.end());
-  }
-  return all;
-}
+std::vector<std::string> Group::all_gather(const std::string& bytes) const { return state_->gather_bytes(bytes); }
 
 std::string Group::from_first(const std::function<std::string()>& make) const {
   return all_gather(rank() == 0 ? make() : "")[0];
@@ -201,11 +231,11 @@ std::function<void()> Group::begin_all_reduce(const at::Tensor& tensor) const {
 }
 
 at::Tensor Group::all_gather(const at::Tensor& rows) const {
-  return size() == 1 ? rows : at::cat(state_->gather_parts(rows));
+  return state_->needs_no_collective(rows) ? rows : at::cat(state_->gather_parts(rows));
 }
 
 at::Tensor Group::exchange(const at::Tensor& rows, std::vector<int64_t> sent, std::vector<int64_t> received) const {
-  if (size() == 1) return rows;
+  if (state_->needs_no_collective(rows)) return rows;
   auto shape = rows.sizes().vec();
   shape[0] = c10::sum_integers(received);
   at::Tensor arrived = rows.new_empty(shape);

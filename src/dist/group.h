@@ -13,6 +13,10 @@ namespace at {
 class Tensor;
 }
 
+namespace c10 {
+struct Device;
+}
+
 namespace hearsay::dist {
 
 class Communicator;
@@ -23,6 +27,7 @@ struct Traffic {
   int64_t bytes = 0;
   /// Until the last rank arrived.
   double waiting_seconds = 0;
+  /// NCCL transfers while the host runs on, so for it this counts only the calls.
   double transfer_seconds = 0;
 };
 
@@ -41,6 +46,8 @@ class Group {
   /// Among this group's ranks on this host.
   int local_rank() const;
   int local_size() const;
+  /// Among the whole job's ranks on this host, so that sub-groups take different GPUs.
+  int seat() const;
   /// This rank's consecutive part of `count` items.
   std::pair<int64_t, int64_t> share(int64_t count) const;
 
@@ -51,6 +58,10 @@ class Group {
   Group split(int colour) const;
   /// Runs `work`. If it throws on any rank, every rank throws an Error with that status and message.
   void together(const std::function<void()>& work) const;
+
+  /// Whether this group sends that GPU's tensors by NCCL, which it does unless two ranks share a card. The first
+  /// collective on a GPU calls it. After it even a group of one uses NCCL, so that one card can check that route.
+  bool connect(c10::Device gpu) const;
 
   void barrier() const;
   int64_t max(int64_t value) const;

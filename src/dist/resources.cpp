@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/system.h"
+#include "dist/cards.h"
 
 namespace hearsay::dist {
 namespace {
@@ -20,6 +21,20 @@ std::string gigabytes(int64_t bytes) { return fmt::format("{:.2f} GB", static_ca
 int default_threads(const Group& group) {
   const std::string own = base::host_name() + base::core_list();
   return std::max<int>(1, base::available_cores() / std::ranges::count(group.all_gather(own), own));
+}
+
+/// Moves to a GPU if every rank can. Returns a remark on the choice.
+std::string take_card(DeviceChoice wanted, Resources& resources) {
+  const CardChoice choice = choose_card(resources.group);
+  if (!choice.obstacle.empty()) {
+    if (wanted == DeviceChoice::kCuda) throw InputError("device=cuda: {}", choice.obstacle);
+    return nccl_version() ? fmt::format(" ({})", choice.obstacle) : "";
+  }
+  resources.device = c10::Device(c10::kCUDA, static_cast<c10::DeviceIndex>(choice.index));
+  resources.ranks_on_card = choice.ranks_on_card;
+  const bool is_shared = resources.group.max(choice.ranks_on_card) > 1;
+  return fmt::format(" ({}{})", choice.visible[choice.index].name,
+                     is_shared ? "; ranks share a card, so tensors travel through the host" : "");
 }
 
 }  // namespace
@@ -33,21 +48,24 @@ void Settings::declare(base::Schema& schema) {
 Resources Resources::acquire(const Settings& settings, const Group& group) {
   if (settings.timeout < std::chrono::seconds(1)) throw InputError("timeout: expected at least 1s");
   group.set_time_limit(settings.timeout);
-  if (settings.device == DeviceChoice::kCuda) throw InputError("device=cuda: this build has no CUDA");
   Resources resources{group, c10::kCPU, static_cast<int>(settings.threads.value_or(default_threads(group)))};
+  const std::string card = settings.device == DeviceChoice::kCpu ? "" : take_card(settings.device, resources);
   at::set_num_threads(resources.threads);
   // Adam's moments decay into denormals, which are many times slower.
   at::parallel_for(0, resources.threads, 1, [](int64_t, int64_t) { at::Context::setFlushDenormal(true); });
   // Otherwise every step maps its tensors afresh, and faults their pages in.
   ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
-  base::note("device: {}; ranks: {}; threads a rank: {}", resources.device.str(), group.size(), resources.threads);
+  base::note("device: {}{}; ranks: {}; threads a rank: {}", resources.device.str(), card, group.size(),
+             resources.threads);
   return resources;
 }
 
 void Resources::require_memory(const std::function<int64_t(int)>& bytes_at) const {
   constexpr int kMostRanks = 1024;
-  const int64_t room = -group.max(-base::available_memory() / group.local_size());
+  const int64_t own_room =
+      device.is_cuda() ? base::gpu::free_memory() / ranks_on_card : base::available_memory() / group.local_size();
+  const int64_t room = -group.max(-own_room);
   const int64_t needed = bytes_at(group.size());
   base::note("memory: the tables need {} a rank, of {} free", gigabytes(needed), gigabytes(room));
   if (needed <= room) return;

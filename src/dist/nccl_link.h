@@ -1,0 +1,50 @@
+#pragma once
+
+#include "dist/alarm.h"
+#include "dist/nccl_backend.h"
+#include "dist/rendezvous.h"
+
+namespace hearsay::dist {
+
+/// A group's NCCL communicator, with a time limit on all that it does.
+/// c10d's watchdog times a collective once it is on the stream. But NCCL connects two ranks when a collective first
+/// needs them, inside the call that starts it, and only the alarm times that.
+class NcclLink {
+ public:
+  /// Collective. No two of the ranks may share a card.
+  NcclLink(const GatherBytes& all_gather, int rank, int size, c10::Device device, base::Duration limit)
+      : alarm_("NCCL", limit) {
+    rendezvous(all_gather, limit,
+               [&](const auto& store) { backend_ = make_nccl_backend(store, rank, size, device, limit); });
+  }
+
+  NcclLink(const NcclLink&) = delete;
+  NcclLink& operator=(const NcclLink&) = delete;
+
+  /// The back end's own destructor would abort collectives that are still on the stream.
+  ~NcclLink() {
+    alarm_.watch([&] {
+      try {
+        backend_->shutdown();
+        backend_.reset();
+      } catch (const std::exception&) {
+        // The card has failed, which the caller is already reporting, and the destructor would throw too.
+        static_cast<void>(backend_.release());
+      }
+    });
+  }
+
+  /// The work's wait() only makes the current stream wait, so the host runs on.
+  template <class Collective>
+  c10::intrusive_ptr<c10d::Work> start(Collective collective) {
+    c10::intrusive_ptr<c10d::Work> work;
+    alarm_.watch([&] { work = collective(*backend_); });
+    return work;
+  }
+
+ private:
+  Alarm alarm_;
+  c10::intrusive_ptr<c10d::Backend> backend_;
+};
+
+}  // namespace hearsay::dist
