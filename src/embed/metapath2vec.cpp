@@ -9,6 +9,7 @@
 #include "base/tensors.h"
 #include "embed/fold_in.h"
 #include "embed/kernel.h"
+#include "embed/kernel_blocks.h"
 
 namespace hearsay::embed {
 
@@ -144,7 +145,9 @@ void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
     const int64_t begin = effort_.walks % epoch_walks_;
     const int64_t end = std::min(begin + round_walks(), epoch_walks_);
     const Job round = job(effort_.walks / epoch_walks_, begin, end);
-    const at::Tensor steps = base::to_tensor(std::vector{train_on_cpu(round, resources_.threads)});
+    const int64_t own_steps =
+        resources_.device.is_cpu() ? train_on_cpu(round, resources_.threads) : train_on_gpu(round, input_.held());
+    const at::Tensor steps = base::to_tensor(std::vector{own_steps});
     for (Replicas& replicas : replicas_) replicas.merge();
     group.all_reduce(steps);
     effort_.walks += end - begin;

@@ -7,6 +7,7 @@
 
 #include "base/system.h"
 #include "base/tensors.h"
+#include "base/upload.h"
 
 namespace hearsay::embed {
 
@@ -44,7 +45,7 @@ void Table::randomise(base::Random random, Noise noise, float scale) const {
 at::Tensor Table::places(const at::Tensor& ids) const {
   at::Tensor found = ids.clone();
   for (int64_t& id : base::elements<int64_t>(found)) id = placement_->local.at(id);
-  return found.to(held_.device());
+  return base::upload(found, held_.device());
 }
 
 at::Tensor Table::gather(const at::Tensor& ids) const {

@@ -1,5 +1,7 @@
 #include "embed/kernel.h"
 
+#include "base/tensors.h"
+#include "embed/kernel_blocks.h"
 #include "support/plain_skip_gram.h"
 #include "support/small_graphs.h"
 #include "support/support.h"
@@ -85,14 +87,18 @@ struct KernelTest : testing::Test {
     Tables expected = before;
     const int64_t steps = train_plainly(expected.bind(job));
     ASSERT_THAT(expected.input, testing::Not(Pointwise(FloatNear(1e-3F), before.input)));
-    for_each_vector_target([&] {
+    const auto expect_of = [&](const auto& kernel) {
       Tables actual = before;
-      EXPECT_EQ(train_on_cpu(actual.bind(job), 1), steps);
+      EXPECT_EQ(kernel(actual.bind(job)), steps);
       EXPECT_THAT(actual.input, Pointwise(FloatNear(1e-5F), expected.input));
       EXPECT_THAT(actual.context, Pointwise(FloatNear(1e-5F), expected.context));
       expect_flagged(job, before.input, actual.input, actual.input_flags);
       expect_flagged(job, before.context, actual.context, actual.context_flags);
-    });
+    };
+    for_each_vector_target([&] { expect_of([](const Job& own) { return train_on_cpu(own, 1); }); });
+    SCOPED_TRACE("the GPU kernel, on the host");
+    const at::Tensor holders = base::to_tensor(std::vector<int32_t>(job.negative_slots));
+    expect_of([&](const Job& own) { return train_in_blocks(own, holders, 1); });
   }
 
   const graph::WalkGraph spread{random_graph(10, 30, 0), {spread_path()}, true};

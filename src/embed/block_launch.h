@@ -1,0 +1,18 @@
+#pragma once
+
+#include "embed/block_layout.h"
+
+namespace hearsay::embed {
+
+/// How the chosen card holds a job's blocks.
+struct Occupancy {
+  /// That run at once.
+  int32_t blocks;
+  bool in_shared_memory;
+};
+
+Occupancy prepare_launch(const Job& job);
+/// Returns before the blocks have run.
+void launch_blocks(const Job& job, const Grid& grid);
+
+}  // namespace hearsay::embed

@@ -1,0 +1,58 @@
+#include "embed/kernel_check.h"
+
+#include <ATen/ops/cat.h>
+
+#include <cmath>
+
+#include "embed/block_layout.h"
+#include "embed/kernel.h"
+#include "embed/kernel_blocks.h"
+#include "embed/metapath2vec.h"
+
+namespace hearsay::embed {
+namespace {
+
+/// Each story's first spreader outweighs the rest, so walks both linger and roam.
+graph::Graph small_graph() {
+  constexpr int32_t kStories = 64;
+  constexpr int32_t kUsers = 512;
+  base::Random random(0, base::Purpose::kSynth);
+  graph::Graph graph{.is_guest = std::vector(kStories, false), .user_rows = std::vector<corpus::Row>(kUsers)};
+  for (int32_t story = 0; story < kStories; ++story) {
+    float weight = 1;
+    for (graph::Node user = kStories; user < kStories + kUsers; ++user) {
+      if (random.below(16) == 0) graph.spreaders.edges.push_back({user, std::exchange(weight, 0.1F)});
+    }
+    graph.spreaders.close();
+  }
+  return graph;
+}
+
+at::Tensor tables_of(const MetaPath2Vec& model) {
+  return at::cat({model.vectors().held(), model.contexts().held()}).cpu();
+}
+
+}  // namespace
+
+double kernel_error(const Settings& settings, c10::Device device, int64_t walks, int64_t blocks, int32_t rivals) {
+  const graph::Graph graph = small_graph();
+  const MetaPath2Vec expected(graph, settings, 1, 0, {});
+  const MetaPath2Vec actual(graph, settings, 1, 0, {.device = device});
+  // At this size the dot products reach the sigmoid's bends.
+  const float scale = 1.5F / std::sqrt(std::sqrt(static_cast<float>(settings.dimensions)));
+  for (const MetaPath2Vec* model : {&expected, &actual}) {
+    model->vectors().randomise(base::Random(1, base::Purpose::kTable), Table::Noise::kUniform, scale);
+    model->contexts().randomise(base::Random(2, base::Purpose::kTable), Table::Noise::kUniform, scale);
+  }
+  const at::Tensor before = tables_of(expected);
+  Job on_cpu = expected.job(0, 0, walks);
+  on_cpu.first_rate *= crowd_share(rivals);
+  on_cpu.last_rate *= crowd_share(rivals);
+  const at::Tensor holders = actual.vectors().held().new_full({graph.nodes()}, rivals, at::kInt);
+  const int64_t steps = train_in_blocks(actual.job(0, 0, walks), holders, blocks);
+  if (steps != train_on_cpu(on_cpu, 1) || holders.ne(rivals).any().item<bool>()) return INFINITY;
+  const at::Tensor after = tables_of(expected);
+  return tables_of(actual).sub(after).norm().div(after.sub(before).norm()).item<double>();
+}
+
+}  // namespace hearsay::embed
