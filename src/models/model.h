@@ -11,6 +11,7 @@
 #include "corpus/schema.h"
 #include "embed/metapath2vec.h"
 #include "models/parameters.h"
+#include "models/room.h"
 
 namespace hearsay::models {
 
@@ -59,9 +60,13 @@ class Model {
  public:
   virtual ~Model() = default;
 
-  // These two are called on any thread.
+  // These three are called on any thread.
   virtual Record encode(corpus::Row story, const corpus::Thread& thread) const = 0;
   virtual Batch batch(std::span<const Example> examples) const = 0;
+  /// Grows the room to hold a batch that is not empty, and pads its inputs to fill it, without changing its stories'
+  /// logits. forward() then takes and gives as many rows as the room says, and what it launches may depend only on
+  /// shapes. A model that returns false trains without CUDA graphs.
+  virtual bool pad(Batch& /*batch*/, Room& /*room*/) const { return false; }
 
   /// Logits for a batch that is not empty. `rows` has the result of each lookup.
   virtual at::Tensor forward(const Batch& batch, std::span<const at::Tensor> rows) const = 0;

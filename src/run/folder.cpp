@@ -18,7 +18,8 @@ constexpr std::array kBeginnings{"config.yaml", "split.csv", "log.jsonl", "prepa
 
 /// These change where and how fast a run goes, but not what it is. Input files count by checksum, not by path.
 bool is_incidental(const std::string& key) {
-  constexpr std::array kKeys{"out", "threads", "device", "timeout", "corpus", "text.vectors", "split.file"};
+  constexpr std::array kKeys{"out",          "threads",    "device",       "timeout",        "corpus",
+                             "text.vectors", "split.file", "train.graphs", "train.bucket_kb"};
   return key.starts_with("checkpoint.") || std::ranges::count(kKeys, key) > 0;
 }
 

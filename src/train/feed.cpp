@@ -1,6 +1,9 @@
 #include "train/feed.h"
 
+#include <c10/core/DeviceGuard.h>
+
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 namespace hearsay::train {
@@ -23,17 +26,45 @@ std::vector<int64_t> own_places(const RecordStore& store, std::span<const corpus
   return own;
 }
 
+/// Each input starts where a GPU's widest load may.
+int64_t slot_bytes(const at::Tensor& input) { return (static_cast<int64_t>(input.nbytes()) + 255) / 256 * 256; }
+
+/// Pinned for a GPU, which then copies it while the host runs on.
+at::Tensor pack(const std::vector<at::Tensor>& inputs, at::Device device) {
+  // A new thread's device is GPU 0, which may be another rank's.
+  const c10::DeviceGuard on_device(device);
+  int64_t bytes = 0;
+  for (const at::Tensor& input : inputs) bytes += slot_bytes(input);
+  at::Tensor packed = at::empty({bytes}, at::TensorOptions(at::kByte).pinned_memory(device.is_cuda()));
+  uint8_t* slot = packed.data_ptr<uint8_t>();
+  for (const at::Tensor& input : inputs) {
+    if (input.numel() > 0) std::memcpy(slot, input.contiguous().const_data_ptr(), input.nbytes());
+    slot += slot_bytes(input);
+  }
+  return packed;
+}
+
+void unpack(const at::Tensor& packed, std::vector<at::Tensor>& inputs) {
+  int64_t start = 0;
+  for (at::Tensor& input : inputs) {
+    input = packed.narrow(0, start, static_cast<int64_t>(input.nbytes())).view(input.scalar_type()).view(input.sizes());
+    start += slot_bytes(input);
+  }
+}
+
 }  // namespace
 
 Feed::Feed(RecordStore& store, const models::Model& model, const dist::Resources& resources,
-           std::span<const corpus::Row> stories, int64_t batch, std::optional<base::Random> noise, int64_t first_step)
+           std::span<const corpus::Row> stories, int64_t batch, std::optional<base::Random> noise, int64_t first_step,
+           models::Room* room)
     : store_(store),
       model_(model),
       resources_(resources),
       stories_(stories),
       batch_(batch),
       noise_(noise),
-      step_(first_step) {
+      step_(first_step),
+      room_(room) {
   look_ahead();
 }
 
@@ -45,7 +76,10 @@ std::optional<Portion> Feed::next() {
   if (!coming_.valid()) return std::nullopt;
   Portion portion = coming_.get();
   look_ahead();
-  for (at::Tensor& input : portion.batch.inputs) input = input.to(resources_.device);
+  if (portion.packed.defined()) {
+    portion.packed = portion.packed.to(at::TensorOptions(resources_.device), /*non_blocking=*/true);
+    unpack(portion.packed, portion.batch.inputs);
+  }
   return portion;
 }
 
@@ -60,6 +94,9 @@ Portion Feed::prepare(int64_t step) const {
     if (noise_) examples.back().noise = noise_->keyed(step).keyed(stories[place]);
   }
   portion.batch = model_.batch(examples);
+  if (portion.own.empty()) return portion;
+  if (room_ != nullptr && model_.pad(portion.batch, *room_)) portion.room = *room_;
+  if (portion.room || !resources_.device.is_cpu()) portion.packed = pack(portion.batch.inputs, resources_.device);
   return portion;
 }
 

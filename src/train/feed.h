@@ -16,6 +16,10 @@ struct Portion {
   /// The places in `stories` that are this rank's.
   std::vector<int64_t> own;
   models::Batch batch;
+  /// What the batch is padded to, if it is.
+  std::optional<models::Room> room;
+  /// For a GPU or a padded batch, the inputs are views of these bytes, so that one copy moves them all.
+  at::Tensor packed;
 };
 
 /// Cuts a list of stories into batches, divides each among the ranks by cost, and prepares this rank's part of the
@@ -23,8 +27,10 @@ struct Portion {
 class Feed {
  public:
   /// With `noise`, which is keyed further by step and story, the batches are for training.
+  /// With `room`, which must outlive it, they are padded.
   Feed(RecordStore& store, const models::Model& model, const dist::Resources& resources,
-       std::span<const corpus::Row> stories, int64_t batch, std::optional<base::Random> noise, int64_t first_step = 0);
+       std::span<const corpus::Row> stories, int64_t batch, std::optional<base::Random> noise, int64_t first_step = 0,
+       models::Room* room = nullptr);
 
   int64_t steps() const { return (std::ssize(stories_) + batch_ - 1) / batch_; }
   /// Nothing after the last.
@@ -41,6 +47,7 @@ class Feed {
   int64_t batch_;
   std::optional<base::Random> noise_;
   int64_t step_;
+  models::Room* room_;
   std::future<Portion> coming_;
 };
 

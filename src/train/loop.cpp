@@ -46,7 +46,7 @@ void Loop::train_epoch(const checkpoint::Pause& pause) {
   auto stories = task_.split.rows(Part::kTrain);
   base::Random(task_.seed, Purpose::kBatchOrder).keyed(number).shuffle(stories);
   Feed feed(store_, *model_, task_.resources, stories, settings_.batch,
-            base::Random(task_.seed, Purpose::kDropout).keyed(number), step_);
+            base::Random(task_.seed, Purpose::kDropout).keyed(number), step_, passes_.room());
   base::Progress progress(fmt::format("epoch {}/{}", number + 1, settings_.epochs), "steps", feed.steps(), step_);
   epoch_.rate = history_.next_rate();
   for (base::Stopwatch clock; const auto portion = feed.next(); clock = {}) {

@@ -1,9 +1,13 @@
 #include "train/passes.h"
 
 #include <ATen/ops/cat.h>
+#include <c10/core/AutogradState.h>
 #include <c10/core/GradMode.h>
 
+#include "base/gpu.h"
 #include "base/tensors.h"
+#include "base/upload.h"
+#include "train/precision.h"
 
 namespace hearsay::train {
 
@@ -14,7 +18,16 @@ Passes::Passes(const models::Model& model, const models::Task& task, const Setti
       task_(task),
       tables_(model.tables()),
       label_smoothing_(settings.label_smoothing),
-      class_weights_(task.split.learnable, 1) {
+      class_weights_(task.split.learnable, 1),
+      precision_(settings.precision) {
+  const bool on_gpu = task.resources.device.is_cuda();
+  // MPI moves data only while it is polled, so on the CPU an early start gains nothing.
+  const int64_t bucket_kb = settings.bucket_kb.value_or(on_gpu ? 2048 : INT32_MAX);
+  sum_ = std::make_unique<GradientSum>(model.parameters(), task.resources.group, 1024 * bucket_kb);
+  if (settings.graphs == Graphs::kAuto ? on_gpu : settings.graphs == Graphs::kOn) {
+    replay_ = std::make_unique<Replay>([this](const Operands& operands) { return pass(operands); },
+                                       model.parameters().gradients(), on_gpu ? base::gpu::record : Replay::Recorder());
+  }
   if (!settings.balanced) return;
   const auto training = task.split.rows(corpus::Part::kTrain);
   std::vector<float> sizes(class_weights_.size());
@@ -28,9 +41,7 @@ Passes::Passes(const models::Model& model, const models::Task& task, const Setti
 std::vector<at::Tensor> Passes::look_up(const models::Batch& batch) const {
   std::vector<at::Tensor> rows;
   rows.reserve(batch.lookups.size());
-  for (const auto& [table, ids] : batch.lookups) {
-    rows.push_back(tables_[table].table.gather(ids).requires_grad_(tables_[table].kind == Kind::kTrained));
-  }
+  for (const auto& [table, ids] : batch.lookups) rows.push_back(tables_[table].table.gather(ids));
   return rows;
 }
 
@@ -46,7 +57,7 @@ at::Tensor Passes::forward(const Portion& portion) const {
 }
 
 // The targets carry the smoothing, the class weights and the size of the whole batch, so the ranks' losses add up.
-at::Tensor Passes::loss_of(const Portion& portion, const at::Tensor& logits) const {
+at::Tensor Passes::targets_of(const Portion& portion) const {
   const int64_t classes = task_.split.learnable;
   std::vector<float> targets;
   for (const int64_t place : portion.own) {
@@ -57,10 +68,32 @@ at::Tensor Passes::loss_of(const Portion& portion, const at::Tensor& logits) con
       targets.push_back(static_cast<float>(-weight * target));
     }
   }
-  return logits.log_softmax(1, at::kFloat).flatten().dot(base::to_tensor(targets).to(logits.device()));
+  return base::upload(base::to_tensor(targets).view({-1, classes}), task_.resources.device);
 }
 
-RowGradients Passes::sum_rows(size_t table, const models::Batch& batch, const std::vector<at::Tensor>& rows) const {
+Outcome Passes::pass(const Operands& operands) const {
+  model_.parameters().gradients().zero_();
+  std::vector<at::Tensor> rows;
+  rows.reserve(operands.rows.size());
+  for (size_t i = 0; i < operands.rows.size(); ++i) {
+    rows.push_back(
+        operands.rows[i].detach().requires_grad_(tables_[operands.batch.lookups[i].table].kind == Kind::kTrained));
+  }
+  const at::Tensor logits = [&] {
+    const PrecisionScope scope(precision_, task_.resources.device.type());
+    return model_.forward(operands.batch, rows);
+  }();
+  const at::Tensor loss = logits.log_softmax(1, at::kFloat).flatten().dot(operands.targets.flatten());
+  // A GPU's backward pass would otherwise run on a thread of its own, and its hooks would call MPI from there.
+  c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
+  loss.backward();
+  Outcome outcome{loss.detach()};
+  for (const at::Tensor& leaf : rows) outcome.row_gradients.push_back(leaf.grad());
+  return outcome;
+}
+
+RowGradients Passes::sum_rows(size_t table, const models::Batch& batch,
+                              const std::vector<at::Tensor>& gradients) const {
   const dist::Group& group = task_.resources.group;
   const auto distinct = [](std::vector<int64_t> ids) {
     std::ranges::sort(ids);
@@ -75,33 +108,37 @@ RowGradients Passes::sum_rows(size_t table, const models::Batch& batch, const st
   const auto sorted = base::elements<const int64_t>(ids);
   const at::Tensor& held = tables_[table].table.held();
   const at::Tensor sums = held.new_zeros({ids.size(0), held.size(1)});
-  for (size_t i = 0; i < rows.size(); ++i) {
-    if (batch.lookups[i].table != table || !rows[i].grad().defined()) continue;
+  for (size_t i = 0; i < gradients.size(); ++i) {
+    if (batch.lookups[i].table != table || !gradients[i].defined()) continue;
     auto places = base::to_vector<int64_t>(batch.lookups[i].ids);
     for (int64_t& place : places) place = std::ranges::lower_bound(sorted, place) - sorted.begin();
-    sums.index_add_(0, base::to_tensor(places).to(held.device()), rows[i].grad());
+    sums.index_add_(0, base::upload(base::to_tensor(places), held.device()),
+                    gradients[i].narrow(0, 0, std::ssize(places)));
   }
   group.all_reduce(sums);
   return {ids, sums};
 }
 
 Gradients Passes::backward(const Portion& portion) const {
-  const dist::Group& group = task_.resources.group;
-  const at::Tensor& dense = model_.parameters().gradients().zero_();
-  const auto rows = look_up(portion.batch);
-  at::Tensor loss = dense.new_zeros({});
-  if (!portion.own.empty()) {
-    const at::Tensor tracked = loss_of(portion, model_.forward(portion.batch, rows));
-    tracked.backward();
-    loss = tracked.detach();
+  const Operands operands{portion.batch, look_up(portion.batch), targets_of(portion)};
+  Outcome outcome;
+  if (portion.own.empty()) {
+    outcome.loss = model_.parameters().gradients().zero_().new_zeros({});
+    sum_->now();
+  } else if (portion.room) {
+    outcome = replay_->run(portion, operands);
+    sum_->now();
+  } else {
+    sum_->during([&] { outcome = pass(operands); });
   }
-  group.all_reduce(dense);
-  group.all_reduce(loss);
+  task_.resources.group.all_reduce(outcome.loss);
   Gradients gradients{.tables = std::vector<RowGradients>(tables_.size())};
   for (size_t table = 0; table < tables_.size(); ++table) {
-    if (tables_[table].kind == Kind::kTrained) gradients.tables[table] = sum_rows(table, portion.batch, rows);
+    if (tables_[table].kind == Kind::kTrained)
+      gradients.tables[table] = sum_rows(table, portion.batch, outcome.row_gradients);
   }
-  gradients.loss = loss.item<double>();
+  // On a GPU this is the step's only wait, so all that the host does above runs beside the pass.
+  gradients.loss = outcome.loss.item<double>();
   return gradients;
 }
 

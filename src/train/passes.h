@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
-#include "train/feed.h"
+#include "train/gradient_sum.h"
+#include "train/replay.h"
 #include "train/settings.h"
 
 namespace hearsay::train {
@@ -25,6 +27,11 @@ struct Gradients {
 class Passes {
  public:
   Passes(const models::Model& model, const models::Task& task, const Settings& settings);
+  Passes(const Passes&) = delete;
+  Passes& operator=(const Passes&) = delete;
+
+  /// What a Feed should pad training batches to; null if it should not.
+  models::Room* room() { return replay_ ? &room_ : nullptr; }
 
   /// The logits of the whole batch, on the CPU.
   at::Tensor forward(const Portion& portion) const;
@@ -33,14 +40,19 @@ class Passes {
 
  private:
   std::vector<at::Tensor> look_up(const models::Batch& batch) const;
-  at::Tensor loss_of(const Portion& portion, const at::Tensor& logits) const;
-  RowGradients sum_rows(size_t table, const models::Batch& batch, const std::vector<at::Tensor>& rows) const;
+  at::Tensor targets_of(const Portion& portion) const;
+  Outcome pass(const Operands& operands) const;
+  RowGradients sum_rows(size_t table, const models::Batch& batch, const std::vector<at::Tensor>& gradients) const;
 
   const models::Model& model_;
   const models::Task& task_;
   std::vector<models::TableUse> tables_;
   double label_smoothing_;
   std::vector<float> class_weights_;
+  Precision precision_;
+  std::unique_ptr<GradientSum> sum_;
+  models::Room room_;
+  std::unique_ptr<Replay> replay_;
 };
 
 }  // namespace hearsay::train

@@ -13,6 +13,12 @@ void Settings::declare(base::Schema& schema) {
              "The validation score that picks the best epoch; a tie goes to the lower loss");
   schema.add("train.patience", patience, {1}, "Halves the rate after this many epochs without a better score");
   schema.add("train.stop_after", stop_after, {1}, "Stops after this many epochs without a better score");
+  schema.add("train.precision", precision, {"float32", "bf16"}, "Of matrix products in training steps");
+  schema.add("train.graphs", graphs, {"auto", "on", "off"},
+             "Pads batches to one shape, and replays a CUDA graph; `auto` is on for a GPU, and a CPU only pads");
+  schema.add(
+      "train.bucket_kb", bucket_kb, {1},
+      "Gradients leave in buckets of this size during the backward pass; by default 2048, and on a CPU all at once");
 }
 
 }  // namespace hearsay::train

@@ -7,6 +7,8 @@
 namespace hearsay::train {
 
 enum class Criterion { kMacroF1, kAccuracy, kLoss };
+enum class Precision { kFloat32, kBf16 };
+enum class Graphs { kAuto, kOn, kOff };
 
 struct Settings {
   int64_t epochs = 30;
@@ -18,6 +20,9 @@ struct Settings {
   Criterion select = Criterion::kMacroF1;
   int64_t patience = 4;
   std::optional<int64_t> stop_after;
+  Precision precision = Precision::kFloat32;
+  Graphs graphs = Graphs::kAuto;
+  std::optional<int64_t> bucket_kb;
 
   void declare(base::Schema& schema);
 };

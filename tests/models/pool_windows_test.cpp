@@ -1,3 +1,5 @@
+#include <ATen/ops/cat.h>
+#include <ATen/ops/embedding.h>
 #include <c10/util/accumulate.h>
 
 #include "base/tensors.h"
@@ -27,6 +29,22 @@ at::Tensor tokens() {
     for (int64_t i = 0; i < length; ++i) values.push_back(static_cast<int32_t>(random.below(kWords)));
   }
   return base::to_tensor(values).view({-1, kLength});
+}
+
+/// In LibTorch's own operations.
+at::Tensor pool_windows_portably(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths) {
+  const int64_t filters = taps.size(0) / c10::sum_integers(widths);
+  const at::Tensor projected = at::cat({taps.new_zeros({1, taps.size(1)}), texts.words}).mm(taps.t());
+  const auto by_tap = at::embedding(projected, texts.tokens.add(1), 0).split(filters, 2);
+  auto tap = by_tap.begin();
+  std::vector<at::Tensor> maxima;
+  for (const int64_t width : widths) {
+    const int64_t windows = texts.tokens.size(1) - width + 1;
+    at::Tensor sums = (tap++)->narrow(1, 0, windows);
+    for (int64_t place = 1; place < width; ++place) sums = sums.add((tap++)->narrow(1, place, windows));
+    maxima.push_back(std::get<0>(sums.max(1)));
+  }
+  return at::cat(maxima, 1);
 }
 
 /// The maxima, and the gradients of the words and of the taps.

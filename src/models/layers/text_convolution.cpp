@@ -1,27 +1,11 @@
 #include "models/layers/text_convolution.h"
 
-#include <ATen/ops/cat.h>
-#include <ATen/ops/embedding.h>
+#include <c10/core/impl/LocalDispatchKeySet.h>
 #include <c10/util/accumulate.h>
 
 #include "models/layers/linear.h"
 
 namespace hearsay::models {
-
-at::Tensor pool_windows_portably(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths) {
-  const int64_t filters = taps.size(0) / c10::sum_integers(widths);
-  const at::Tensor projected = at::cat({taps.new_zeros({1, taps.size(1)}), texts.words}).mm(taps.t());
-  const auto by_tap = at::embedding(projected, texts.tokens.add(1), 0).split(filters, 2);
-  auto tap = by_tap.begin();
-  std::vector<at::Tensor> maxima;
-  for (const int64_t width : widths) {
-    const int64_t windows = texts.tokens.size(1) - width + 1;
-    at::Tensor sums = (tap++)->narrow(1, 0, windows);
-    for (int64_t place = 1; place < width; ++place) sums = sums.add((tap++)->narrow(1, place, windows));
-    maxima.push_back(std::get<0>(sums.max(1)));
-  }
-  return at::cat(maxima, 1);
-}
 
 TextConvolution::TextConvolution(Parameters& parameters, const std::string& name, int64_t word_width,
                                  std::vector<int64_t> widths, int64_t filters)
@@ -34,7 +18,9 @@ TextConvolution::TextConvolution(Parameters& parameters, const std::string& name
 }
 
 at::Tensor TextConvolution::operator()(const Texts& texts) const {
-  return (taps_.is_cpu() ? pool_windows : pool_windows_portably)(texts, taps_, widths_).add(bias_).relu();
+  const bool in_float32_on_cpu =
+      taps_.is_cpu() && c10::impl::tls_is_dispatch_key_excluded(c10::DispatchKey::AutocastCPU);
+  return (in_float32_on_cpu ? pool_windows : pool_windows_by_element)(texts, taps_, widths_).add(bias_).relu();
 }
 
 }  // namespace hearsay::models

@@ -22,8 +22,8 @@ struct Texts {
 /// For each width of window and each filter, the maximum of the convolution over the zero-padded text: [texts, widths ×
 /// filters]. `taps` is [Σ widths × filters, word width], by window, then place in the window, then filter.
 at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);
-/// The same in LibTorch's own operations, for any device.
-at::Tensor pool_windows_portably(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);
+/// The same in a thread for each text and filter, as a GPU wants it. It runs on the CPU too.
+at::Tensor pool_windows_by_element(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);
 
 /// Convolutions of several widths, ReLU, and the maximum over time.
 class TextConvolution {

@@ -43,7 +43,8 @@ at::Tensor GlobalEncoder::operator()(const Batch& batch, const at::Tensor& featu
   const at::Tensor first_weights =
       attention(batch, by_head.mul(first_sender_).sum(2), by_head.index_select(0, centres).mul(first_receiver_).sum(2));
   const at::Tensor gathered = stories.sum(by_head.mul(dropout(first_weights, 1).unsqueeze(2)).flatten(1));
-  const at::Tensor hidden = dropout(at::elu(projected.index_copy(0, centres, gathered).add(first_bias_)), 2);
+  const at::Tensor updated = projected.index_copy(0, centres, gathered.to(projected.scalar_type()));
+  const at::Tensor hidden = dropout(at::elu(updated.add(first_bias_)), 2);
 
   // Only stories need the second layer's output, and it is linear: sum first, then project.
   const auto halves = hidden.mm(second_.weight().mm(second_sides_)).split(1, 1);

@@ -5,6 +5,7 @@
 
 #include "models/mglan/global_encoder.h"
 #include "models/mglan/local_encoder.h"
+#include "models/mglan/padding.h"
 #include "models/settings.h"
 #include "models/words.h"
 
@@ -17,6 +18,10 @@ class Mglan : public Model {
 
   Record encode(corpus::Row story, const corpus::Thread& thread) const override;
   Batch batch(std::span<const Example> examples) const override;
+  bool pad(Batch& batch, Room& room) const override {
+    pad_batch(batch, room);
+    return true;
+  }
   at::Tensor forward(const Batch& batch, std::span<const at::Tensor> rows) const override;
 
   const Parameters& parameters() const override { return parameters_; }
