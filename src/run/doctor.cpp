@@ -1,0 +1,167 @@
+#include "run/doctor.h"
+
+#include <ATen/ops/arange.h>
+#include <fmt/format.h>
+#include <hwy/targets.h>
+
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/parallel.h"
+#include "base/system.h"
+#include "base/tensors.h"
+#include "dist/cards.h"
+#include "dist/resources.h"
+#include "embed/kernel_check.h"
+
+namespace hearsay::run {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr double kKernelTolerance = 1e-3;
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json describe(const RankReport& rank) {
+  return {{"host", rank.host},
+          {"cores", rank.cores},
+          {"vector_target", rank.vector_target},
+          {"device", rank.device},
+          {"card", text_or_null(rank.card)},
+          {"card_id", text_or_null(rank.card_id)},
+          {"visible_cards", rank.visible_cards},
+          {"nccl", text_or_null(rank.nccl)},
+          {"kernel_error", rank.kernel_error ? Json(*rank.kernel_error) : Json()}};
+}
+
+RankReport read_report(const Json& json) {
+  const auto text = [&](const char* key) { return json[key].is_null() ? "" : json[key].get<std::string>(); };
+  RankReport rank{text("host"), json["cores"],   text("vector_target"), text("device"),
+                  text("card"), text("card_id"), json["visible_cards"], text("nccl")};
+  if (!json["kernel_error"].is_null()) rank.kernel_error = json["kernel_error"].get<double>();
+  return rank;
+}
+
+RankReport examine(c10::Device device) {
+  RankReport rank{.host = base::host_name(),
+                  .cores = base::available_cores(),
+                  .vector_target = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()),
+                  .device = device.str(),
+                  .nccl = dist::nccl_version().value_or("")};
+  if (device.is_cuda()) {
+    const auto cards = base::gpu::cards();
+    rank.card = cards[device.index()].name;
+    rank.card_id = cards[device.index()].id;
+    for (const base::gpu::Card& card : cards) rank.visible_cards.push_back(card.id);
+  }
+  const double error = embed::kernel_error({}, device, 16);
+  if (std::isfinite(error)) rank.kernel_error = error;
+  return rank;
+}
+
+void time_all_reduce(const dist::Group& group, c10::Device device, Diagnosis& diagnosis) {
+  constexpr int kRepeats = 9;
+  auto& result = diagnosis.all_reduce;
+  const bool by_nccl = device.is_cuda() && group.connect(device);
+  result.backend = by_nccl ? "nccl" : group.size() > 1 ? "mpi" : "none";
+  // Small whole numbers, whose sums are exact in any order.
+  const at::Tensor pattern = at::arange(1 << 20, at::TensorOptions(at::kFloat).device(device)).remainder(251);
+  const at::Tensor expected = pattern.mul(group.size()).add(group.size() * (group.size() - 1) / 2);
+  const auto settle = [&] { device.is_cuda() ? base::gpu::synchronise() : void(); };
+  std::vector<double> seconds;
+  bool wrong = false;
+  for (int repeat = 0; repeat < kRepeats; ++repeat) {
+    const at::Tensor values = pattern.add(group.rank());
+    settle();
+    group.barrier();
+    const base::Stopwatch clock;
+    group.all_reduce(values);
+    settle();
+    seconds.push_back(clock.seconds());
+    wrong = wrong || !values.equal(expected);
+  }
+  std::ranges::sort(seconds);
+  result.bytes = static_cast<int64_t>(pattern.nbytes());
+  result.seconds = seconds[kRepeats / 2];
+  result.correct = group.max(wrong ? 1 : 0) == 0;
+}
+
+}  // namespace
+
+Diagnosis diagnose(const dist::Group& group) {
+  const c10::Device device = dist::Resources::acquire({.timeout = std::chrono::minutes(2)}, group).device;
+  Diagnosis diagnosis;
+  for (const std::string& report : group.all_gather(describe(examine(device)).dump())) {
+    diagnosis.ranks.push_back(read_report(Json::parse(report)));
+  }
+  time_all_reduce(group, device, diagnosis);
+  return diagnosis;
+}
+
+bool Diagnosis::kernels_agree() const {
+  return std::ranges::all_of(ranks,
+                             [](const RankReport& rank) { return rank.kernel_error.value_or(1) < kKernelTolerance; });
+}
+
+std::vector<std::string> Diagnosis::warnings() const {
+  std::map<std::string, std::vector<const RankReport*>> by_host;
+  for (const RankReport& rank : ranks) {
+    if (!rank.card_id.empty()) by_host[rank.host].push_back(&rank);
+  }
+  std::vector<std::string> found;
+  for (const auto& [host, local] : by_host) {
+    std::set<std::string> in_use;
+    for (const RankReport* rank : local) in_use.insert(rank->card_id);
+    const auto sees_all = [&](const RankReport* rank) {
+      return std::ranges::includes(std::set(rank->visible_cards.begin(), rank->visible_cards.end()), in_use);
+    };
+    if (!std::ranges::all_of(local, sees_all)) {
+      found.push_back(
+          fmt::format("the ranks on {} cannot see each other's GPUs, which slows or breaks NCCL; under Slurm ask for "
+                      "--gpus-per-node and --gpu-bind=none, not --gpus-per-task",
+                      host));
+    }
+    if (in_use.size() < local.size()) {
+      found.push_back(fmt::format("{} has {} ranks for {} GPU{}, so tensors travel through the host, not by NCCL", host,
+                                  local.size(), in_use.size(), in_use.size() == 1 ? "" : "s"));
+    }
+  }
+  return found;
+}
+
+std::string Diagnosis::text() const {
+  std::string lines;
+  double worst = 0;
+  for (size_t r = 0; r < ranks.size(); ++r) {
+    const RankReport& rank = ranks[r];
+    lines += fmt::format("rank {}: {}, {} cores, {}, {}{}, {}\n", r, rank.host, rank.cores, rank.vector_target,
+                         rank.device, rank.card.empty() ? "" : " (" + rank.card + ")",
+                         rank.nccl.empty() ? "no NCCL" : "NCCL " + rank.nccl);
+    worst = std::max<double>(worst, rank.kernel_error.value_or(INFINITY));
+  }
+  lines += all_reduce.backend == "none"
+               ? "all-reduce: nothing to send, with one rank\n"
+               : fmt::format("all-reduce: {}; {} MiB in {:.3f} ms by {}\n", all_reduce.correct ? "correct" : "WRONG",
+                             all_reduce.bytes >> 20, 1e3 * all_reduce.seconds, all_reduce.backend);
+  lines += fmt::format("kernels: {}; the GPU's, run on the {}, differs from the CPU's by {:.1e}\n",
+                       kernels_agree() ? "correct" : "WRONG", ranks[0].card.empty() ? "host" : "card", worst);
+  for (const std::string& warning : warnings()) lines += fmt::format("warning: {}\n", warning);
+  return lines;
+}
+
+std::string Diagnosis::json() const {
+  Json all{{"nccl", text_or_null(ranks[0].nccl)}};
+  for (const RankReport& rank : ranks) all["ranks"].push_back(describe(rank));
+  all["all_reduce"] = {{"backend", all_reduce.backend},
+                       {"bytes", all_reduce.bytes},
+                       {"seconds", all_reduce.seconds},
+                       {"correct", all_reduce.correct}};
+  all["kernels_agree"] = kernels_agree();
+  all["warnings"] = warnings();
+  return all.dump(2) + "\n";
+}
+
+}  // namespace hearsay::run
