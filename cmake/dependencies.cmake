@@ -10,10 +10,13 @@ foreach(package CLI11 fmt hwy nlohmann_json simdjson yaml-cpp)
 endforeach()
 # Only sources/arrow_*.cpp use Arrow, and only sources/download.cpp uses curl and OpenSSL.
 # Arrow's own CMake package looks for the cloud SDKs that it was built with; its two libraries need no such search.
-find_library(ARROW_LIBRARY arrow REQUIRED)
-find_library(PARQUET_LIBRARY parquet REQUIRED)
-find_package(CURL REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+if(NOT HEARSAY_LEAN)
+  find_library(ARROW_LIBRARY arrow REQUIRED)
+  find_library(PARQUET_LIBRARY parquet REQUIRED)
+  find_package(CURL REQUIRED)
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+  set(importer_libraries ${ARROW_LIBRARY} ${PARQUET_LIBRARY} CURL::libcurl OpenSSL::Crypto)
+endif()
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 # LibTorch's own CMake package wants a whole CUDA toolkit and rewrites compiler flags; its two libraries need neither.
@@ -25,13 +28,15 @@ find_library(TORCH_CPU_LIBRARY torch_cpu ${in_torch} REQUIRED)
 find_library(TORCH_C10_LIBRARY c10 ${in_torch} REQUIRED)
 
 add_library(hearsay-dependencies INTERFACE)
-target_include_directories(hearsay-dependencies SYSTEM INTERFACE ${TORCH_INCLUDE_DIR}
+# A torch wheel has its own copy of fmt's headers, which must not hide those of the library that we link.
+get_target_property(fmt_include fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(hearsay-dependencies SYSTEM INTERFACE ${fmt_include} ${TORCH_INCLUDE_DIR}
                            ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
 target_compile_definitions(hearsay-dependencies INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(hearsay-dependencies INTERFACE
   ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY} ${XXHASH_LIBRARY} MPI::MPI_C HDF5::HDF5 ICU::uc OpenMP::OpenMP_CXX
   LibArchive::LibArchive fmt::fmt hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp
-  ${ARROW_LIBRARY} ${PARQUET_LIBRARY} CURL::libcurl OpenSSL::Crypto)
+  ${importer_libraries})
 
 # One binary holds AVX-512, AVX2 and SSE2 kernels, or NEON ones. The variants between them would gain nothing, and the
 # kernels keep arrays of vectors, which need a fixed size.

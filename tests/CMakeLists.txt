@@ -1,6 +1,9 @@
 find_package(GTest CONFIG REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+if(HEARSAY_LEAN)
+  list(FILTER test_sources EXCLUDE REGEX "/tests/sources/")
+endif()
 add_executable(hearsay-tests ${test_sources})
 target_include_directories(hearsay-tests PRIVATE .)
 target_compile_options(hearsay-tests PRIVATE -O0)
