@@ -6,6 +6,9 @@ set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 enable_language(CUDA)
+# CMake 3.25.1, which Debian 12 has, does not know this flag.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 
 find_library(TORCH_CUDA_LIBRARY torch_cuda ${in_torch} REQUIRED)
 find_library(TORCH_C10_CUDA_LIBRARY c10_cuda ${in_torch} REQUIRED)

@@ -12,6 +12,7 @@ find_program(CMAKE_CUDA_COMPILER nvcc PATHS /usr/local/cuda/bin)
 
 # MPI's and HDF5's compiler wrappers name the folder that they were installed in, so the archive has none.
 set(MPI_SKIP_COMPILER_WRAPPER ON CACHE BOOL "")
+set(MPI_SKIP_GUESSING ON CACHE BOOL "")
 set(MPI_C_HEADER_DIR ${root}/offline/include CACHE PATH "")
 set(MPI_C_LIB_NAMES mpi CACHE STRING "")
 set(MPI_mpi_LIBRARY ${root}/offline/lib/libmpi.so CACHE FILEPATH "")
