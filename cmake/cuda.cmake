@@ -36,3 +36,8 @@ target_link_libraries(hearsay PUBLIC ${TORCH_CUDA_LIBRARY} ${TORCH_C10_CUDA_LIBR
 # The prefix may hold a LibTorch without CUDA under the same names, so the order is not left to CMake.
 list(APPEND CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES ${torch_lib})
 target_link_options(hearsay PUBLIC LINKER:-rpath,${torch_lib})
+# The node's loader may not know where its CUDA runtime is, but a wheel brings one.
+cmake_path(SET wheel_runtime NORMALIZE ${torch_root}/../nvidia/cu13/lib)
+if(EXISTS ${wheel_runtime})
+  target_link_options(hearsay PUBLIC LINKER:-rpath,${wheel_runtime})
+endif()

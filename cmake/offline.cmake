@@ -19,4 +19,5 @@ set(MPI_mpi_LIBRARY ${root}/offline/lib/libmpi.so CACHE FILEPATH "")
 set(HDF5_ROOT ${root}/offline CACHE PATH "")
 
 # The libraries need the archive's libstdc++, which may be newer than the one that the node's compiler links.
-set(CMAKE_EXE_LINKER_FLAGS "-Wl,--allow-shlib-undefined" CACHE STRING "")
+# The older kind of library path is searched before the node's LD_LIBRARY_PATH.
+set(CMAKE_EXE_LINKER_FLAGS "-Wl,--allow-shlib-undefined,--disable-new-dtags" CACHE STRING "")

@@ -64,14 +64,14 @@ def time_weibo(trial: Trial) -> None:
 
 def main() -> None:
     # Each part, with the share of the generated Weibo that it takes.
-    parts = {"epoch": (time_epoch, 0.25), "weibo": (time_weibo, 1.0), "embedding": (time_embedding, 0.04)}
+    parts = {"epoch": (time_epoch, 0.1), "weibo": (time_weibo, 1.0), "embedding": (time_embedding, 0.04)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cuda")
     parser.add_argument("--corpus", type=Path)
     arguments = parser.parse_args()
     work, scale = parts[arguments.part]
-    overrides = ["threads=none", "train.epochs=3"]
+    overrides = ["threads=none", "train.epochs=6"]
     if arguments.device == "cpu":
         scale, overrides = 0.01, TINY
     with tempfile.TemporaryDirectory() as scratch:

@@ -8,7 +8,9 @@ namespace hearsay::sources {
 namespace {
 
 [[noreturn]] void refuse(std::string_view task) {
-  throw InputError("this lean build cannot {}; make the corpus file with a full build, and copy it here", task);
+  // Not an InputError, which the search for a header would take for a bad line.
+  throw Error(InputError::kStatus,
+              fmt::format("this lean build cannot {}; make the corpus file with a full build, and copy it here", task));
 }
 
 }  // namespace

@@ -1,13 +1,14 @@
 """The GPU's route. What needs no card also runs on the CPU; the tests marked `gpu` are those of benchmarks/gpu."""
 
 import json
+import subprocess
 from functools import cache
 
 import numpy as np
 import pytest
 from peers.probe import probe
 from runs import BRIEF, dump, embed, relative_error, shell, train
-from support import hearsay
+from support import command, hearsay
 
 GLAN = "model.kind=glan", "train.epochs=1"
 
@@ -19,7 +20,8 @@ def doctor(ranks=None):
 
 @pytest.fixture(scope="module")
 def card():
-    if doctor()["ranks"][0]["card"] is None:
+    """Whatever else the doctor finds, it first says which device it chose."""
+    if "device: cpu" in subprocess.run(command("doctor"), capture_output=True, text=True, timeout=600).stderr:
         pytest.skip("no usable GPU, or not the CUDA build")
 
 
