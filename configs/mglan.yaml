@@ -2,3 +2,6 @@
 extends: glan
 model:
   kind: mglan
+embed:
+  # Chosen on validation stories, over `frozen` and `alternate`.
+  coupling: finetune

@@ -74,6 +74,8 @@ void MetaPath2Vec::choose_negatives() {
       if (place >= 0) visits[place].weight += static_cast<float>(starts_.size()) / static_cast<float>(sample);
     }
   }
+  for (int64_t place = 0; place < placement.shared; ++place)
+    shared_visits_.push_back(std::max(visits[place].weight, 1.0F));
   for (Node place = 0; place < std::ssize(visits); ++place)
     visits[place] = {place, std::pow(visits[place].weight, 0.75F)};
   std::erase_if(visits, [](const graph::Edge& edge) { return edge.weight == 0; });
@@ -132,7 +134,24 @@ int64_t MetaPath2Vec::round_walks() const {
   if (settings_.round) return *settings_.round;
   // Alone, a round is only the time between chances to save.
   if (resources_.group.size() == 1) return resources_.device.is_cpu() ? 4096 * resources_.threads : 1 << 19;
-  return std::max<int64_t>(input_.placement().shared / 4, 64);
+  return std::max<int64_t>(input_.placement().shared / (resources_.group.size() == 2 ? 1 : 2), 64);
+}
+
+// Half of all visits are to stories, which are few. So their rows are merged several times a round, which costs little.
+int64_t MetaPath2Vec::train_round(int64_t epoch, int64_t begin, int64_t end) {
+  const int64_t stories = std::min<int64_t>(graph_.stories(), input_.placement().shared);
+  const int64_t parts = stories == 0 ? 1 : 1 + (end - begin) * resources_.group.size() / (16 * stories);
+  int64_t steps = 0;
+  float round_step = 0;
+  for (int64_t i = 0; i < parts; ++i) {
+    const Job part = job(epoch, begin + (end - begin) * i / parts, begin + (end - begin) * (i + 1) / parts);
+    steps += resources_.device.is_cpu() ? train_on_cpu(part, resources_.threads) : train_on_gpu(part, input_.held());
+    const float step = part.first_rate * static_cast<float>(end - begin) / static_cast<float>(parts * all_starts_);
+    for (Replicas& replicas : replicas_) replicas.merge(0, std::span(shared_visits_).first(stories), step);
+    round_step += step;
+  }
+  for (Replicas& replicas : replicas_) replicas.merge(stories, std::span(shared_visits_).subspan(stories), round_step);
+  return steps;
 }
 
 void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
@@ -144,11 +163,7 @@ void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
     const base::Stopwatch clock;
     const int64_t begin = effort_.walks % epoch_walks_;
     const int64_t end = std::min(begin + round_walks(), epoch_walks_);
-    const Job round = job(effort_.walks / epoch_walks_, begin, end);
-    const int64_t own_steps =
-        resources_.device.is_cpu() ? train_on_cpu(round, resources_.threads) : train_on_gpu(round, input_.held());
-    const at::Tensor steps = base::to_tensor(std::vector{own_steps});
-    for (Replicas& replicas : replicas_) replicas.merge();
+    const at::Tensor steps = base::to_tensor(std::vector{train_round(effort_.walks / epoch_walks_, begin, end)});
     group.all_reduce(steps);
     effort_.walks += end - begin;
     effort_.walk_steps += steps.item<int64_t>();

@@ -49,6 +49,8 @@ class MetaPath2Vec {
   void choose_negatives();
   void place_job();
   int64_t round_walks() const;
+  /// Returns the nodes that this rank visited.
+  int64_t train_round(int64_t epoch, int64_t begin, int64_t end);
   at::Tensor sample_negatives() const;
 
   const graph::Graph& graph_;
@@ -64,6 +66,8 @@ class MetaPath2Vec {
   int64_t all_starts_ = 0;
   int64_t epoch_walks_ = 0;
   std::vector<graph::Slot> negatives_;
+  /// By shared row: how often this rank visits it, in one walk from each of its starts.
+  std::vector<float> shared_visits_;
   /// All of a job that does not change, and the device's copies of its arrays.
   Job job_{};
   std::vector<at::Tensor> on_device_;
