@@ -215,9 +215,7 @@ class BlockWorker {
       for (int32_t i = 0; i < 4; ++i) {
         if (node + i >= tiling.distinct) continue;
         const float share = input_share(space_.occurrences[node + i]) * crowd_share(space_.rivals[node + i]);
-        const Quad change = scaled(sums[i], share);
-        add_scaled(tiling.inputs[(node + i) * tiling.stride + quad], 1, change);
-        add(job_.input, node + i, first + quad, change);
+        add(job_.input, node + i, first + quad, scaled(sums[i], share));
       }
     });
   }

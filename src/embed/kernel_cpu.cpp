@@ -1,3 +1,5 @@
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -35,7 +37,7 @@ struct Walk {
 };
 
 /// One thread's state. Each stage runs over the whole walk before the next begins, so that the processor can overlap
-/// its items. Rows are updated where they lie: they stay in the cache for a walk, so copies would gain nothing.
+/// its items. Rows are updated where they lie, since they stay in the cache for a walk.
 class Worker {
  public:
   explicit Worker(const Job& job)
@@ -191,7 +193,7 @@ class Worker {
 
     for (int32_t c = 0; c < walk.columns; ++c) incoming_end_[c] = c * walk.distinct;
     for (int32_t a = 0; a < walk.distinct; ++a) {
-      const float* own = row_of(job_.input, walk.rows[a]);
+      const float* own = row_of(old_inputs_.get(), a);
       for (size_t i = starts_[a], end = starts_[a + 1]; i < end; ++i) {
         const int32_t place = incoming_end_[partners_[i]]++;
         incoming_rows_[place] = own;
@@ -200,6 +202,7 @@ class Worker {
     }
     for (int32_t a = 0; a < walk.distinct; ++a) {
       if (a % 2 == 0) prefetch(job_.context, next, a / 2, next.columns);
+      std::copy_n(row_of(job_.input, walk.rows[a]), job_.width, row_of(old_inputs_.get(), a));
       add_rows(row_of(job_.input, walk.rows[a]), input_share(walk.occurrences[a]), &partner_rows_[starts_[a]],
                steps + starts_[a], starts_[a + 1] - starts_[a], job_.width);
       if (walk.rows[a] < job_.shared_rows) job_.input_touched[walk.rows[a]] = 1;
@@ -226,6 +229,7 @@ class Worker {
   std::vector<const float*> partner_rows_ = std::vector<const float*>(capacity_, job_.context);
   std::vector<float> weights_ = std::vector<float>(capacity_);
   std::vector<float> scores_ = std::vector<float>(capacity_);
+  hwy::AlignedFreeUniquePtr<float[]> old_inputs_ = hwy::AllocateAligned<float>(job_.length * job_.width);
   // The same pairs, by partner.
   std::vector<int32_t> incoming_end_ = std::vector<int32_t>(job_.length + job_.shared_negatives);
   std::vector<const float*> incoming_rows_ = std::vector<const float*>(incoming_end_.size() * job_.length);

@@ -9,7 +9,8 @@
 //  2. Each distinct node also meets the walk's shared negatives, with negative_weight().
 //  3. Each such pair has a gradient(), from the rows as they were before the walk.
 //  4. Input rows move along the context rows by rate × gradient × input_share().
-//  5. Context rows then move along the new input rows, by rate × gradient × context_share().
+//  5. Context rows move along the input rows as they were, by rate × gradient × context_share(). Along the new ones,
+//     a popular story's row would feed on its own echo in its users' rows, and grow without end.
 // A node whose row lies on another rank keeps its place in the walk, but joins no pair.
 
 namespace hearsay::embed {

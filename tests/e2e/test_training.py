@@ -147,3 +147,9 @@ def test_divergence_ends_the_run_with_a_message_and_no_scores(small, tmp_path, o
     assert done.stderr.count(message) == 1
     assert done.stdout == ""
     assert not (tmp_path / "metrics.json").exists() and not (tmp_path / "predictions.csv").exists()
+
+
+def test_vectors_stay_bounded_around_popular_stories(tmp_path):
+    hearsay("synth", "weibo", "--scale", 0.02, "-o", tmp_path / "weibo.h5")
+    run = embed(tmp_path / "weibo.h5", tmp_path / "run", "embed.epochs=1", "embed.dimensions=16", config="mglan-weibo")
+    assert np.linalg.norm(np.array(list(run.vectors("user").values())), axis=1).max() < 15

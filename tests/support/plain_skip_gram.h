@@ -49,8 +49,10 @@ inline void train_walk_plainly(const Job& job, const std::vector<int32_t>& rows,
     const double product = std::inner_product(input(pair), input(pair) + job.width, context(pair), 0.0);
     pair.step = rate * gradient(pair.weight, static_cast<float>(1 / (1 + std::exp(-product))));
   }
+  std::map<int32_t, std::vector<float>> before;
+  for (const Pair& pair : pairs) before.try_emplace(pair.node, input(pair), input(pair) + job.width);
   for (const Pair& pair : pairs) add(input(pair), pair.step * input_share(occurrences[pair.node]), context(pair));
-  for (const Pair& pair : pairs) add(context(pair), pair.step * pair.partner_share, input(pair));
+  for (const Pair& pair : pairs) add(context(pair), pair.step * pair.partner_share, before[pair.node].data());
 }
 
 /// What every kernel must do with a job on the CPU, one walk after another, bar the flags. Returns the nodes visited.
