@@ -2,9 +2,14 @@
 # for a score that holds on new events, add split.kind=event graph.scope=train.
 model:
   kind: glan
+  graph_dropout: 0.6
 split:
   kind: given
 graph:
   scope: all
+# The papers' sizes, rate, batch and epochs are the defaults. These, and graph_dropout, were chosen on validation stories.
 train:
-  select: accuracy
+  select: loss
+  patience: 8
+  label_smoothing: 0.1
+  weight_decay: 0.0005

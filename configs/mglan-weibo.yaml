@@ -6,7 +6,7 @@ model:
 train:
   batch: 64
   weight_decay: 1e-5
-  stop_after: 8
+  stop_after: 5
 embed:
   # Finetuning would keep three more tables of 1.7 GB.
   coupling: frozen

@@ -2,6 +2,7 @@
 extends: glan
 model:
   kind: mglan
+# Chosen on validation stories.
 embed:
-  # Chosen on validation stories, over `frozen` and `alternate`.
   coupling: finetune
+  epochs: 6
