@@ -3,11 +3,13 @@
 model:
   kind: glan
   graph_dropout: 0.6
+  # From 0, about one seed in five settles on the replies, and scores far lower.
+  gate_bias: 4
 split:
   kind: given
 graph:
   scope: all
-# The papers' sizes, rate, batch and epochs are the defaults. These, and graph_dropout, were chosen on validation stories.
+# The papers' sizes, rate, batch and epochs are the defaults. The rest was chosen on validation stories.
 train:
   select: loss
   patience: 8

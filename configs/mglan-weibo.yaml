@@ -3,6 +3,7 @@ extends: mglan
 model:
   # On Weibo a repost's comment is the reply.
   replies: [repost, reply]
+  gate_bias: 0
 train:
   batch: 64
   weight_decay: 1e-5

@@ -28,7 +28,7 @@ using namespace base::HWY_NAMESPACE;
 struct Walk {
   base::Random random;
   int32_t size = 0;
-  /// By position: first its row, and after merge() its column.
+  /// By position: first its node, and after merge() its column.
   std::array<int32_t, kMaxWalkLength> path;
   int32_t distinct = 0;
   int32_t columns = 0;
@@ -87,13 +87,16 @@ class Worker {
     for (int i = 0; i < count; ++i) {
       walkers[i] = start_walk(job_, first + i);
       walks_[i].random = walkers[i].random;
-      walks_[i].path[0] = job_.row_of[walkers[i].node];
+      walks_[i].path[0] = walkers[i].node;
       walks_[i].size = 1;
     }
     const graph::WalkView graph = job_.graph;
     for (int32_t position = 1; position < job_.length; ++position) {
+      for (int i = 0; i < count; ++i) __builtin_prefetch(walkers[i].next_slot(graph));
       for (int i = 0; i < count; ++i) {
-        if (walkers[i].step(graph)) walks_[i].path[walks_[i].size++] = job_.row_of[walkers[i].node];
+        if (walkers[i].step(graph)) walks_[i].path[walks_[i].size++] = walkers[i].node;
+        __builtin_prefetch(walkers[i].slot_range(graph));
+        __builtin_prefetch(job_.row_of + walkers[i].node);
       }
     }
     for (int i = 0; i < count; ++i) merge(walks_[i]);
@@ -104,7 +107,7 @@ class Worker {
     int32_t distinct = 0;
     std::fill_n(walk.occurrences.begin(), walk.size + job_.shared_negatives, 0);
     for (int32_t& entry : std::span(walk.path).first(walk.size)) {
-      const int32_t row = std::exchange(entry, job_.length);
+      const int32_t row = job_.row_of[std::exchange(entry, job_.length)];
       if (row < 0) continue;
       // An empty bucket leads to the next new column, so only a true collision takes a branch.
       walk.rows[distinct] = row;

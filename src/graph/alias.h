@@ -15,9 +15,13 @@ struct Slot {
   Node alias;
 };
 
+HEARSAY_SHARED const Slot* pick_slot(const Slot* slots, uint32_t count, uint64_t bits) {
+  return slots + base::scale_to(static_cast<uint32_t>(bits >> 32), count);
+}
+
 /// Draws a node from `count` slots with 64 random bits.
 HEARSAY_SHARED Node draw(const Slot* slots, uint32_t count, uint64_t bits) {
-  const Slot& slot = slots[base::scale_to(static_cast<uint32_t>(bits >> 32), count)];
+  const Slot& slot = *pick_slot(slots, count, bits);
   const Node node = slot.node;
   const Node alias = slot.alias;
   // A branch here could not be predicted.

@@ -40,9 +40,19 @@ struct Walker {
             static_cast<int32_t>(hop)};
   }
 
+  HEARSAY_SHARED const int64_t* slot_range(const WalkView& view) const {
+    return view.offsets + view.hops[hop].relation_start + node;
+  }
+
+  /// What the next step will read, for a kernel to prefetch.
+  HEARSAY_SHARED const Slot* next_slot(const WalkView& view) const {
+    const int64_t* range = slot_range(view);
+    return pick_slot(view.slots + range[0], static_cast<uint32_t>(range[1] - range[0]), random.at(0));
+  }
+
   /// Moves on, or returns false at a dead end.
   HEARSAY_SHARED bool step(const WalkView& view) {
-    const int64_t* range = view.offsets + view.hops[hop].relation_start + node;
+    const int64_t* range = slot_range(view);
     if (range[0] == range[1]) return false;
     node = draw(view.slots + range[0], static_cast<uint32_t>(range[1] - range[0]), random.next());
     hop = view.hops[hop].next;

@@ -17,6 +17,7 @@ class Linear {
 
   at::Tensor operator()(const at::Tensor& x) const;
   const at::Tensor& weight() const { return weight_; }
+  const at::Tensor& bias() const { return bias_; }
 
  private:
   at::Tensor weight_;

@@ -25,7 +25,9 @@ LocalEncoder::LocalEncoder(Parameters& parameters, const Shape& shape, int64_t w
       score_source_(parameters, "score_source", shape.text_width(), shape.text_width()),
       score_reply_(parameters, "score_reply", shape.text_width(), shape.text_width(), kNoBias),
       score_(parameters, "score", shape.text_width(), 1, kNoBias),
-      gate_(parameters, "gate", 4 * shape.text_width(), 1) {}
+      gate_(parameters, "gate", 4 * shape.text_width(), 1) {
+  gate_.bias().detach().fill_(shape.gate_bias);
+}
 
 at::Tensor LocalEncoder::operator()(const Batch& batch, std::span<const at::Tensor> rows) const {
   const auto& in = batch.inputs;

@@ -26,6 +26,7 @@ class ShapedRecipe : public Recipe {
     schema.add("model.max_replies", shape_.max_replies, {0, 4096}, "The earliest replies with text that are read");
     schema.add("model.reply_heads", shape_.reply_heads, {1, 256}, "Heads of self-attention among replies");
     schema.add("model.reply_head_width", shape_.reply_head_width, kWidth, "Width of each");
+    schema.add("model.gate_bias", shape_.gate_bias, {-20, 20}, "The gate's first bias; above 0 it favours the source");
     schema.add("model.max_spreaders", shape_.max_spreaders, {0}, "The earliest spreaders that a story attends to");
     if (!shape_.embeds) schema.add("model.node_dimensions", shape_.node_dimensions, kWidth, "Width of node features");
     schema.add("model.graph_heads", shape_.graph_heads, {1, 256}, "Heads of the first graph attention layer");

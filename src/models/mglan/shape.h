@@ -21,6 +21,7 @@ struct Shape {
   int64_t max_replies = 30;
   int64_t reply_heads = 8;
   int64_t reply_head_width = 16;
+  double gate_bias = 0;
 
   int64_t max_spreaders = 256;
   int64_t node_dimensions = 300;
