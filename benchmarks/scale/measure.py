@@ -35,9 +35,15 @@ def measure(options: argparse.Namespace, task: str, scaling: str, ranks: int) ->
     growth = ranks if scaling == "weak" else 1
     if task == "embedding":
         # Enough walks a node that the sample is never cut short.
-        command, own = "embed", ["embed.epochs=1", f"embed.max_walks={options.walks * growth}", "embed.walks_per_node=100000"]
+        command, own = (
+            "embed",
+            ["embed.epochs=1", f"embed.max_walks={options.walks * growth}", "embed.walks_per_node=100000"],
+        )
     else:
-        command, own = "train", ["embed.epochs=0", f"train.batch={options.batch * growth}", f"train.epochs={2 * growth}"]
+        command, own = (
+            "train",
+            ["embed.epochs=0", f"train.batch={options.batch * growth}", f"train.epochs={2 * growth}"],
+        )
     with tempfile.TemporaryDirectory(dir=options.out) as folder:
         shared = [f"corpus={options.corpus}", f"out={folder}", f"threads={options.threads}", "checkpoint.every=1d"]
         line = [str(HEARSAY), "-n", str(ranks), command, options.config, *shared, *options.settings, *own]
