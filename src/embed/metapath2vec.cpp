@@ -171,7 +171,11 @@ void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
     progress.reach(effort_.walks);
     pause();
   }
-  if (!std::isfinite(input_.held().sum().item<float>())) throw Error("the embedding diverged; lower embed.lr");
+  if (input_.held().numel() > 0) {
+    // Sound vectors have entries below 10. A NaN fails the comparison too.
+    const auto [least, most] = input_.held().aminmax();
+    if (!(most.sub(least).item<float>() < 1e3)) throw Error("the embedding diverged; lower embed.lr");
+  }
   if (graph_.has_guests) {
     fold_in({graph_, walks_, context_, sample_negatives()}, settings_, seed_, resources_.threads, input_);
   }
