@@ -131,6 +131,7 @@ void Schema::read(const Document& document) const {
     });
     if (field == fields_.end()) {
       std::vector<std::string> keys;
+      keys.reserve(fields_.size());
       for (const auto& known : fields_) keys.push_back(known.first);
       const bool is_section = std::ranges::any_of(keys, [&](const auto& k) { return k.starts_with(key + "."); });
       if (is_section && !entry.is_list && entry.items[0].empty()) continue;

@@ -57,11 +57,11 @@ class Schema {
 
   template <class T, class Parse, class Show>
   void add_list(const std::string& key, const std::string& help, std::vector<T>& values, Parse parse, Show show) {
-    const auto read = [&values, parse](const std::string&, const Entry& entry) {
+    const auto read = [&values, parse = std::move(parse)](const std::string&, const Entry& entry) {
       values.clear();
       for (const std::string& item : list_items(entry)) values.push_back(parse(item));
     };
-    const auto write = [&values, show, key](Document& document) {
+    const auto write = [&values, show = std::move(show), key](Document& document) {
       Entry& entry = document[key] = {.is_list = true};
       for (const T& value : values) entry.items.push_back(show(value));
     };
