@@ -58,6 +58,7 @@ at::Tensor fit(const Contexts& contexts, const at::Tensor& positives, const at::
   const double bound = wanted[0].dot(positives.square().sum(1)).item<double>() +
                        negative_weight * negatives.square().sum().item<double>();
   if (bound == 0) return fitted;
+  // Above the 8 that the bound guarantees: rows point in many directions, so the true curvature is far lower.
   const double rate = 16 / bound;
   for (int step = 0; step < 60; ++step) {
     const at::Tensor attraction = fitted.mm(positives.t()).neg_().sigmoid_().mul_(wanted);
