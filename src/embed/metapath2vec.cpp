@@ -18,15 +18,18 @@ using base::Random;
 using graph::Node;
 
 MetaPath2Vec::MetaPath2Vec(const graph::Graph& graph, Settings settings, int64_t epochs, int64_t seed,
-                           dist::Resources resources)
+                           const dist::Resources& resources)
+    : MetaPath2Vec(graph, Partition(graph, resources.group.size()), std::move(settings), epochs, seed, resources) {}
+
+MetaPath2Vec::MetaPath2Vec(const graph::Graph& graph, const Partition& partition, Settings settings, int64_t epochs,
+                           int64_t seed, dist::Resources resources)
     : graph_(graph),
       settings_(std::move(settings)),
       epochs_(epochs),
       seed_(seed),
       resources_(std::move(resources)),
       walks_(graph, settings_.metapaths, settings_.weighted),
-      input_(Partition(graph, resources_.group.size()).placement(resources_.group), settings_.dimensions,
-             resources_.device),
+      input_(partition.placement(resources_.group), settings_.dimensions, resources_.device),
       context_(input_.zeros_like()),
       replicas_{Replicas(input_), Replicas(context_)} {
   if (settings_.metapaths.empty()) throw InputError("embed.metapaths: expected at least one");
@@ -36,7 +39,7 @@ MetaPath2Vec::MetaPath2Vec(const graph::Graph& graph, Settings settings, int64_t
     if (!walks_.is_linked[node]) isolated.push_back(node);
   }
   input_.held().index_fill_(0, input_.places(base::to_tensor(isolated)), 0);
-  choose_starts(Partition(graph, resources_.group.size()));
+  choose_starts(partition);
   choose_negatives();
   place_job();
 }

@@ -25,7 +25,8 @@ struct Effort {
 class MetaPath2Vec {
  public:
   /// The graph must outlive it. The learning rate falls over `epochs`.
-  MetaPath2Vec(const graph::Graph& graph, Settings settings, int64_t epochs, int64_t seed, dist::Resources resources);
+  MetaPath2Vec(const graph::Graph& graph, Settings settings, int64_t epochs, int64_t seed,
+               const dist::Resources& resources);
 
   /// What the fullest rank needs, with `extra_tables` more of the same shape.
   static int64_t bytes_needed(const graph::Graph& graph, int64_t dimensions, int extra_tables, int ranks);
@@ -45,6 +46,9 @@ class MetaPath2Vec {
   int64_t epoch_walks() const { return epoch_walks_; }
 
  private:
+  MetaPath2Vec(const graph::Graph& graph, const Partition& partition, Settings settings, int64_t epochs, int64_t seed,
+               dist::Resources resources);
+
   void choose_starts(const Partition& partition);
   void choose_negatives();
   void place_job();
