@@ -39,10 +39,14 @@ else()
   target_sources(hearsay PRIVATE ${counterparts})
 endif()
 
+# Models register themselves as the program starts, so no file of the library may be left out.
+add_library(hearsay-whole INTERFACE)
+target_link_libraries(hearsay-whole INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,hearsay>)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(hearsay-cli ${cli_sources})
 set_target_properties(hearsay-cli PROPERTIES OUTPUT_NAME hearsay)
-target_link_libraries(hearsay-cli PRIVATE hearsay CLI11::CLI11)
+target_link_libraries(hearsay-cli PRIVATE hearsay-whole CLI11::CLI11)
 
 if(HEARSAY_DEVELOP)
   # The compiler of a lean build is the node's, whose warnings we have not seen.
@@ -54,6 +58,6 @@ if(HEARSAY_DEVELOP)
                                              -Wno-missing-field-initializers>)
   endforeach()
   add_executable(hearsay-dump benchmarks/dump.cpp)
-  target_link_libraries(hearsay-dump PRIVATE hearsay)
+  target_link_libraries(hearsay-dump PRIVATE hearsay-whole)
   add_subdirectory(tests)
 endif()

@@ -63,7 +63,7 @@ void dump_walks(const run::Settings& settings, const models::Task& task, base::H
 
 void dump_step(const run::Settings& settings, const models::Task& task, const base::Path& weights, bool after_epoch,
                base::H5File& file) {
-  const auto model = settings.model.recipe->prepare(task, settings.model);
+  const auto model = std::get<std::unique_ptr<models::Model>>(settings.model.recipe->prepare(task, settings.model));
   if (!weights.empty()) checkpoint::load(weights, [&](checkpoint::Archive& archive) { model->persist(archive); });
   model->begin_epoch(0, [] {});
   train::RecordStore store(settings.out + ".prepared", task, *model);

@@ -27,9 +27,11 @@ std::vector<Item> read_table(const base::H5File& file, const std::string& table,
 }
 
 /// Posts are in order of time, so what was known is a prefix.
-void cut(Thread& thread, base::Duration cutoff) {
-  const Time origin = thread.origin();
+void cut(Thread& thread, base::Duration cutoff, Start start) {
   auto& posts = thread.posts;
+  const auto share = std::ranges::find(posts, Kind::kShare, &Post::kind);
+  const bool from_share = start == Start::kFirstShare && share != posts.end() && share->time != kNoTime;
+  const Time origin = from_share ? share->time : thread.origin();
   const auto late = [&](const Post& post) { return post.time == kNoTime || post.time > origin + cutoff.count(); };
   posts.erase(std::ranges::find_if(posts, late), posts.end());
   for (Post& post : posts) {
@@ -50,9 +52,10 @@ Corpus::Corpus(const base::Path& path) : file_(std::make_shared<base::H5File>(ba
              .mentions = file_->rows("mentions/post")};
 }
 
-Corpus Corpus::until(std::optional<base::Duration> cutoff) const {
+Corpus Corpus::until(std::optional<base::Duration> cutoff, Start start) const {
   Corpus view = *this;
   view.cutoff_ = cutoff;
+  view.start_ = start;
   return view;
 }
 
@@ -98,7 +101,7 @@ std::vector<Thread> Corpus::threads(Row begin, Row end, Detail detail) const {
       require_row("posts/parent", post.parent, offsets[i], offsets[i + 1]);
       post.parent -= offsets[i];
     }
-    if (cutoff_) cut(threads[i], *cutoff_);
+    if (cutoff_) cut(threads[i], *cutoff_, start_);
   }
   return threads;
 }

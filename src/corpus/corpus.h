@@ -19,6 +19,9 @@ enum class Detail {
   kStructure,
 };
 
+/// What a cutoff counts from.
+enum class Start { kStory, kFirstShare };
+
 /// Lists of users, for a range of users.
 struct Neighbours {
   std::vector<int64_t> offsets;
@@ -34,8 +37,8 @@ class Corpus {
  public:
   explicit Corpus(const base::Path& path);
 
-  /// A view whose threads hold only what was known `cutoff` after each story appeared.
-  Corpus until(std::optional<base::Duration> cutoff) const;
+  /// A view whose threads hold only what was known `cutoff` after each story appeared, or was first shared.
+  Corpus until(std::optional<base::Duration> cutoff, Start start = Start::kStory) const;
 
   const base::Path& path() const { return file_->path(); }
   /// Of the whole file, whatever the cutoff.
@@ -59,6 +62,7 @@ class Corpus {
   std::shared_ptr<const base::H5File> file_;
   Counts counts_;
   std::optional<base::Duration> cutoff_;
+  Start start_ = Start::kStory;
 };
 
 }  // namespace hearsay::corpus

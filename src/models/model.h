@@ -68,6 +68,11 @@ class Model {
   /// shapes. A model that returns false trains without CUDA graphs.
   virtual bool pad(Batch& /*batch*/, Room& /*room*/) const { return false; }
 
+  static constexpr int64_t kAdmitted = 256;
+  /// For a loaded model: the records of up to kAdmitted threads that training never saw. They hold until the next call.
+  /// Collective. By default each is encode(kNoRow, thread).
+  virtual std::vector<Record> admit(std::span<const corpus::Thread> threads, int workers);
+
   /// Logits for a batch that is not empty. `rows` has the result of each lookup.
   virtual at::Tensor forward(const Batch& batch, std::span<const at::Tensor> rows) const = 0;
 

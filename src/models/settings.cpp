@@ -4,27 +4,28 @@
 #include <map>
 #include <ranges>
 
-#include "models/mglan/recipe.h"
-
 namespace hearsay::models {
 namespace {
 
-/// A new model adds its line here.
-const std::map<std::string, std::function<std::unique_ptr<Recipe>()>> kRecipes{
-    {"glan", mglan::glan_recipe},
-    {"mglan", mglan::mglan_recipe},
-};
+auto& recipes() {
+  static std::map<std::string, std::function<std::unique_ptr<Recipe>()>> by_kind;
+  return by_kind;
+}
 
 }  // namespace
 
+bool add_kind(const std::string& kind, std::function<std::unique_ptr<Recipe>()> make) {
+  return recipes().emplace(kind, std::move(make)).second;
+}
+
 void Settings::declare(base::Schema& schema, const base::Document& document) {
-  const auto kinds = kRecipes | std::views::keys;
+  const auto kinds = recipes() | std::views::keys;
   const auto parse = [this, names = std::vector(kinds.begin(), kinds.end())](const std::string& name) {
     kind = names[base::Schema::choose(name, names)];
   };
   schema.add_scalar("model.kind", "The model; the other `model` keys depend on it", parse, [this] { return kind; });
   if (const auto given = document.find("model.kind"); given != document.end()) schema.read({*given});
-  if (!recipe) recipe = kRecipes.at(kind)();
+  if (!recipe) recipe = recipes().at(kind)();
   recipe->declare(schema);
 
   schema.add_path("text.vectors", text.vectors,

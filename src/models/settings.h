@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
+#include <variant>
 
 #include "base/schema.h"
 #include "embed/settings.h"
 #include "graph/graph.h"
+#include "models/estimator.h"
 #include "models/task.h"
 
 namespace hearsay::models {
@@ -13,14 +16,24 @@ namespace hearsay::models {
 class Model;
 struct Settings;
 
+/// A network, which the training loop fits, or an estimator that fits itself.
+using Learner = std::variant<std::unique_ptr<Model>, std::unique_ptr<Estimator>>;
+
 /// A kind of model: its `model.*` settings, and how to make one.
 class Recipe {
  public:
   virtual ~Recipe() = default;
   virtual void declare(base::Schema& schema) = 0;
   /// Collective. Fits the vocabulary and the like on training stories, and returns an untrained model.
-  virtual std::unique_ptr<Model> prepare(const Task& task, const Settings& shared) const = 0;
+  virtual Learner prepare(const Task& task, const Settings& shared) const = 0;
+  /// Collective. Reads what a finished run saved. The task has the corpus to be judged, the run's seed, and a split
+  /// with the model's classes but no stories. No other file of the run, such as `text.vectors`, need exist.
+  virtual std::unique_ptr<Predictor> load(const Task& task, const Settings& shared,
+                                          checkpoint::Archive& archive) const = 0;
 };
+
+/// Adds a value of `model.kind`. A model's own folder calls it as the program starts.
+bool add_kind(const std::string& kind, std::function<std::unique_ptr<Recipe>()> make);
 
 struct TextSettings {
   std::string vectors;

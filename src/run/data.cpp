@@ -9,7 +9,7 @@
 namespace hearsay::run {
 
 corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
-  corpus::Corpus corpus = corpus::Corpus(settings.corpus).until(settings.cutoff);
+  corpus::Corpus corpus = corpus::Corpus(settings.corpus).until(settings.cutoff, settings.cutoff_from);
   if (!settings.cutoff || group.rank() != 0) return corpus;
   int64_t posts = 0;
   int64_t replies = 0;

@@ -12,9 +12,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kResults{"metrics.json", "predictions.csv", "embeddings.h5", "model",
-                              "checkpoints",  "folds",           "probabilities"};
-constexpr std::array kBeginnings{"config.yaml", "split.csv", "log.jsonl", "prepared"};
+constexpr std::array kResults{"metrics.json", "predictions.csv", "embeddings.h5", "model",      "checkpoints",
+                              "folds",        "probabilities",   "baselines",     "report.html"};
+constexpr std::array kBeginnings{"config.yaml", "split.csv", "log.jsonl", "prepared", "tensorboard"};
 
 /// These change where and how fast a run goes, but not what it is. Input files count by checksum, not by path.
 bool is_incidental(const std::string& key) {

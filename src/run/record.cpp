@@ -79,6 +79,7 @@ void Record::measure(const std::function<void()>& fit) {
 std::string Record::json() const {
   Json all = predictions != nullptr ? describe(*predictions) : Json::object();
   for (const Predictions& fold : folds) all["folds"].push_back(describe(fold));
+  for (const auto& [name, answers] : baselines) all["baselines"][name] = describe(answers);
   if (history != nullptr) all["best_epoch"] = history->best() + 1;
   all["timing"] = timing_of(*this);
   all["version"] = base::version();

@@ -27,6 +27,7 @@ struct Record {
   const train::History* history = nullptr;
   const Predictions* predictions = nullptr;
   std::vector<Predictions> folds;
+  std::map<std::string, Predictions> baselines;
 
   /// Runs the embedding or the training, and notes what it took.
   void measure(const std::function<void()>& fit);

@@ -4,8 +4,9 @@
 #include "base/progress.h"
 #include "checkpoint/signals.h"
 #include "embed/export.h"
+#include "eval/baselines.h"
 #include "run/data.h"
-#include "run/record.h"
+#include "run/outputs.h"
 #include "train/loop.h"
 
 namespace hearsay::run {
@@ -53,16 +54,6 @@ void export_embedding(const embed::MetaPath2Vec& embedding, const Job& job, cons
   record.embedding = &embedding.effort();
 }
 
-void log_epoch(const train::History& history, const Folder& folder) {
-  const train::Epoch& last = history.epochs().back();
-  base::note("epoch {}: loss {:.4f}{} ({:.1f} s)", history.size(), last.loss,
-             std::isnan(last.validation_loss) ? ""
-                                              : fmt::format(", validation accuracy {:.3f}, macro-F1 {:.3f}",
-                                                            last.validation_accuracy, last.validation_macro_f1),
-             last.seconds);
-  folder.write("log.jsonl", [&] { return log_lines(history); });
-}
-
 /// A fold keeps its probabilities, so that a later job can pool them.
 checkpoint::Persist stored(metrics::Probabilities& probabilities) {
   return [&probabilities](checkpoint::Archive& archive) {
@@ -71,33 +62,74 @@ checkpoint::Persist stored(metrics::Probabilities& probabilities) {
   };
 }
 
+models::Task task_of(const split::Split& split, const Settings& settings, const Job& job) {
+  return {job.corpus, split.blinded(), settings.seed, settings.train.epochs, job.resources};
+}
+
+/// A fold keeps its baselines' answers too.
+std::map<std::string, Predictions> baselines_on(const split::Split& split, const Settings& settings, const Job& job) {
+  const base::Path kept = base::Path(settings.out) / "baselines";
+  eval::Baselines baselines;
+  const auto persist = [&](checkpoint::Archive& archive) { baselines.persist(archive); };
+  if (job.resources.group.max(checkpoint::is_complete(kept) ? 0 : 1) == 0) {
+    checkpoint::load(kept, persist);
+  } else {
+    baselines = eval::Baselines::fit(task_of(split, settings, job), Predictions::wanted(split));
+    if (settings.split.fold) checkpoint::save(kept, job.resources.group, persist);
+  }
+  std::map<std::string, Predictions> predictions;
+  for (const auto& [name, answer] : baselines.answers) predictions[name] = Predictions::of(split, answer);
+  return predictions;
+}
+
+std::unique_ptr<models::Estimator> make_estimator(const models::Task& task, const Settings& settings,
+                                                  const Folder& folder) {
+  models::Learner learner = settings.model.recipe->prepare(task, settings.model);
+  auto* model = std::get_if<std::unique_ptr<models::Model>>(&learner);
+  if (model == nullptr) return std::get<std::unique_ptr<models::Estimator>>(std::move(learner));
+  return std::make_unique<train::Loop>(std::move(*model), task, settings.train, folder / "prepared",
+                                       [&](const train::History& history) { log_epoch(history, settings, folder); });
+}
+
+void save_model(models::Estimator& estimator, const models::Task& task, const Settings& settings,
+                const Folder& folder) {
+  checkpoint::save(folder / "model", task.resources.group, [&](checkpoint::Archive& archive) {
+    auto classes = task.split.classes;
+    archive.texts("classes", classes);
+    estimator.save(archive);
+  });
+  folder.write("model/config.yaml", [&] { return base::to_yaml(settings.resolved()); });
+}
+
 void train_on(const split::Split& split, const Settings& settings, const Job& job, const Folder& folder,
               Record record) {
-  const dist::Group& group = job.resources.group;
   base::note("split: {} training, {} validation, {} test and {} unlabelled stories", split.rows(Part::kTrain).size(),
              split.rows(Part::kValidation).size(), split.rows(Part::kTest).size(), split.rows(Part::kNone).size());
-  folder.write("split.csv", [&] { return split_csv(split); });
-  const models::Task task{job.corpus, split.blinded(), settings.seed, settings.train.epochs, job.resources};
-  train::Loop loop(settings.model.recipe->prepare(task, settings.model), task, settings.train, folder / "prepared",
-                   [&](const train::History& history) { log_epoch(history, folder); });
-  checkpoint::Keeper keeper = keep(folder, settings, job, [&](checkpoint::Archive& archive) { loop.persist(archive); });
+  if (settings.outputs.split) folder.write("split.csv", [&] { return split_csv(split); });
+  const models::Task task = task_of(split, settings, job);
+  const auto estimator = make_estimator(task, settings, folder);
+  checkpoint::Keeper keeper =
+      keep(folder, settings, job, [&](checkpoint::Archive& archive) { estimator->persist(archive); });
 
-  record.measure([&] { loop.fit([&] { keeper.pause(); }); });
+  record.measure([&] { estimator->fit([&] { keeper.pause(); }); });
 
-  metrics::Probabilities probabilities = loop.predict(Predictions::wanted(split));
+  metrics::Probabilities probabilities = estimator->predict(Predictions::wanted(split));
   const auto predictions = Predictions::of(split, probabilities);
   folder.write("predictions.csv", [&] { return predictions.csv(); });
-  if (settings.split.fold) checkpoint::save(folder / "probabilities", group, stored(probabilities));
-  checkpoint::save(folder / "model", group, [&](checkpoint::Archive& archive) { loop.save(archive); });
-  folder.write("model/config.yaml", [&] { return base::to_yaml(settings.resolved()); });
-  if (const auto* embedding = loop.model().embedding()) export_embedding(*embedding, job, folder, record);
-  record.history = &loop.history();
+  if (settings.split.fold) checkpoint::save(folder / "probabilities", job.resources.group, stored(probabilities));
+  if (settings.outputs.model) save_model(*estimator, task, settings, folder);
+  if (const auto* loop = dynamic_cast<const train::Loop*>(estimator.get())) {
+    record.history = &loop->history();
+    if (const auto* embedding = loop->model().embedding()) export_embedding(*embedding, job, folder, record);
+  }
   record.predictions = &predictions;
-  folder.finish(record.json());
+  record.baselines = baselines_on(split, settings, job);
+  conclude(record, settings, job.corpus, folder);
 }
 
 void train_folds(const std::vector<split::Split>& splits, const Settings& settings, const Job& job,
                  const Folder& folder, Record record) {
+  std::map<std::string, std::vector<Predictions>> baselines;
   for (const split::Split& split : splits) {
     Settings own = settings;
     own.split.fold = record.folds.size();
@@ -109,11 +141,13 @@ void train_folds(const std::vector<split::Split>& splits, const Settings& settin
     metrics::Probabilities probabilities;
     checkpoint::load(base::Path(own.out) / "probabilities", stored(probabilities));
     record.folds.push_back(Predictions::of(split, probabilities));
+    for (auto& [name, predictions] : baselines_on(split, own, job)) baselines[name].push_back(std::move(predictions));
   }
   const auto pooled = Predictions::pool(record.folds);
   folder.write("predictions.csv", [&] { return pooled.without(Part::kValidation).csv(); });
   record.predictions = &pooled;
-  folder.finish(record.json());
+  for (const auto& [name, folds] : baselines) record.baselines[name] = Predictions::pool(folds);
+  conclude(record, settings, job.corpus, folder);
 }
 
 /// An embedding needs no labels, unless held-out stories must be kept out of it.

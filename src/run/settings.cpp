@@ -10,6 +10,8 @@ base::Schema Settings::schema(const base::Document& document) {
   keys.add_path("out", out, "The run's folder; by default `runs/` and the name of the config");
   keys.add("seed", seed, {0, 1e15}, "Seeds weights, walks, batches and dropout");
   keys.add("cutoff", cutoff, "Keeps only what was known this long after each story appeared");
+  keys.add("cutoff_from", cutoff_from, {"story", "first_share"},
+           "Counts `cutoff` from the story's own time, or from its first share if it has one");
   dist.declare(keys);
   checkpoint.declare(keys);
   split.declare(keys);

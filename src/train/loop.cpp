@@ -96,8 +96,6 @@ void Loop::persist(checkpoint::Archive& archive) {
 }
 
 void Loop::save(checkpoint::Archive& archive) {
-  auto classes = task_.split.classes;
-  archive.texts("classes", classes);
   model_->save_preparation(archive);
   model_->persist(archive);
 }

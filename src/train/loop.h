@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
+#include "models/estimator.h"
 #include "train/adam.h"
-#include "train/estimator.h"
 #include "train/history.h"
 #include "train/snapshot.h"
 
@@ -12,7 +12,7 @@ namespace hearsay::train {
 
 /// Trains a model by data-parallel steps, and keeps its best epoch. The batches, their order and their dropout are
 /// keyed by seed, step and story, so the number of ranks changes only the rounding.
-class Loop : public Estimator {
+class Loop : public models::Estimator {
  public:
   using Observer = std::function<void(const History&)>;
 

@@ -1,5 +1,3 @@
-#include "models/mglan/recipe.h"
-
 #include <algorithm>
 
 #include "base/error.h"
@@ -38,23 +36,26 @@ class ShapedRecipe : public Recipe {
     schema.add("model.hidden", shape_.hidden, {0, 4096}, "Width of the head's hidden layer; 0 for none");
   }
 
-  std::unique_ptr<Model> prepare(const Task& task, const Settings& shared) const override {
+  Learner prepare(const Task& task, const Settings& shared) const override {
     if (shape_.windows.empty() || std::ranges::max(shape_.windows) > shape_.max_tokens) {
       throw InputError("model.windows: expected at least one width, and none above model.max_tokens");
     }
     return std::make_unique<Mglan>(task, shape_, shared);
   }
 
+  std::unique_ptr<Predictor> load(const Task&, const Settings&, checkpoint::Archive&) const override {
+    throw InputError("this model cannot be applied to another corpus");
+  }
+
  private:
   Shape shape_;
 };
 
-}  // namespace
-
-std::unique_ptr<Recipe> glan_recipe() {
+// GLAN learns its node features with the classifier; MGLAN takes them from MetaPath2Vec.
+const bool kGlan = add_kind("glan", [] {
   return std::make_unique<ShapedRecipe>(Shape{.embeds = false, .graph_head_width = 8, .hidden = 300});
-}
+});
+const bool kMglan = add_kind("mglan", [] { return std::make_unique<ShapedRecipe>(Shape{}); });
 
-std::unique_ptr<Recipe> mglan_recipe() { return std::make_unique<ShapedRecipe>(Shape{}); }
-
+}  // namespace
 }  // namespace hearsay::models::mglan

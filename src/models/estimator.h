@@ -6,7 +6,7 @@
 #include "corpus/schema.h"
 #include "metrics/scores.h"
 
-namespace hearsay::train {
+namespace hearsay::models {
 
 /// Something that learns a task's labels. Every call is collective, and gives every rank the same result.
 class Estimator {
@@ -19,8 +19,18 @@ class Estimator {
 
   /// Saves or loads a fit in progress.
   virtual void persist(checkpoint::Archive& archive) = 0;
-  /// Saves the finished model.
+  /// Saves the finished model, for Recipe::load().
   virtual void save(checkpoint::Archive& archive) = 0;
 };
 
-}  // namespace hearsay::train
+/// A saved model, applied to the threads of a corpus that it may never have seen.
+class Predictor {
+ public:
+  virtual ~Predictor() = default;
+
+  /// A thread's result depends on that thread and on the corpus's users alone. Threads may have been cut or had parts
+  /// taken out. Collective: all ranks call it equally often, each with threads of its own, or none.
+  virtual metrics::Probabilities predict(std::span<const corpus::Thread> threads) = 0;
+};
+
+}  // namespace hearsay::models
