@@ -1,23 +1,83 @@
 #include "eval/baselines.h"
 
+#include <algorithm>
+#include <numeric>
+
+#include "models/linear/linear.h"
+
 namespace hearsay::eval {
 namespace {
 
+using corpus::Row;
+using corpus::Time;
+using Counts = std::vector<double>;
+
+void add_shares(metrics::Probabilities& answers, const Counts& counts) {
+  const double total = std::reduce(counts.begin(), counts.end());
+  for (const double count : counts) answers.values.push_back(count / total);
+}
+
+Counts count_classes(const split::Split& split) {
+  Counts counts(split.learnable);
+  for (const Row story : split.rows(corpus::Part::kTrain)) ++counts[split.labels[story]];
+  return counts;
+}
+
 /// The classes' shares of the training stories.
 metrics::Probabilities largest_class(const split::Split& split, int64_t stories) {
-  const auto training = split.rows(corpus::Part::kTrain);
-  std::vector<double> shares(split.learnable);
-  for (const corpus::Row story : training) ++shares[split.labels[story]];
-  for (double& share : shares) share /= static_cast<double>(training.size());
+  const Counts counts = count_classes(split);
   metrics::Probabilities answers{.classes = split.learnable};
-  while (stories-- > 0) answers.values.insert(answers.values.end(), shares.begin(), shares.end());
+  while (stories-- > 0) add_shares(answers, counts);
+  return answers;
+}
+
+/// When each story appeared.
+std::vector<Time> origins(const corpus::Corpus& corpus) {
+  std::vector<Time> times;
+  for (const corpus::Story& story : corpus.stories(0, corpus.counts().stories, corpus::Detail::kStructure))
+    times.push_back(story.time);
+  if (std::ranges::count(times, corpus::kNoTime) == 0) return times;
+  corpus.scan(0, corpus.counts().stories, corpus::Detail::kStructure, [&](Row row, const auto& threads) {
+    for (const corpus::Thread& thread : threads) times[row++] = thread.origin();
+  });
+  return times;
+}
+
+/// The classes' shares of the training stories at the nearest moment, the earlier of two. A story with no time takes
+/// their shares of all.
+metrics::Probabilities nearest_in_time(const split::Split& split, const std::vector<Time>& times,
+                                       std::span<const Row> stories) {
+  std::map<Time, Counts> moments;
+  for (const Row story : split.rows(corpus::Part::kTrain)) {
+    if (times[story] == corpus::kNoTime) continue;
+    ++moments.try_emplace(times[story], split.learnable).first->second[split.labels[story]];
+  }
+  const Counts overall = count_classes(split);
+  const auto counts_near = [&](Time time) -> const Counts& {
+    if (time == corpus::kNoTime || moments.empty()) return overall;
+    const auto after = moments.lower_bound(time);
+    if (after == moments.begin()) return after->second;
+    const auto before = std::prev(after);
+    return (after == moments.end() || time - before->first <= after->first - time ? before : after)->second;
+  };
+  metrics::Probabilities answers{.classes = split.learnable};
+  for (const Row story : stories) add_shares(answers, counts_near(times[story]));
   return answers;
 }
 
 }  // namespace
 
-Baselines Baselines::fit(const models::Task& task, std::span<const corpus::Row> stories) {
-  return {{{"largest_class", largest_class(task.split, std::ssize(stories))}}};
+Baselines Baselines::fit(const models::Task& task, std::span<const Row> stories) {
+  Baselines baselines;
+  baselines.answers["largest_class"] = largest_class(task.split, std::ssize(stories));
+  const std::vector<Time> times = origins(task.corpus);
+  if (std::ranges::count(times, corpus::kNoTime) < std::ssize(times)) {
+    baselines.answers["nearest_in_time"] = nearest_in_time(task.split, times, stories);
+  }
+  const auto linear = models::linear::make(task);
+  linear->fit([] {});
+  baselines.answers["linear"] = linear->predict(stories);
+  return baselines;
 }
 
 void Baselines::persist(checkpoint::Archive& archive) {

@@ -101,6 +101,22 @@ std::string fold(std::string_view text) {
   return folded;
 }
 
+std::string plain(std::string_view text) {
+  std::string folded = fold(decode_entities(text));
+  for (size_t at = 0; (at = folded.find("http", at)) != std::string::npos; ++at) {
+    if (const size_t link = link_length(std::string_view(folded).substr(at))) folded.replace(at, link, "url");
+  }
+  return folded;
+}
+
+bool is_unspaced(std::string_view text) {
+  return run_length(text, [](UChar32 c) {
+           if (c < 0x80 || !u_isalpha(c)) return true;
+           const int32_t kind = u_getIntPropertyValue(c, UCHAR_LINE_BREAK);
+           return kind != U_LB_IDEOGRAPHIC && kind != U_LB_COMPLEX_CONTEXT;
+         }) < text.size();
+}
+
 bool is_word(std::string_view token) { return run_length(token, u_isalnum) > 0; }
 
 std::vector<std::string> tokenise(std::string_view text, size_t limit) {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "models/estimator.h"
+#include "models/task.h"
+
+namespace hearsay::models::linear {
+
+struct Settings {
+  double cost = 1;
+  int64_t max_stories = 20'000;
+};
+
+/// A linear SVM on the words of a story and its replies, and on its spreaders. It uses no seed.
+std::unique_ptr<Estimator> make(const Task& task, const Settings& settings = {});
+
+}  // namespace hearsay::models::linear
