@@ -13,12 +13,18 @@ if(NOT commit)
   set(commit unknown)
 endif()
 
-file(GLOB files ${ROOT}/configs/*.yaml)
-foreach(file ${files})
-  cmake_path(GET file STEM name)
-  file(READ ${file} text)
-  string(APPEND presets "{\"${name}\", R\"yaml(${text})yaml\"},\n")
-endforeach()
+function(gather folder entries)
+  file(GLOB files ${folder}/*.yaml)
+  foreach(file ${files})
+    cmake_path(GET file STEM name)
+    file(READ ${file} text)
+    string(APPEND all "{\"${name}\", R\"yaml(${text})yaml\"},\n")
+  endforeach()
+  set(${entries} "${all}" PARENT_SCOPE)
+endfunction()
+gather(${ROOT}/configs presets)
+gather(${ROOT}/configs/grids grids)
+file(READ ${ROOT}/src/report/page.css style)
 
 file(CONFIGURE OUTPUT ${OUTPUT} @ONLY CONTENT [[
 #include "base/built_in.h"
@@ -26,5 +32,7 @@ namespace hearsay::base {
 std::string version() { return "@VERSION@"; }
 std::string commit() { return "@commit@"; }
 std::map<std::string, std::string> presets() { return {@presets@}; }
+std::map<std::string, std::string> grids() { return {@grids@}; }
+std::string page_style() { return R"css(@style@)css"; }
 }
 ]])

@@ -1,0 +1,156 @@
+#include "report/table.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/text.h"
+#include "report/markup.h"
+
+namespace hearsay::report {
+namespace {
+
+using Line = std::vector<std::string>;
+
+bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
+
+std::string in_markdown(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    if (std::string_view("\\`*_[]<>|~&$#").find(c) != std::string_view::npos) safe += '\\';
+    safe += is_control(c) ? ' ' : c;
+  }
+  return safe;
+}
+
+std::string in_latex(std::string_view text) {
+  // A row that begins with [ or * would be read as an argument of the \\ before it.
+  constexpr auto kSpecial = std::to_array<std::pair<std::string_view, std::string_view>>({{"\\", "\\textbackslash{}"},
+                                                                                          {"~", "\\textasciitilde{}"},
+                                                                                          {"^", "\\textasciicircum{}"},
+                                                                                          {"<", "\\textless{}"},
+                                                                                          {">", "\\textgreater{}"},
+                                                                                          {"|", "\\textbar{}"},
+                                                                                          {"&", "\\&"},
+                                                                                          {"%", "\\%"},
+                                                                                          {"$", "\\$"},
+                                                                                          {"#", "\\#"},
+                                                                                          {"_", "\\_"},
+                                                                                          {"{", "\\{"},
+                                                                                          {"}", "\\}"},
+                                                                                          {"[", "{[}"},
+                                                                                          {"*", "{*}"},
+                                                                                          {"±", "$\\pm$"}});
+  std::string safe;
+  while (!text.empty()) {
+    const auto found = std::ranges::find_if(kSpecial, [&](const auto& pair) { return text.starts_with(pair.first); });
+    safe += found != kSpecial.end() ? found->second : is_control(text[0]) ? " " : text.substr(0, 1);
+    text.remove_prefix(found != kSpecial.end() ? found->first.size() : 1);
+  }
+  return safe;
+}
+
+bool is_numeric(const Table& table, size_t column) {
+  return std::ranges::any_of(table.rows, [&](const auto& row) { return column < row.size() && row[column].is_number; });
+}
+
+/// The header and then the rows, all equally long.
+template <class Show>
+std::vector<Line> lines_of(const Table& table, Show show) {
+  std::vector<Line> lines(1);
+  for (const std::string& name : table.header) lines[0].push_back(show(Cell(name)));
+  for (const auto& row : table.rows) {
+    std::ranges::transform(row, std::back_inserter(lines.emplace_back()), show);
+    lines.back().resize(table.header.size());
+  }
+  return lines;
+}
+
+std::vector<Line> typeset(const Table& table, std::string (*escape)(std::string_view), const char* bold,
+                          const char* end_bold) {
+  return lines_of(table, [&](const Cell& cell) {
+    return (cell.strong ? bold + escape(cell.text) + end_bold : escape(cell.text)) +
+           (cell.aside.empty() ? "" : escape(" (" + cell.aside + ")"));
+  });
+}
+
+}  // namespace
+
+Cell Cell::number(double value, int decimals) {
+  Cell cell(std::isnan(value) ? "n/a" : fmt::format("{:.{}f}", value, decimals));
+  cell.exact = std::isnan(value) ? "" : fmt::to_string(value);
+  cell.is_number = true;
+  return cell;
+}
+
+Cell Cell::spread(double mean, double deviation) {
+  Cell cell = number(mean);
+  if (!std::isnan(deviation)) cell.text += fmt::format(" ± {:.3f}", deviation);
+  return cell;
+}
+
+std::string Table::html() const {
+  std::string html = "<table><thead><tr>";
+  for (size_t column = 0; column < header.size(); ++column) {
+    html += fmt::format("<th{}>{}</th>", is_numeric(*this, column) ? " class=\"number\"" : "", escaped(header[column]));
+  }
+  html += "</tr></thead><tbody>\n";
+  for (const auto& row : rows) {
+    html += "<tr>";
+    for (const Cell& cell : row) {
+      html += fmt::format(R"(<td dir="auto" class="{}{}"{}>{}{}</td>)",
+                          cell.is_number             ? "number"
+                          : width_of(cell.text) > 20 ? "prose"
+                                                     : "word",
+                          cell.strong ? " strong" : "",
+                          cell.heat > 0 ? fmt::format(" style=\"--heat:{:.2f}\"", cell.heat) : "", escaped(cell.text),
+                          cell.aside.empty() ? "" : " <small>" + escaped(cell.aside) + "</small>");
+    }
+    html += "</tr>\n";
+  }
+  return html + "</tbody></table>";
+}
+
+std::string Table::markdown() const {
+  std::vector<Line> lines = typeset(*this, in_markdown, "**", "**");
+  Line rule;
+  for (size_t column = 0; column < header.size(); ++column) {
+    // Padded, because this is also what a terminal shows.
+    size_t width = 3;
+    for (const Line& line : lines) {
+      width = std::max<size_t>(width, std::ranges::count_if(line[column], [](char c) { return (c & 0xC0) != 0x80; }));
+    }
+    const bool right = is_numeric(*this, column);
+    for (Line& line : lines) {
+      line[column] = right ? fmt::format("{:>{}}", line[column], width) : fmt::format("{:{}}", line[column], width);
+    }
+    rule.push_back(std::string(width - 1, '-') + (right ? ':' : '-'));
+  }
+  lines.insert(lines.begin() + 1, rule);
+  std::string text = title.empty() ? "" : "## " + in_markdown(title) + "\n\n";
+  for (const Line& line : lines) text += fmt::format("| {} |\n", fmt::join(line, " | "));
+  return note.empty() ? text : text + "\n" + in_markdown(note) + "\n";
+}
+
+std::string Table::csv() const {
+  const auto field = [](const Cell& cell) { return base::csv_field(cell.is_number ? cell.exact : cell.text); };
+  std::string text;
+  for (const Line& line : lines_of(*this, field)) text += fmt::format("{}\n", fmt::join(line, ","));
+  return text;
+}
+
+std::string Table::latex() const {
+  std::string text = "\\begin{table}\n\\centering\n\\begin{tabular}{";
+  for (size_t column = 0; column < header.size(); ++column) text += is_numeric(*this, column) ? 'r' : 'l';
+  text += "}\n\\hline\n";
+  const std::vector<Line> lines = typeset(*this, in_latex, "\\textbf{", "}");
+  for (const Line& line : lines) {
+    text += fmt::format("{} \\\\\n", fmt::join(line, " & "));
+    if (&line == &lines.front() || &line == &lines.back()) text += "\\hline\n";
+  }
+  return text + fmt::format("\\end{{tabular}}\n\\caption{{{}. {}}}\n\\end{{table}}\n", in_latex(title), in_latex(note));
+}
+
+}  // namespace hearsay::report

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace hearsay::report {
+
+/// Plain text. Each format escapes it.
+struct Cell {
+  Cell(std::string plain = "") : text(std::move(plain)) {}
+  Cell(const char* plain) : text(plain) {}
+
+  /// Aligned to the right. NaN is "n/a", and empty in CSV, which also keeps every digit.
+  static Cell number(double value, int decimals = 3);
+  /// "0.907 ± 0.009", or the mean alone if the spread is NaN.
+  static Cell spread(double mean, double deviation);
+
+  std::string text;
+  /// Follows the text in smaller type. CSV leaves it out.
+  std::string aside;
+  /// What CSV holds for a number.
+  std::string exact;
+  bool is_number = false;
+  bool strong = false;
+  /// From 0 to 1, tints the cell in a page.
+  double heat = 0;
+};
+
+struct Table {
+  std::string title;
+  std::vector<std::string> header;
+  std::vector<std::vector<Cell>> rows;
+  /// Shown under it.
+  std::string note;
+
+  std::string html() const;
+  std::string markdown() const;
+  /// The header and the rows alone.
+  std::string csv() const;
+  /// A `table` that needs no package.
+  std::string latex() const;
+};
+
+}  // namespace hearsay::report
