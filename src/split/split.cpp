@@ -226,11 +226,13 @@ class Splitter {
     }
     Split split{.parts = std::vector(stories_.size(), Part::kNone), .labels = std::vector(stories_.size(), kNoLabel)};
     for (const Story& story : stories_) split.ids.push_back(story.id);
+    if (kind_ == Kind::kEvent) split.groups.assign(stories_.size(), -1);
     std::set<std::string> seen;
     std::set<std::string> unseen;
     for (size_t h = 0; h < hands.size(); ++h) {
       for (const Item& item : hands[h]) {
         split.parts[item.row] = static_cast<Part>(h + 1);
+        if (kind_ == Kind::kEvent) split.groups[item.row] = item.group;
         const std::string& label = stories_[item.row].label;
         if (!seen.contains(label)) (h < 2 ? seen : unseen).insert(label);
       }

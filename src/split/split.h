@@ -53,6 +53,8 @@ struct Split {
   std::vector<std::string> ids;
   std::vector<Part> parts;
   std::vector<int32_t> labels;
+  /// Stories that a split by event keeps together share a number. Empty under any other split.
+  std::vector<int64_t> groups;
   /// The first `learnable` occur in training or validation; any others, only in the test set.
   std::vector<std::string> classes;
   int64_t learnable = 0;
