@@ -61,6 +61,8 @@ class Saver : public Archive {
     if (is_first_) file_.append(name, values);
   }
 
+  int64_t width(const std::string& name) const override { return file_.width(name + "/value"); }
+
   void commit() { file_.commit(); }
 
  private:
@@ -115,6 +117,7 @@ class Loader : public Archive {
     values = shards_[0].read<int64_t>(name);
   }
   void reals(const std::string& name, std::vector<double>& values) override { values = shards_[0].read<double>(name); }
+  int64_t width(const std::string& name) const override { return shards_[0].width(name + "/value"); }
 
  private:
   void require_fit(const std::string& name, bool fits) const {

@@ -22,6 +22,8 @@ class Archive {
   virtual void texts(const std::string& name, std::vector<std::string>& values) = 0;
   virtual void integers(const std::string& name, std::vector<int64_t>& values) = 0;
   virtual void reals(const std::string& name, std::vector<double>& values) = 0;
+  /// The columns of a table that is about to be loaded.
+  virtual int64_t width(const std::string& name) const = 0;
 
   void number(const std::string& name, int64_t& value);
   void number(const std::string& name, double& value);

@@ -2,6 +2,9 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <span>
+#include <vector>
+
 #include "embed/settings.h"
 #include "embed/table.h"
 #include "graph/walk_graph.h"
@@ -13,12 +16,14 @@ struct Residents {
   const graph::Graph& graph;
   const graph::WalkGraph& walks;
   const Table& context;
-  /// The context rows of a sample of negatives, on the CPU.
-  at::Tensor negatives;
+  /// A sample of negatives.
+  std::span<const graph::Node> negatives;
 };
 
-/// Collective. Fits the input rows of each guest story and of its newcomers, by the skip-gram objective on short walks
-/// from the story into the graph. A guest's rows depend on its own edges alone; with no known user they are zero.
-void fold_in(const Residents& residents, const Settings& settings, int64_t seed, int threads, const Table& input);
+/// Collective; each rank gives the edges of its own guests. Fits two input rows for each, the story's and its
+/// newcomers', by the skip-gram objective on short walks from the story into the graph. A guest's rows depend on its
+/// own edges alone. With no known user both are zero, and so is the second with no newcomer. The result is on the CPU.
+at::Tensor fold_in(const Residents& residents, std::span<const std::vector<graph::Edge>> guests,
+                   const Settings& settings, int64_t seed, int threads);
 
 }  // namespace hearsay::embed

@@ -17,6 +17,19 @@ using base::Purpose;
 using base::Random;
 using graph::Node;
 
+namespace {
+
+/// Draws rows in proportion to their visits to the power of 0.75.
+std::vector<graph::Slot> negatives_table(std::vector<graph::Edge> visits) {
+  for (graph::Edge& edge : visits) edge.weight = std::pow(edge.weight, 0.75F);
+  std::erase_if(visits, [](const graph::Edge& edge) { return edge.weight == 0; });
+  std::vector<graph::Slot> slots(visits.size());
+  graph::fill_alias_table(visits, true, slots.data());
+  return slots;
+}
+
+}  // namespace
+
 MetaPath2Vec::MetaPath2Vec(const graph::Graph& graph, Settings settings, int64_t epochs, int64_t seed,
                            const dist::Resources& resources)
     : MetaPath2Vec(graph, Partition(graph, resources.group.size()), std::move(settings), epochs, seed, resources) {}
@@ -63,27 +76,29 @@ void MetaPath2Vec::choose_starts(const Partition& partition) {
   epoch_walks_ = std::min(all_starts_ * settings_.walks_per_node, settings_.max_walks.value_or(INT64_MAX));
 }
 
-// Frequencies come from a sample of this rank's walks; every node is also the start of its own.
-void MetaPath2Vec::choose_negatives() {
-  const dist::Placement& placement = input_.placement();
+// By place. Frequencies come from a sample of the walks; every node is also the start of its own.
+std::vector<graph::Edge> MetaPath2Vec::count_visits(std::span<const Node> starts,
+                                                    const dist::Placement& placement) const {
   std::vector<graph::Edge> visits(placement.held.size());
-  for (const Node node : starts_) visits[placement.local[node]].weight = 1;
-  const int64_t sample = std::min<int64_t>(std::ssize(starts_), std::max<int64_t>(std::ssize(starts_) / 32, 8192));
+  for (Node place = 0; place < std::ssize(visits); ++place) visits[place].node = place;
+  for (const Node node : starts) visits[placement.local[node]].weight = 1;
+  const int64_t sample = std::min<int64_t>(std::ssize(starts), std::max<int64_t>(std::ssize(starts) / 32, 8192));
   const graph::WalkView view = walks_.view();
-  for (const Node start : std::span(starts_).first(sample)) {
+  for (const Node start : starts.first(sample)) {
     auto walker = graph::Walker::start(view, start, static_cast<uint32_t>(start), Random(seed_, Purpose::kWalkOrder));
     for (int64_t step = 1; step < settings_.walk_length && walker.step(view); ++step) {
       const int32_t place = placement.local[walker.node];
-      if (place >= 0) visits[place].weight += static_cast<float>(starts_.size()) / static_cast<float>(sample);
+      if (place >= 0) visits[place].weight += static_cast<float>(starts.size()) / static_cast<float>(sample);
     }
   }
-  for (int64_t place = 0; place < placement.shared; ++place)
+  return visits;
+}
+
+void MetaPath2Vec::choose_negatives() {
+  std::vector<graph::Edge> visits = count_visits(starts_, input_.placement());
+  for (int64_t place = 0; place < input_.placement().shared; ++place)
     shared_visits_.push_back(std::max(visits[place].weight, 1.0F));
-  for (Node place = 0; place < std::ssize(visits); ++place)
-    visits[place] = {place, std::pow(visits[place].weight, 0.75F)};
-  std::erase_if(visits, [](const graph::Edge& edge) { return edge.weight == 0; });
-  negatives_.resize(visits.size());
-  graph::fill_alias_table(visits, true, negatives_.data());
+  negatives_ = negatives_table(std::move(visits));
 }
 
 void MetaPath2Vec::place_job() {
@@ -179,29 +194,62 @@ void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
     const auto [least, most] = input_.held().aminmax();
     if (!(most.sub(least).item<float>() < 1e3)) throw Error("the embedding diverged; lower embed.lr");
   }
-  if (graph_.has_guests) {
-    fold_in({graph_, walks_, context_, sample_negatives()}, settings_, seed_, resources_.threads, input_);
-  }
+  settle_guests();
   finished_epochs_ = epochs;
 }
 
-at::Tensor MetaPath2Vec::sample_negatives() const {
-  constexpr int64_t kSample = 256;
-  const Random random(seed_, Purpose::kWalkOrder);
-  std::vector<int64_t> nodes;
-  for (auto [i, end] = resources_.group.share(kSample); i < end && !negatives_.empty(); ++i) {
-    nodes.push_back(input_.placement().held[graph::draw(negatives_.data(), job_.negative_slots, random.at(i))]);
+// The sample that a single rank would draw.
+std::vector<Node> MetaPath2Vec::sample_negatives() const {
+  constexpr int kSample = 256;
+  std::vector<graph::Slot> table;
+  if (resources_.group.size() > 1) {
+    std::vector<Node> starts;
+    for (Node node = 0; node < graph_.nodes(); ++node) {
+      if (walks_.can_start(node)) starts.push_back(node);
+    }
+    Random(seed_, Purpose::kWalkOrder).shuffle(starts);
+    table = negatives_table(count_visits(starts, *Partition(graph_, 1).placement(dist::Group())));
   }
-  return resources_.group.all_gather(context_.gather(base::to_tensor(nodes)).cpu());
+  const auto& slots = resources_.group.size() > 1 ? table : negatives_;
+  const Random random(seed_, Purpose::kWalkOrder);
+  std::vector<Node> nodes(slots.empty() ? 0 : kSample);
+  for (size_t i = 0; i < nodes.size(); ++i)
+    nodes[i] = graph::draw(slots.data(), static_cast<uint32_t>(slots.size()), random.at(i));
+  return nodes;
 }
 
-void MetaPath2Vec::persist(checkpoint::Archive& archive) {
-  input_.persist(archive, "embed/input");
-  context_.persist(archive, "embed/context");
-  archive.number("embed/walks", effort_.walks);
-  archive.number("embed/walk_steps", effort_.walk_steps);
-  archive.number("embed/seconds", effort_.seconds);
-  archive.number("embed/finished_epochs", finished_epochs_);
+at::Tensor MetaPath2Vec::fold_in(std::span<const std::vector<graph::Edge>> guests) {
+  if (guests_negatives_.empty()) guests_negatives_ = sample_negatives();
+  return embed::fold_in({graph_, walks_, context_, guests_negatives_}, guests, settings_, seed_, resources_.threads);
+}
+
+void MetaPath2Vec::settle_guests() {
+  const dist::Group& group = resources_.group;
+  const int64_t at_once = int64_t{128} * group.size();
+  std::vector<Node> guests;
+  for (Node story = 0; story < graph_.stories(); ++story) {
+    if (graph_.is_guest[story]) guests.push_back(story);
+  }
+  for (int64_t first = 0; first < std::ssize(guests); first += at_once) {
+    const auto [begin, end] = group.share(std::min(at_once, std::ssize(guests) - first));
+    std::vector<std::vector<graph::Edge>> edges;
+    std::vector<int64_t> targets;
+    for (const Node story : std::span(guests).subspan(first + begin, end - begin)) {
+      edges.emplace_back(graph_.spreaders.of(story).begin(), graph_.spreaders.of(story).end());
+      targets.insert(targets.end(), {story, graph_.newcomers(story)});
+    }
+    const at::Tensor fitted = fold_in(edges);
+    input_.assign(group.all_gather(base::to_tensor(targets)), group.all_gather(fitted));
+  }
+}
+
+void MetaPath2Vec::persist(checkpoint::Archive& archive, const std::string& name) {
+  input_.persist(archive, name + "/input");
+  context_.persist(archive, name + "/context");
+  archive.number(name + "/walks", effort_.walks);
+  archive.number(name + "/walk_steps", effort_.walk_steps);
+  archive.number(name + "/seconds", effort_.seconds);
+  archive.number(name + "/finished_epochs", finished_epochs_);
 }
 
 }  // namespace hearsay::embed

@@ -34,12 +34,15 @@ class MetaPath2Vec {
   /// Collective. Trains until that many epochs are done, then folds the guests in. Does nothing if that is so already.
   void train_until(int64_t epochs, const checkpoint::Pause& pause);
 
+  /// Collective. Two rows on the CPU for each story with these edges: its own, and that of its newcomers.
+  at::Tensor fold_in(std::span<const std::vector<graph::Edge>> guests);
+
   /// The result. A node with no edge has the zero vector.
   const Table& vectors() const { return input_; }
   const Table& contexts() const { return context_; }
   const graph::Graph& graph() const { return graph_; }
   const Effort& effort() const { return effort_; }
-  void persist(checkpoint::Archive& archive);
+  void persist(checkpoint::Archive& archive, const std::string& name = "embed");
 
   /// This rank's part of walks [begin, end) of an epoch, which has epoch_walks() on all ranks together.
   Job job(int64_t epoch, int64_t begin, int64_t end) const;
@@ -50,12 +53,14 @@ class MetaPath2Vec {
                dist::Resources resources);
 
   void choose_starts(const Partition& partition);
+  std::vector<graph::Edge> count_visits(std::span<const graph::Node> starts, const dist::Placement& placement) const;
   void choose_negatives();
   void place_job();
   int64_t round_walks() const;
   /// Returns the nodes that this rank visited.
   int64_t train_round(int64_t epoch, int64_t begin, int64_t end);
-  at::Tensor sample_negatives() const;
+  std::vector<graph::Node> sample_negatives() const;
+  void settle_guests();
 
   const graph::Graph& graph_;
   Settings settings_;
@@ -70,6 +75,8 @@ class MetaPath2Vec {
   int64_t all_starts_ = 0;
   int64_t epoch_walks_ = 0;
   std::vector<graph::Slot> negatives_;
+  /// What guests are fitted against, whatever the number of ranks.
+  std::vector<graph::Node> guests_negatives_;
   /// By shared row: how often this rank visits it, in one walk from each of its starts.
   std::vector<float> shared_visits_;
   /// All of a job that does not change, and the device's copies of its arrays.

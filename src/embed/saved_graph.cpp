@@ -1,6 +1,7 @@
 #include "embed/saved_graph.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace hearsay::embed {
 namespace {
@@ -16,18 +17,57 @@ void save_edges(checkpoint::Archive& archive, const std::string& name, const gra
   archive.reals(name + "/weight", weights);
 }
 
+graph::Csr load_edges(checkpoint::Archive& archive, const std::string& name) {
+  graph::Csr csr;
+  std::vector<int64_t> nodes;
+  std::vector<double> weights;
+  archive.integers(name + "/offsets", csr.offsets);
+  archive.integers(name + "/node", nodes);
+  archive.reals(name + "/weight", weights);
+  csr.edges.reserve(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i)
+    csr.edges.push_back({static_cast<graph::Node>(nodes[i]), static_cast<float>(weights.at(i))});
+  return csr;
+}
+
 }  // namespace
 
-void save_graph(checkpoint::Archive& archive, const graph::Graph& graph, const corpus::Corpus& corpus) {
-  save_edges(archive, "graph/spreaders", graph.spreaders);
-  save_edges(archive, "graph/follows", graph.follows);
-  save_edges(archive, "graph/mentions", graph.mentions);
+void save_graph(checkpoint::Archive& archive, const std::string& name, const graph::Graph& graph,
+                std::vector<std::string> user_ids) {
+  save_edges(archive, name + "/spreaders", graph.spreaders);
+  save_edges(archive, name + "/follows", graph.follows);
+  save_edges(archive, name + "/mentions", graph.mentions);
   std::vector<int64_t> is_guest(graph.is_guest.begin(), graph.is_guest.end());
-  archive.integers("graph/is_guest", is_guest);
+  archive.integers(name + "/is_guest", is_guest);
   double untimed_weight = graph.untimed_weight;
-  archive.number("graph/untimed_weight", untimed_weight);
-  auto user_ids = corpus.user_ids(graph.user_rows);
-  archive.texts("graph/user_ids", user_ids);
+  archive.number(name + "/untimed_weight", untimed_weight);
+  archive.texts(name + "/user_ids", user_ids);
+}
+
+graph::Graph load_graph(checkpoint::Archive& archive, const std::string& name, const std::vector<std::string>& ids,
+                        const graph::Settings& settings) {
+  std::vector<int64_t> is_guest;
+  std::vector<std::string> user_ids;
+  double untimed_weight = 1;
+  archive.integers(name + "/is_guest", is_guest);
+  archive.texts(name + "/user_ids", user_ids);
+  archive.number(name + "/untimed_weight", untimed_weight);
+  graph::Graph graph{.spreaders = load_edges(archive, name + "/spreaders"),
+                     .is_guest = {is_guest.begin(), is_guest.end()},
+                     .user_rows = std::vector(user_ids.size(), corpus::kNoRow),
+                     .node_of = std::vector(ids.size(), graph::kNoNode),
+                     .follows = load_edges(archive, name + "/follows"),
+                     .mentions = load_edges(archive, name + "/mentions"),
+                     .untimed_weight = static_cast<float>(untimed_weight),
+                     .has_guests = std::ranges::count(is_guest, 1) > 0,
+                     .has_newcomers = settings.min_user_degree == 1};
+  std::unordered_map<std::string_view, corpus::Row> rows(ids.size());
+  for (const std::string& id : ids) rows.emplace(id, rows.size());
+  for (graph::Node user = 0; user < graph.users(); ++user) {
+    const auto found = rows.find(user_ids[user]);
+    if (found != rows.end()) graph.node_of[graph.user_rows[user] = found->second] = graph.stories() + user;
+  }
+  return graph;
 }
 
 }  // namespace hearsay::embed

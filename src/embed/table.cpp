@@ -24,6 +24,12 @@ Table Table::replicated(int64_t rows, int64_t width, at::Device device, const di
   return {std::make_shared<Placement>(std::vector(rows, Placement::kShared), group), width, device};
 }
 
+Table Table::of(const at::Tensor& rows) {
+  Table table = replicated(rows.size(0), rows.size(1), rows.device(), dist::Group());
+  table.held_.copy_(rows);
+  return table;
+}
+
 void Table::randomise(base::Random random, Noise noise, float scale) const {
   constexpr int64_t kBlock = 4096;
   const int64_t columns = width();
@@ -78,11 +84,6 @@ std::pair<at::Tensor, at::Tensor> Table::own(const at::Tensor& ids, const at::Te
   if (std::ranges::all_of(base::elements<const int64_t>(ids), is_own)) return {places(ids), rows.to(held_.device())};
   const at::Tensor kept = places(ids).ne(Placement::kElsewhere).nonzero().squeeze(1);
   return {places(ids).index_select(0, kept), rows.to(held_.device()).index_select(0, kept)};
-}
-
-void Table::apply(const at::Tensor& ids, const at::Tensor& changes) const {
-  const auto [where, rows] = own(ids, changes);
-  held_.index_add_(0, where, rows);
 }
 
 void Table::assign(const at::Tensor& ids, const at::Tensor& values) const {

@@ -18,6 +18,8 @@ class Table {
   Table(std::shared_ptr<const dist::Placement> placement, int64_t width, at::Device device);
   /// A table of zeros that every rank holds whole.
   static Table replicated(int64_t rows, int64_t width, at::Device device, const dist::Group& group);
+  /// A copy of these rows, which this rank holds alone.
+  static Table of(const at::Tensor& rows);
   /// Another table of zeros, of this shape and placement.
   Table zeros_like() const { return {placement_, width(), held_.device()}; }
 
@@ -27,10 +29,7 @@ class Table {
 
   /// Collective. Each rank asks for rows of its own choice.
   at::Tensor gather(const at::Tensor& ids) const;
-  /// Adds `changes` to those rows that this rank holds. For a shared row, every rank must give the same change.
-  void apply(const at::Tensor& ids, const at::Tensor& changes) const;
-
-  /// Like apply(), but replaces the rows.
+  /// Replaces those of the rows that this rank holds. For a shared row, every rank must give the same values.
   void assign(const at::Tensor& ids, const at::Tensor& values) const;
 
   int64_t width() const { return held_.size(1); }

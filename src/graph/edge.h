@@ -8,6 +8,7 @@ namespace hearsay::graph {
 
 /// Stories come first, by corpus row; then users; then, if there are guests, a row of newcomers for each story.
 using Node = int32_t;
+constexpr Node kNoNode = -1;
 
 struct Edge {
   Node node;

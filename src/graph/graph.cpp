@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <unordered_set>
 
 #include "base/error.h"
 
@@ -13,11 +14,26 @@ using corpus::Row;
 using Pairs = std::vector<std::pair<Node, Node>>;
 
 constexpr float kUntimed = -1;
-constexpr Node kAbsent = -1;
 
 float weight_of(corpus::Time time, corpus::Time origin) {
   if (time == corpus::kNoTime) return kUntimed;
   return static_cast<float>(1 / (static_cast<double>(std::max<int64_t>(time - origin, 0)) / 60'000 + 1));
+}
+
+bool is_guest(Part part, const Settings& settings) {
+  return settings.scope == Scope::kTrain && (part == Part::kValidation || part == Part::kTest);
+}
+
+/// `is_first(user)` says whether this is the user's first post on the story.
+template <class IsFirst>
+void add_spread(const corpus::Thread& thread, const Settings& settings, IsFirst is_first, std::vector<Edge>& edges) {
+  const auto add = [&](Row user, float weight) {
+    if (user != corpus::kNoRow && is_first(user)) edges.push_back({static_cast<Node>(user), weight});
+  };
+  add(thread.story.author, 1);
+  for (const corpus::Post& post : thread.posts) {
+    if (std::ranges::count(settings.spread, post.kind) > 0) add(post.user, weight_of(post.time, thread.origin()));
+  }
 }
 
 /// Edges that lead to corpus rows, not yet to nodes.
@@ -26,21 +42,17 @@ struct RawEdges {
   Pairs mentions;
 };
 
-RawEdges read_edges(const corpus::Corpus& corpus, const std::vector<bool>& is_guest, const Settings& settings,
+RawEdges read_edges(const corpus::Corpus& corpus, std::span<const Part> parts, const Settings& settings,
                     bool with_mentions) {
   RawEdges raw;
-  std::vector<Node> last_story(corpus.counts().users, kAbsent);
+  std::vector<Node> last_story(corpus.counts().users, kNoNode);
   corpus.scan(0, corpus.counts().stories, corpus::Detail::kStructure, [&](Row, const auto& threads) {
     for (const corpus::Thread& thread : threads) {
       const auto story = static_cast<Node>(raw.spreaders.size());
-      const auto add = [&](Row user, float weight) {
-        if (user == corpus::kNoRow || std::exchange(last_story[user], story) == story) return;
-        raw.spreaders.edges.push_back({static_cast<Node>(user), weight});
-      };
-      add(thread.story.author, 1);
+      const auto is_first = [&](Row user) { return std::exchange(last_story[user], story) != story; };
+      add_spread(thread, settings, is_first, raw.spreaders.edges);
       for (const corpus::Post& post : thread.posts) {
-        if (std::ranges::count(settings.spread, post.kind) > 0) add(post.user, weight_of(post.time, thread.origin()));
-        if (!with_mentions || is_guest[story] || post.user == corpus::kNoRow) continue;
+        if (!with_mentions || is_guest(parts[story], settings) || post.user == corpus::kNoRow) continue;
         for (const Row user : post.mentions) raw.mentions.emplace_back(post.user, user);
       }
       raw.spreaders.close();
@@ -71,9 +83,9 @@ std::vector<Node> number_users(Graph& graph, const Csr& spreaders, int64_t corpu
   };
   std::vector<int32_t> degree(corpus_users);
   for_each_resident_edge([&](Row user) { ++degree[user]; });
-  std::vector<Node> node_of(corpus_users, kAbsent);
+  std::vector<Node> node_of(corpus_users, kNoNode);
   for_each_resident_edge([&](Row user) {
-    if (node_of[user] != kAbsent || degree[user] < min_degree) return;
+    if (node_of[user] != kNoNode || degree[user] < min_degree) return;
     node_of[user] = static_cast<Node>(spreaders.size()) + graph.users();
     graph.user_rows.push_back(user);
   });
@@ -88,7 +100,7 @@ Pairs read_follows(const corpus::Corpus& corpus, const std::vector<Node>& node_o
     const auto followees = corpus.followees(first, end);
     for (Row user = first; user < end; ++user) {
       for (const Row other : followees.of(user - first)) {
-        if (node_of[user] != kAbsent && node_of[other] != kAbsent) pairs.emplace_back(user, other);
+        if (node_of[user] != kNoNode && node_of[other] != kNoNode) pairs.emplace_back(user, other);
       }
     }
   }
@@ -120,32 +132,50 @@ void Settings::declare(base::Schema& schema) {
              "The kinds of post that join a user to a story");
 }
 
+std::vector<Edge> Graph::resolve(std::span<const Edge> to_rows, Node newcomer) const {
+  std::vector<Edge> edges;
+  edges.reserve(to_rows.size());
+  for (const auto [user, weight] : to_rows) {
+    if (node_of[user] == kNoNode && !has_newcomers) continue;
+    edges.push_back(
+        {node_of[user] != kNoNode ? node_of[user] : newcomer, weight != kUntimed ? weight : untimed_weight});
+  }
+  return edges;
+}
+
+std::vector<Edge> spread_of(const corpus::Thread& thread, const Settings& settings) {
+  std::unordered_set<Row> seen;
+  std::vector<Edge> edges;
+  add_spread(thread, settings, [&](Row user) { return seen.insert(user).second; }, edges);
+  return edges;
+}
+
+Graph link(const Csr& to_items, int64_t items, std::span<const Part> parts, const Settings& settings) {
+  // Only a guest can have a user who has enough stories and yet no node.
+  Graph graph{.untimed_weight = median_weight(to_items, parts), .has_newcomers = settings.min_user_degree == 1};
+  for (const Part part : parts) {
+    graph.is_guest.push_back(is_guest(part, settings));
+    graph.has_guests = graph.has_guests || graph.is_guest.back();
+  }
+  graph.node_of = number_users(graph, to_items, items, settings.min_user_degree);
+  const auto stories = static_cast<Node>(parts.size());
+  graph.spreaders.edges.reserve(to_items.edges.size());
+  for (Node story = 0; story < stories; ++story) {
+    const auto edges = graph.resolve(to_items.of(story), stories + graph.users() + story);
+    graph.spreaders.edges.insert(graph.spreaders.edges.end(), edges.begin(), edges.end());
+    graph.spreaders.close();
+  }
+  return graph;
+}
+
 Graph build(const corpus::Corpus& corpus, std::span<const Part> parts, const Settings& settings, Extras extras) {
   if (2 * corpus.counts().stories + corpus.counts().users > std::numeric_limits<Node>::max()) {
     throw InputError("{}: has more than 2^31 stories and users", corpus.path().string());
   }
-  Graph graph;
-  for (const Part part : parts) {
-    graph.is_guest.push_back(settings.scope == Scope::kTrain && (part == Part::kValidation || part == Part::kTest));
-    graph.has_guests = graph.has_guests || graph.is_guest.back();
-  }
-  RawEdges raw = read_edges(corpus, graph.is_guest, settings, extras.mentions);
-  graph.untimed_weight = median_weight(raw.spreaders, parts);
-  const auto node_of = number_users(graph, raw.spreaders, corpus.counts().users, settings.min_user_degree);
-
-  const auto stories = static_cast<Node>(parts.size());
-  graph.spreaders.edges.reserve(raw.spreaders.edges.size());
-  for (Node story = 0; story < stories; ++story) {
-    for (const auto [user, weight] : raw.spreaders.of(story)) {
-      // Only a guest can have a user who has enough stories and yet no node.
-      if (node_of[user] == kAbsent && settings.min_user_degree > 1) continue;
-      graph.spreaders.edges.push_back({node_of[user] != kAbsent ? node_of[user] : stories + graph.users() + story,
-                                       weight != kUntimed ? weight : graph.untimed_weight});
-    }
-    graph.spreaders.close();
-  }
-  if (extras.follows) graph.follows = between_users(read_follows(corpus, node_of), node_of);
-  graph.mentions = between_users(std::move(raw.mentions), node_of);
+  RawEdges raw = read_edges(corpus, parts, settings, extras.mentions);
+  Graph graph = link(raw.spreaders, corpus.counts().users, parts, settings);
+  if (extras.follows) graph.follows = between_users(read_follows(corpus, graph.node_of), graph.node_of);
+  graph.mentions = between_users(std::move(raw.mentions), graph.node_of);
   return graph;
 }
 

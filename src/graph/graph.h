@@ -30,17 +30,24 @@ struct Graph {
   std::vector<bool> is_guest;
   /// Each user's row in the corpus.
   std::vector<corpus::Row> user_rows;
+  /// Each corpus row's node, or kNoNode.
+  std::vector<Node> node_of;
   /// From user to user; empty unless asked for.
   Csr follows;
   Csr mentions;
   /// The weight of an edge that has no time.
   float untimed_weight = 1;
   bool has_guests = false;
+  /// Otherwise users without a node are left out.
+  bool has_newcomers = true;
 
   Node stories() const { return static_cast<Node>(spreaders.size()); }
   Node users() const { return static_cast<Node>(user_rows.size()); }
   Node nodes() const { return newcomers(has_guests ? stories() : 0); }
   Node newcomers(Node story) const { return stories() + users() + story; }
+
+  /// Turns edges to corpus rows into edges to nodes. Those to users who have none lead to `newcomer`.
+  std::vector<Edge> resolve(std::span<const Edge> to_rows, Node newcomer) const;
 };
 
 /// The relations besides spread that a graph should hold.
@@ -48,6 +55,12 @@ struct Extras {
   bool follows = false;
   bool mentions = false;
 };
+
+/// A thread's users by their rows in the corpus, earliest first, for Graph::resolve().
+std::vector<Edge> spread_of(const corpus::Thread& thread, const Settings& settings);
+
+/// Joins stories to any `items` things, such as publishers, which then stand in the place of users.
+Graph link(const Csr& to_items, int64_t items, std::span<const corpus::Part> parts, const Settings& settings);
 
 /// `parts` has an entry for each story. Users are numbered as they first appear, so that users whom the graph
 /// leaves out change nothing.

@@ -69,8 +69,8 @@ class Model {
   virtual bool pad(Batch& /*batch*/, Room& /*room*/) const { return false; }
 
   static constexpr int64_t kAdmitted = 256;
-  /// For a loaded model: the records of up to kAdmitted threads that training never saw. They hold until the next call.
-  /// Collective. By default each is encode(kNoRow, thread).
+  /// For a loaded model: the records of up to kAdmitted threads that training never saw. They and tables() hold
+  /// until the next call. Collective. By default each is encode(kNoRow, thread).
   virtual std::vector<Record> admit(std::span<const corpus::Thread> threads, int workers);
 
   /// Logits for a batch that is not empty. `rows` has the result of each lookup.

@@ -11,7 +11,7 @@ namespace {
 class Applied : public Predictor {
  public:
   Applied(std::unique_ptr<Model> model, int64_t classes, dist::Resources resources)
-      : model_(std::move(model)), tables_(model_->tables()), classes_(classes), resources_(std::move(resources)) {}
+      : model_(std::move(model)), classes_(classes), resources_(std::move(resources)) {}
 
   metrics::Probabilities predict(std::span<const corpus::Thread> threads) override {
     metrics::Probabilities probabilities{.classes = classes_};
@@ -26,6 +26,7 @@ class Applied : public Predictor {
  private:
   std::vector<double> judge(std::span<const corpus::Thread> threads) {
     const std::vector<Record> records = model_->admit(threads, resources_.threads);
+    const std::vector<TableUse> tables = model_->tables();
     // Batches are too small for LibTorch to divide among threads, so each thread takes batches of its own.
     constexpr int64_t kCpuBatch = 16;
     const bool on_cpu = resources_.device.is_cpu();
@@ -37,7 +38,7 @@ class Applied : public Predictor {
       for (int64_t j = i * size; j < std::min((i + 1) * size, std::ssize(records)); ++j)
         examples.push_back({&records[j]});
       batches[i] = model_->batch(examples);
-      for (const auto& [table, ids] : batches[i].lookups) rows[i].push_back(tables_[table].table.gather(ids));
+      for (const auto& [table, ids] : batches[i].lookups) rows[i].push_back(tables[table].table.gather(ids));
     }
     std::vector<double> values(records.size() * classes_);
     base::parallel_for((std::ssize(records) + size - 1) / size, on_cpu ? resources_.threads : 1, [&](int64_t i, int) {
@@ -51,7 +52,6 @@ class Applied : public Predictor {
   }
 
   std::unique_ptr<Model> model_;
-  std::vector<TableUse> tables_;
   int64_t classes_;
   dist::Resources resources_;
 };

@@ -49,4 +49,17 @@ Words Words::fit(const Task& task, const TextSettings& settings, const Texts& te
   return {std::move(vocabulary), std::move(vectors)};
 }
 
+Words Words::load(const Task& task, checkpoint::Archive& archive) {
+  std::vector<std::string> words;
+  archive.texts("vocabulary", words);
+  auto vectors =
+      embed::Table::replicated(std::ssize(words), archive.width("words"), task.resources.device, task.resources.group);
+  return {text::Vocabulary(std::move(words)), std::move(vectors)};
+}
+
+void Words::save_vocabulary(checkpoint::Archive& archive) const {
+  auto words = vocabulary.words();
+  archive.texts("vocabulary", words);
+}
+
 }  // namespace hearsay::models

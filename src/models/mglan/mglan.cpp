@@ -2,6 +2,10 @@
 
 #include <ATen/ops/cat.h>
 
+#include <numeric>
+#include <unordered_map>
+
+#include "base/parallel.h"
 #include "base/tensors.h"
 #include "embed/saved_graph.h"
 #include "models/layers/dropout.h"
@@ -11,34 +15,64 @@ namespace hearsay::models::mglan {
 
 using embed::Coupling;
 
-Mglan::Mglan(const Task& task, Shape shape, const Settings& shared)
+namespace {
+
+graph::Graph make_graph(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive* saved) {
+  if (saved != nullptr) {
+    std::vector<corpus::Row> rows(task.corpus.counts().users);
+    std::iota(rows.begin(), rows.end(), 0);
+    return embed::load_graph(*saved, "graph", task.corpus.user_ids(rows), shared.graph);
+  }
+  graph::Extras extras = shape.embeds ? graph::extras_for(shared.embed.metapaths) : graph::Extras();
+  extras.follows = extras.follows || std::ranges::count(shape.metapaths, Through::kFollows) > 0;
+  extras.mentions = extras.mentions || std::ranges::count(shape.metapaths, Through::kMentions) > 0;
+  return graph::build(task.corpus, task.split.parts, shared.graph, extras);
+}
+
+Words make_words(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive* saved) {
+  if (saved != nullptr) return Words::load(task, *saved);
+  const auto texts = [&](const corpus::Thread& thread) { return texts_of(thread, shape); };
+  return Words::fit(task, shared.text, texts, shape.max_tokens, shape.word_dimensions);
+}
+
+}  // namespace
+
+Mglan::Mglan(const Task& task, Shape shape, const Settings& shared) : Mglan(task, std::move(shape), shared, nullptr) {}
+
+Mglan::Mglan(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive& archive)
+    : Mglan(task, shape, shared, &archive) {
+  Mglan::persist(archive);
+}
+
+Mglan::Mglan(const Task& task, Shape shape, const Settings& shared, checkpoint::Archive* saved)
     : shape_(std::move(shape)),
       embed_(shared.embed),
+      spread_(shared.graph),
       corpus_(task.corpus),
-      graph_(graph::build(corpus_, task.split.parts, shared.graph,
-                          shape_.embeds ? graph::extras_for(embed_.metapaths) : graph::Extras())),
-      nodes_(make_nodes(task)),
-      words_(Words::fit(
-          task, shared.text, [&](const corpus::Thread& thread) { return texts_of(thread, shape_); }, shape_.max_tokens,
-          shape_.word_dimensions)),
+      graph_(make_graph(task, shape_, shared, saved)),
+      nodes_(make_nodes(task, saved == nullptr)),
+      words_(make_words(task, shape_, shared, saved)),
       parameters_(task.seed, task.resources.device),
       local_(parameters_, shape_, words_.vectors.width()),
       global_(parameters_, shape_, nodes_.width()),
       out_(parameters_, "out", shape_.hidden > 0 ? shape_.hidden : shape_.text_width() + shape_.graph_width,
-           task.split.learnable) {
+           task.split.learnable),
+      metapaths_(task, shape_, shared, graph_, parameters_, saved) {
   if (shape_.hidden > 0)
     hidden_.emplace(parameters_, "hidden", shape_.text_width() + shape_.graph_width, shape_.hidden);
   parameters_.seal();
 }
 
-embed::Table Mglan::make_nodes(const Task& task) {
+embed::Table Mglan::make_nodes(const Task& task, bool trains) {
   // Training keeps two moments of a table and its best copy. An embedding that goes on has both tables copied.
-  const int trained = 3;
-  const int copies = embed_.coupling == Coupling::kFinetune ? trained : embed_.coupling == Coupling::kAlternate ? 2 : 0;
+  const int trained = trains ? 3 : 0;
+  const int copies = embed_.coupling == Coupling::kFinetune              ? trained
+                     : embed_.coupling == Coupling::kAlternate && trains ? 2
+                                                                         : 0;
   task.resources.require_memory([&](int ranks) {
-    const embed::Partition partition(graph_, ranks);
-    return shape_.embeds ? embed::MetaPath2Vec::bytes_needed(graph_, embed_.dimensions, copies, ranks)
-                         : (1 + trained) * partition.most_rows() * shape_.node_dimensions * int64_t{sizeof(float)};
+    if (shape_.embeds) return embed::MetaPath2Vec::bytes_needed(graph_, embed_.dimensions, copies, ranks);
+    return (1 + trained) * embed::Partition(graph_, ranks).most_rows() * shape_.node_dimensions *
+           int64_t{sizeof(float)};
   });
   if (shape_.embeds) {
     const int64_t epochs = embed_.coupling == Coupling::kAlternate ? task.epochs : embed_.epochs;
@@ -63,24 +97,65 @@ Record Mglan::encode(corpus::Row story, const corpus::Thread& thread) const {
   return make_record(node, graph_.spreaders.of(node), texts_of(thread, shape_), words_.vocabulary, shape_);
 }
 
-Batch Mglan::batch(std::span<const Example> examples) const { return make_batch(examples, shape_); }
+// The admitted table has a row for each story, then one for each story's newcomers, then those of known users.
+std::vector<Record> Mglan::admit(std::span<const corpus::Thread> threads, int workers) {
+  const auto count = static_cast<graph::Node>(threads.size());
+  const graph::Node newcomer = graph_.newcomers(0);
+  std::vector<std::vector<graph::Edge>> edges(count);
+  base::parallel_for(count, workers, [&](int64_t i, int) {
+    edges[i] = graph_.resolve(graph::spread_of(threads[i], spread_), newcomer);
+  });
+  metapaths_.admit(threads, edges);
+  const at::Tensor guests =
+      embedding_ ? embedding_->fold_in(edges).view({count, 2, nodes_.width()}).transpose(0, 1).flatten(0, 1)
+                 : at::empty({int64_t{2} * count, nodes_.width()}, at::kFloat).zero_();
+  std::vector<int64_t> users;
+  std::unordered_map<graph::Node, graph::Node> places;
+  for (graph::Node i = 0; i < count; ++i) {
+    edges[i].resize(std::min(std::ssize(edges[i]), shape_.max_spreaders));
+    for (graph::Edge& edge : edges[i]) {
+      if (edge.node != newcomer && places.try_emplace(edge.node, 2 * count + users.size()).second)
+        users.push_back(edge.node);
+      edge.node = edge.node == newcomer ? count + i : places[edge.node];
+    }
+  }
+  admitted_ = embed::Table::of(at::cat({guests.to(nodes_.held().device()), nodes_.gather(base::to_tensor(users))}));
+  std::vector<Record> records(count);
+  base::parallel_for(count, workers, [&](int64_t i, int) {
+    records[i] =
+        make_record(static_cast<graph::Node>(i), edges[i], texts_of(threads[i], shape_), words_.vocabulary, shape_);
+  });
+  return records;
+}
+
+Batch Mglan::batch(std::span<const Example> examples) const {
+  Batch batch = make_batch(examples, shape_);
+  if (!metapaths_.empty())
+    metapaths_.look_up(batch, kNodeTable + 1, batch.lookups[kNodes].ids.index_select(0, batch.inputs[kStoryNodes]));
+  return batch;
+}
 
 at::Tensor Mglan::forward(const Batch& batch, std::span<const at::Tensor> rows) const {
   const Dropout dropout{batch.inputs[kStoryKeys], batch.training ? shape_.dropout : 0};
-  const at::Tensor both = dropout(at::cat({local_(batch, rows), global_(batch, rows[kNodes])}, 1), 1);
+  const at::Tensor local = local_(batch, rows);
+  const at::Tensor global = metapaths_.mix(global_(batch, rows[kNodes]), rows.subspan(kNodes + 1), dropout);
+  const at::Tensor both = dropout(at::cat({local, global}, 1), 1);
   return out_(hidden_ ? dropout((*hidden_)(both).relu(), 2) : both);
 }
 
 std::vector<TableUse> Mglan::tables() const {
   using enum TableUse::Kind;
-  const TableUse words{"words", words_.vectors, kTrained};
-  if (!embedding_ || embed_.coupling == Coupling::kFinetune) return {words, {"nodes", nodes_, kTrained}};
-  if (embed_.coupling == Coupling::kFrozen) return {words, {"nodes", nodes_, kFixed}};
-  return {words, {"nodes", nodes_, kChanging}, {"contexts", embedding_->contexts(), kChanging}};
+  const Coupling coupling = embedding_ ? embed_.coupling : Coupling::kFinetune;
+  const auto kind = coupling == Coupling::kFinetune ? kTrained : coupling == Coupling::kFrozen ? kFixed : kChanging;
+  std::vector<TableUse> tables{{"words", words_.vectors, kTrained}, {"nodes", admitted_.value_or(nodes_), kind}};
+  std::ranges::move(metapaths_.tables(), std::back_inserter(tables));
+  if (kind == kChanging) tables.push_back({"contexts", embedding_->contexts(), kChanging});
+  return tables;
 }
 
 void Mglan::begin_epoch(int64_t epoch, const checkpoint::Pause& pause) {
   if (embedding_) embedding_->train_until(embed_.coupling == Coupling::kAlternate ? epoch + 1 : embed_.epochs, pause);
+  metapaths_.train(pause);
 }
 
 void Mglan::persist(checkpoint::Archive& archive) {
@@ -91,12 +166,14 @@ void Mglan::persist(checkpoint::Archive& archive) {
   } else {
     nodes_.persist(archive, "nodes");
   }
+  metapaths_.persist(archive);
 }
 
 void Mglan::save_preparation(checkpoint::Archive& archive) const {
-  auto vocabulary = words_.vocabulary.words();
-  archive.texts("vocabulary", vocabulary);
-  if (nodes_.placement().group.rank() == 0) embed::save_graph(archive, graph_, corpus_);
+  words_.save_vocabulary(archive);
+  if (nodes_.placement().group.rank() != 0) return;
+  embed::save_graph(archive, "graph", graph_, corpus_.user_ids(graph_.user_rows));
+  metapaths_.save_preparation(archive);
 }
 
 }  // namespace hearsay::models::mglan

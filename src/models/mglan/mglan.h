@@ -5,6 +5,7 @@
 
 #include "models/mglan/global_encoder.h"
 #include "models/mglan/local_encoder.h"
+#include "models/mglan/metapaths.h"
 #include "models/mglan/padding.h"
 #include "models/settings.h"
 #include "models/words.h"
@@ -15,12 +16,15 @@ namespace hearsay::models::mglan {
 class Mglan : public Model {
  public:
   Mglan(const Task& task, Shape shape, const Settings& shared);
+  /// Loads a saved model, to admit the threads of the task's corpus.
+  Mglan(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive& archive);
 
   Record encode(corpus::Row story, const corpus::Thread& thread) const override;
+  std::vector<Record> admit(std::span<const corpus::Thread> threads, int workers) override;
   Batch batch(std::span<const Example> examples) const override;
   bool pad(Batch& batch, Room& room) const override {
-    pad_batch(batch, room);
-    return true;
+    if (metapaths_.empty()) pad_batch(batch, room);
+    return metapaths_.empty();
   }
   at::Tensor forward(const Batch& batch, std::span<const at::Tensor> rows) const override;
 
@@ -33,20 +37,27 @@ class Mglan : public Model {
   void save_preparation(checkpoint::Archive& archive) const override;
 
  private:
-  embed::Table make_nodes(const Task& task);
+  /// Without `saved`, it is fitted to the task.
+  Mglan(const Task& task, Shape shape, const Settings& shared, checkpoint::Archive* saved);
+
+  embed::Table make_nodes(const Task& task, bool trains);
 
   Shape shape_;
   embed::Settings embed_;
+  graph::Settings spread_;
   corpus::Corpus corpus_;
   graph::Graph graph_;
   std::unique_ptr<embed::MetaPath2Vec> embedding_;
   embed::Table nodes_;
+  /// Stands for the nodes of the threads that were last admitted.
+  std::optional<embed::Table> admitted_;
   Words words_;
   Parameters parameters_;
   LocalEncoder local_;
   GlobalEncoder global_;
   std::optional<Linear> hidden_;
   Linear out_;
+  Metapaths metapaths_;
 };
 
 }  // namespace hearsay::models::mglan

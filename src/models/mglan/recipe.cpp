@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "models/mglan/mglan.h"
+#include "models/predictor.h"
 
 namespace hearsay::models::mglan {
 namespace {
@@ -33,6 +34,11 @@ class ShapedRecipe : public Recipe {
     schema.add("model.graph_slope", shape_.graph_slope, {0, 1}, "LeakyReLU's slope in graph attention");
     schema.add("model.graph_dropout", shape_.graph_dropout, kRate, "Dropout on node features and graph attention");
     schema.add("model.edge_dropout", shape_.edge_dropout, kRate, "Dropout on edges");
+    if (shape_.embeds) {
+      schema.add(
+          "model.metapaths", shape_.metapaths, {kThroughNames.begin(), kThroughNames.end()},
+          "Further embeddings of stories, mixed by attention: through `follows`, `mentions`, `publishers` or `words`");
+    }
     schema.add("model.hidden", shape_.hidden, {0, 4096}, "Width of the head's hidden layer; 0 for none");
   }
 
@@ -43,8 +49,9 @@ class ShapedRecipe : public Recipe {
     return std::make_unique<Mglan>(task, shape_, shared);
   }
 
-  std::unique_ptr<Predictor> load(const Task&, const Settings&, checkpoint::Archive&) const override {
-    throw InputError("this model cannot be applied to another corpus");
+  std::unique_ptr<Predictor> load(const Task& task, const Settings& shared,
+                                  checkpoint::Archive& archive) const override {
+    return predictor_of(std::make_unique<Mglan>(task, shape_, shared, archive), task.split.learnable, task.resources);
   }
 
  private:

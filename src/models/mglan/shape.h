@@ -7,6 +7,10 @@
 
 namespace hearsay::models::mglan {
 
+/// What a further metapath between stories leads through.
+enum class Through { kFollows, kMentions, kPublishers, kWords };
+constexpr std::array<std::string_view, 4> kThroughNames{"follows", "mentions", "publishers", "words"};
+
 /// The `model.*` settings of GLAN and MGLAN.
 struct Shape {
   bool embeds = true;
@@ -31,6 +35,8 @@ struct Shape {
   double graph_slope = 0.4;
   double graph_dropout = 0.5;
   double edge_dropout = 0.2;
+
+  std::vector<Through> metapaths;
 
   int64_t hidden = 0;
 
