@@ -1,26 +1,20 @@
 #include "base/document.h"
 
 #include <fmt/ranges.h>
-#include <yaml-cpp/yaml.h>
 
 #include <ranges>
 
 #include "base/built_in.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/text.h"
+#include "base/yaml.h"
 
-namespace hearsay::base {
+namespace hearsay::base::yaml {
 namespace {
 
 // These bound files that extend each other, and YAML aliases that expand without end.
 constexpr int kMaxDepth = 16;
 constexpr size_t kMaxEntries = 10'000;
-constexpr std::string_view kCommandLine = "command line";
-
-std::string place(std::string_view source, const YAML::Mark& mark) {
-  return source == kCommandLine ? std::string(source) : fmt::format("{}:{}", source, mark.line + 1);
-}
 
 /// The parser blames something else for these, and an editor does not show them.
 std::string_view invisible_cause(const std::string& text) {
@@ -37,8 +31,29 @@ YAML::Node parse(const std::string& text, std::string_view source) {
   }
 }
 
+}  // namespace
+
+std::string place(std::string_view source, const YAML::Mark& mark) {
+  return source == kCommandLine ? std::string(source) : fmt::format("{}:{}", source, mark.line + 1);
+}
+
+YAML::Node parse_file(const std::string& text, std::string_view source) {
+  const YAML::Node root = parse(text, source);
+  if (!root.IsMap() && !root.IsNull()) throw InputError("{}:1: expected lines of the form \"key: value\"", source);
+  return root;
+}
+
+std::pair<std::string, YAML::Node> parse_override(const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) throw InputError("{}: expected key=value, not \"{}\"", kCommandLine, text);
+  const std::string value = text.substr(equals + 1);
+  // Plain values bypass YAML, so that a path may hold `#` or `: `.
+  const bool is_structured = value.starts_with('[') || value.starts_with('{');
+  return {text.substr(0, equals), is_structured ? parse(value, kCommandLine) : YAML::Node(value)};
+}
+
 void flatten(const YAML::Node& node, const std::string& key, const std::string& origin, std::string_view source,
-             Document& out, int depth = 0) {
+             Document& out, int depth) {
   if (depth > kMaxDepth || out.size() > kMaxEntries) throw InputError("{}: too deeply nested, or too large", origin);
   if (node.IsMap() && node.size() > 0) {
     for (const auto& child : node) {
@@ -67,8 +82,7 @@ Document load(const std::string& name, const Path& folder, int depth) {
                      fmt::join(known | std::views::keys, ", "));
   }
   const std::string source = is_bare ? "preset " + name : path.string();
-  const YAML::Node root = parse(is_bare ? known.at(name) : read_file(path), source);
-  if (!root.IsMap() && !root.IsNull()) throw InputError("{}:1: expected lines of the form \"key: value\"", source);
+  const YAML::Node root = parse_file(is_bare ? known.at(name) : read_file(path), source);
 
   Document document;
   if (root.size() > 0) flatten(root, "", source, source, document);
@@ -82,19 +96,16 @@ Document load(const std::string& name, const Path& folder, int depth) {
   return document;
 }
 
-}  // namespace
+}  // namespace hearsay::base::yaml
+
+namespace hearsay::base {
 
 Document load_document(const std::string& config, const std::vector<std::string>& overrides) {
-  Document document = load(config, "", 0);
+  Document document = yaml::load(config, "");
   for (const std::string& text : overrides) {
-    const size_t equals = text.find('=');
-    if (equals == std::string::npos) throw InputError("{}: expected key=value, not \"{}\"", kCommandLine, text);
-    const std::string value = text.substr(equals + 1);
-    // Plain values bypass YAML, so that a path may hold `#` or `: `.
-    const bool is_structured = value.starts_with('[') || value.starts_with('{');
+    const auto [key, value] = yaml::parse_override(text);
     Document given;
-    flatten(is_structured ? parse(value, kCommandLine) : YAML::Node(value), text.substr(0, equals),
-            std::string(kCommandLine), kCommandLine, given);
+    yaml::flatten(value, key, std::string(yaml::kCommandLine), yaml::kCommandLine, given);
     given.merge(document);
     document = std::move(given);
   }

@@ -4,19 +4,29 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+
+#include "base/error.h"
+#include "base/journal.h"
 
 namespace hearsay::base {
 namespace {
 
 std::atomic<bool> muted = false;
+std::atomic<std::FILE*> journal = nullptr;
 
 // mpirun gives its ranks a pipe, so the launcher passes on whether a person is watching.
-bool on_terminal() { return ::isatty(STDERR_FILENO) != 0 || std::getenv("HEARSAY_TERMINAL") != nullptr; }
+bool on_terminal() {
+  static const bool watched = ::isatty(STDERR_FILENO) != 0 || std::getenv("HEARSAY_TERMINAL") != nullptr;
+  return watched && journal == nullptr;
+}
 
 void show(const std::string& text) {
-  if (!muted) std::fputs(((on_terminal() ? "\r\033[K" : "") + text).c_str(), stderr);
+  std::FILE* const out = journal != nullptr ? journal.load() : muted ? nullptr : stderr;
+  if (out != nullptr) std::fputs(((on_terminal() ? "\r\033[K" : "") + text).c_str(), out);
 }
 
 std::string abbreviated(double rate) {
@@ -30,6 +40,22 @@ void mute() { muted = true; }
 
 void print_note(const std::string& line) { show(line + "\n"); }
 
+Journal::Journal(const Path& path) {
+  std::error_code ignored;
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  file_.reset(std::fopen(path.c_str(), "a"));
+  if (!file_) throw InputError("{}: cannot write there: {}", path.string(), std::strerror(errno));
+  std::setvbuf(file_.get(), nullptr, _IONBF, 0);
+}
+
+void Journal::record(const std::function<void()>& work) const {
+  struct Restore {
+    ~Restore() { journal = before; }
+    std::FILE* before;
+  } const restore{journal.exchange(file_.get())};
+  work();
+}
+
 Progress::Progress(std::string task, std::string unit, int64_t total, int64_t done)
     : task_(std::move(task)), unit_(std::move(unit)), total_(std::max<int64_t>(total, 1)), first_(done) {}
 
@@ -38,7 +64,7 @@ Progress::~Progress() {
 }
 
 void Progress::reach(int64_t done) {
-  static const bool terminal = on_terminal();
+  const bool terminal = on_terminal();
   const double now = clock_.seconds();
   if (now - shown_at_ < (terminal ? 0.1 : 30) || done <= first_) return;
   shown_at_ = now;

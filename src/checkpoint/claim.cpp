@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <fstream>
 #include <map>
@@ -86,23 +87,44 @@ bool create_exclusively(const base::Path& path, const std::string& contents) {
 }  // namespace
 
 Claim::Claim(const base::Path& folder) {
-  const json self = this_job();
-  holder_ = self.dump();
-  for (const base::Stopwatch clock;; std::this_thread::sleep_for(50ms)) {
-    const auto claims = claims_in(folder);
-    const auto [number, standing] = claims.empty() ? std::pair<const int64_t, base::Path>() : *claims.rbegin();
-    const std::string holder = first_line(standing);
-    if (claims.empty() || is_abandoned(standing, json::parse(holder, nullptr, false), self)) {
-      path_ = folder / fmt::format("{}{}", kPrefix, number + 1);
-      if (!create_exclusively(path_, holder_)) continue;
-      for (const auto& [older, path] : claims) fs::remove(path);
-      break;
-    }
+  for (const base::Stopwatch clock; !take(folder); std::this_thread::sleep_for(50ms)) {
     if (clock.seconds() > kPatienceSeconds) {
       throw InputError("{}: another job is writing this folder: {}. If it has died, its claim expires within {}",
-                       folder.string(), holder, base::format_duration(kExpiry));
+                       folder.string(), predecessor_, base::format_duration(kExpiry));
     }
   }
+}
+
+std::unique_ptr<Claim> Claim::attempt(const base::Path& folder) {
+  fs::create_directories(folder);
+  std::unique_ptr<Claim> claim(new Claim);
+  return claim->take(folder) ? std::move(claim) : nullptr;
+}
+
+bool Claim::take(const base::Path& folder) {
+  const json self = this_job();
+  const auto are_abandoned = [&](const std::map<int64_t, base::Path>& claims) {
+    predecessor_.clear();
+    return std::ranges::all_of(claims, [&](const auto& claim) {
+      predecessor_ = first_line(claim.second);
+      return is_abandoned(claim.second, json::parse(predecessor_, nullptr, false), self);
+    });
+  };
+  auto others = claims_in(folder);
+  if (!are_abandoned(others)) return false;
+  const int64_t number = others.empty() ? 1 : others.rbegin()->first + 1;
+  const base::Path path = folder / fmt::format("{}{}", kPrefix, number);
+  if (!create_exclusively(path, self.dump())) return false;
+  // Numbers begin again once a claim is released, so a quicker job may have come to hold another since the listing.
+  others = claims_in(folder);
+  others.erase(number);
+  if (!are_abandoned(others)) {
+    fs::remove(path);
+    return false;
+  }
+  for (const auto& other : others) fs::remove(other.second);
+  path_ = path;
+  holder_ = self.dump();
   heartbeat_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -110,6 +132,7 @@ Claim::Claim(const base::Path& folder) {
       if (is_held()) ::utimensat(AT_FDCWD, path_.c_str(), nullptr, 0);
     }
   });
+  return true;
 }
 
 Claim::~Claim() {
@@ -117,10 +140,14 @@ Claim::~Claim() {
   if (is_held()) fs::remove(path_, ignored);
 }
 
-bool Claim::is_held() const { return first_line(path_) == holder_; }
+bool Claim::is_held() const { return !holder_.empty() && first_line(path_) == holder_; }
 
 void Claim::verify() const {
   if (!is_held()) throw Error("{}: another job has taken this folder over", path_.parent_path().string());
+}
+
+void rest(const base::Stopwatch& waiting) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(std::clamp(waiting.seconds() / 32, 0.002, 1.0)));
 }
 
 }  // namespace hearsay::checkpoint

@@ -28,12 +28,12 @@ class Keeper {
   void resume();
   /// Saves if it is time, or if any rank has been signalled; in that case it then throws an Error of status 75.
   void pause();
+  void save_now();
 
  private:
   /// Newest first.
   std::vector<int64_t> numbers() const;
   base::Path path_of(int64_t number) const;
-  void save_now();
 
   base::Path folder_;
   base::Duration every_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checkpoint/shared.h"
 #include "corpus/corpus.h"
 #include "dist/resources.h"
 #include "split/split.h"
@@ -14,6 +15,8 @@ struct Task {
   int64_t seed = 0;
   int64_t epochs = 0;
   dist::Resources resources;
+  /// What other trials of a sweep need too. It holds for this very task, so a copy that is changed must reset it.
+  checkpoint::Shared shared;
 };
 
 }  // namespace hearsay::models

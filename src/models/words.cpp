@@ -27,26 +27,52 @@ text::WordCounts count_own_words(const Task& task, const Words::Texts& texts, in
   return std::move(counts[0]);
 }
 
+/// The vocabulary, and the vectors that `text.vectors` has for it.
+struct Lexicon {
+  std::vector<std::string> words;
+  std::vector<int64_t> known;
+  /// A row for each known word.
+  at::Tensor vectors;
+
+  void read_vectors(const std::string& file, const dist::Group& group) {
+    text::WordVectors read;
+    if (!file.empty() && group.rank() == 0) {
+      read = text::read_word_vectors(file, text::Vocabulary(words));
+      if (read.words.empty()) throw InputError("{}: holds none of the corpus's {} words", file, words.size());
+      base::note("text: {} of {} words have vectors in {}", read.words.size(), words.size(), file);
+    }
+    known = base::to_vector<int64_t>(group.all_gather(base::to_tensor(read.words)));
+    vectors = group.all_gather(base::to_tensor(read.values)).view({std::ssize(known), group.max(read.width)});
+  }
+
+  void persist(checkpoint::Archive& archive) {
+    archive.texts("words", words);
+    archive.integers("known", known);
+    int64_t width = vectors.defined() ? vectors.size(1) : 0;
+    archive.number("width", width);
+    if (!vectors.defined()) vectors = at::empty({std::ssize(known), width}, at::kFloat);
+    archive.tensor("vectors", vectors);
+  }
+};
+
 }  // namespace
 
 Words Words::fit(const Task& task, const TextSettings& settings, const Texts& texts, int64_t max_tokens,
                  int64_t width) {
   const dist::Group& group = task.resources.group;
-  auto vocabulary = text::Vocabulary::agree(count_own_words(task, texts, max_tokens), settings.min_count, group);
-  const int64_t size = std::ssize(vocabulary.words());
+  Lexicon lexicon;
+  const auto make = [&] {
+    lexicon.words = text::Vocabulary::agree(count_own_words(task, texts, max_tokens), settings.min_count, group).words();
+    lexicon.read_vectors(settings.vectors, group);
+  };
+  task.shared.obtain(checkpoint::Stage::kVocabulary, make, [&](auto& archive) { lexicon.persist(archive); });
 
-  text::WordVectors known{.width = width};
-  if (!settings.vectors.empty() && group.rank() == 0) {
-    known = text::read_word_vectors(settings.vectors, vocabulary);
-    if (known.words.empty()) throw InputError("{}: holds none of the corpus's {} words", settings.vectors, size);
-    base::note("text: {} of {} words have vectors in {}", known.words.size(), size, settings.vectors);
-  }
-  width = group.max(group.rank() == 0 ? known.width : 0);
-  auto vectors = embed::Table::replicated(size, width, task.resources.device, group);
+  const bool has_vectors = !lexicon.known.empty();
+  auto vectors = embed::Table::replicated(std::ssize(lexicon.words), has_vectors ? lexicon.vectors.size(1) : width,
+                                          task.resources.device, group);
   vectors.randomise(base::Random(task.seed, base::Purpose::kWeights), embed::Table::Noise::kUniform, 0.25);
-  vectors.assign(group.all_gather(base::to_tensor(known.words)),
-                 group.all_gather(base::to_tensor(known.values).view({std::ssize(known.words), width})));
-  return {std::move(vocabulary), std::move(vectors)};
+  if (has_vectors) vectors.assign(base::to_tensor(lexicon.known), lexicon.vectors);
+  return {text::Vocabulary(std::move(lexicon.words)), std::move(vectors)};
 }
 
 Words Words::load(const Task& task, checkpoint::Archive& archive) {

@@ -16,13 +16,6 @@ constexpr std::array kResults{"metrics.json", "predictions.csv", "embeddings.h5"
                               "folds",        "probabilities",   "baselines",     "report.html"};
 constexpr std::array kBeginnings{"config.yaml", "split.csv", "log.jsonl", "prepared", "tensorboard"};
 
-/// These change where and how fast a run goes, but not what it is. Input files count by checksum, not by path.
-bool is_incidental(const std::string& key) {
-  constexpr std::array kKeys{"out",          "threads",    "device",       "timeout",        "corpus",
-                             "text.vectors", "split.file", "train.graphs", "train.bucket_kb"};
-  return key.starts_with("checkpoint.") || std::ranges::count(kKeys, key) > 0;
-}
-
 template <class Map, class Show>
 void list_differences(Map stored, Map wanted, Show show, std::vector<std::string>& found) {
   for (const auto& [key, value] : stored) wanted[key];
@@ -75,10 +68,21 @@ bool holds_results(const base::Path& path) {
 
 }  // namespace
 
-Inputs identify_inputs(const std::string& command, const Settings& settings, const dist::Group& group) {
-  Inputs inputs{
+bool is_incidental(const std::string& key) {
+  constexpr std::array kKeys{"out",          "threads",    "device",       "timeout",        "corpus",
+                             "text.vectors", "split.file", "train.graphs", "train.bucket_kb"};
+  return key.starts_with("checkpoint.") || std::ranges::count(kKeys, key) > 0;
+}
+
+std::map<std::string, std::string> input_files(const Settings& settings) {
+  std::map<std::string, std::string> files{
       {"corpus", settings.corpus}, {"text.vectors", settings.model.text.vectors}, {"split.file", settings.split.file}};
-  std::erase_if(inputs, [](const auto& input) { return input.second.empty(); });
+  std::erase_if(files, [](const auto& file) { return file.second.empty(); });
+  return files;
+}
+
+Inputs identify_inputs(const std::string& command, const Settings& settings, const dist::Group& group) {
+  Inputs inputs = input_files(settings);
   for (auto& input : inputs) input.second = group.from_first([&] { return base::checksum(input.second); });
   inputs["command"] = command;
   return inputs;
@@ -91,20 +95,29 @@ Folder::Folder(const Settings& settings, const Inputs& inputs, dist::Group group
     fs::create_directories(path_, problem);
     if (problem) throw InputError("{}: cannot make the run's folder: {}", path_.string(), problem.message());
     // A finished run is only read, so it needs no claim.
-    if (!fs::exists(path_ / "metrics.json")) claim_.emplace(path_);
+    if (!fs::exists(path_ / "metrics.json")) claim_ = &own_claim_.emplace(path_);
     require_usable(path_, settings, inputs);
-    finished_ = fs::exists(path_ / "metrics.json");
-    if (!finished_) {
-      if (!fs::exists(path_ / "inputs.json"))
-        base::write_file(path_ / "inputs.json", nlohmann::json(inputs).dump(2) + "\n");
-      base::write_file(path_ / "config.yaml", base::to_yaml(settings.resolved()));
-    }
   }
-  finished_ = group_.max(finished_ ? 1 : 0) > 0;
+  begin(settings, inputs);
+}
+
+Folder::Folder(const Settings& settings, const Inputs& inputs, dist::Group group, const checkpoint::Claim* claim)
+    : path_(settings.out), group_(std::move(group)), claim_(claim) {
+  begin(settings, inputs);
+}
+
+void Folder::begin(const Settings& settings, const Inputs& inputs) {
+  finished_ = group_.max(group_.rank() == 0 && fs::exists(path_ / "metrics.json") ? 1 : 0) > 0;
+  if (group_.rank() == 0 && !finished_) {
+    // What applies a model checks its inputs against these.
+    if ((own_claim_ || settings.outputs.model) && !fs::exists(path_ / "inputs.json"))
+      base::write_file(path_ / "inputs.json", nlohmann::json(inputs).dump(2) + "\n");
+    base::write_file(path_ / "config.yaml", base::to_yaml(settings.resolved()));
+  }
 }
 
 void Folder::verify_claim() const {
-  if (claim_) claim_->verify();
+  if (claim_ != nullptr) claim_->verify();
   group_.barrier();
 }
 
@@ -112,12 +125,13 @@ void Folder::attempt(const std::function<void()>& work) {
   try {
     group_.together(work);
   } catch (const Error&) {
-    if (claim_ && claim_->is_held() && !holds_results(path_)) {
+    if (own_claim_ && own_claim_->is_held() && !holds_results(path_)) {
       std::error_code ignored;
       for (const char* name : kResults) fs::remove(path_ / name, ignored);
       for (const char* name : kBeginnings) fs::remove_all(path_ / name, ignored);
       fs::remove(path_ / "inputs.json", ignored);
-      claim_.reset();
+      claim_ = nullptr;
+      own_claim_.reset();
       fs::remove(path_, ignored);
     }
     throw;

@@ -13,6 +13,11 @@ namespace hearsay::run {
 /// What a run is made from, besides its settings: the command, and the checksum of each input file, by its key.
 using Inputs = std::map<std::string, std::string>;
 
+/// Whether a key changes only where and how fast a run goes. Input files count by checksum, not by path.
+bool is_incidental(const std::string& key);
+
+/// The path of each input file, by its key.
+std::map<std::string, std::string> input_files(const Settings& settings);
 /// Collective.
 Inputs identify_inputs(const std::string& command, const Settings& settings, const dist::Group& group);
 
@@ -21,6 +26,8 @@ class Folder {
  public:
   /// Refuses a folder that holds a different run, or that another job is writing.
   Folder(const Settings& settings, const Inputs& inputs, dist::Group group);
+  /// A trial's folder, whose name says which run it holds. The sweep has claimed it, on rank 0.
+  Folder(const Settings& settings, const Inputs& inputs, dist::Group group, const checkpoint::Claim* claim);
 
   base::Path operator/(const std::string& name) const { return path_ / name; }
   bool is_finished() const { return finished_; }
@@ -33,9 +40,12 @@ class Folder {
   void finish(const std::string& metrics) const;
 
  private:
+  void begin(const Settings& settings, const Inputs& inputs);
+
   base::Path path_;
   dist::Group group_;
-  std::optional<checkpoint::Claim> claim_;
+  std::optional<checkpoint::Claim> own_claim_;
+  const checkpoint::Claim* claim_ = nullptr;
   bool finished_ = false;
 };
 

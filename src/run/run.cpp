@@ -7,6 +7,7 @@
 #include "eval/baselines.h"
 #include "run/data.h"
 #include "run/outputs.h"
+#include "run/stages.h"
 #include "train/loop.h"
 
 namespace hearsay::run {
@@ -21,10 +22,17 @@ struct Job {
         inputs(identify_inputs(command, settings, group)),
         resources(dist::Resources::acquire(settings.dist, group)) {}
 
+  Job(const Trial& of_sweep, const Settings& settings, const dist::Group& group)
+      : corpus(open_corpus(settings, group)),
+        inputs(of_sweep.inputs),
+        resources(dist::Resources::acquire(settings.dist, group)),
+        trial(&of_sweep) {}
+
   /// Calls `work(folder, record)` unless the run is finished.
   template <class Work>
   void in_folder(const Settings& settings, Work work) const {
-    Folder folder(settings, inputs, resources.group);
+    Folder folder = trial != nullptr ? Folder(settings, inputs, resources.group, trial->claim)
+                                     : Folder(settings, inputs, resources.group);
     if (folder.is_finished()) return base::note("{}: this run is already finished", settings.out);
     folder.attempt([&] { work(folder, Record{inputs, resources, clock}); });
   }
@@ -37,7 +45,12 @@ struct Job {
   corpus::Corpus corpus;
   Inputs inputs;
   dist::Resources resources;
+  /// Null for a run on its own.
+  const Trial* trial = nullptr;
 };
+
+/// A paused run's best epoch so far. Nothing if the run went on to its end.
+using Interim = std::optional<train::Epoch>;
 
 /// Resumes from the folder's last checkpoint, if it has one.
 checkpoint::Keeper keep(const Folder& folder, const Settings& settings, const Job& job, checkpoint::Persist persist) {
@@ -47,11 +60,13 @@ checkpoint::Keeper keep(const Folder& folder, const Settings& settings, const Jo
   return keeper;
 }
 
-void export_embedding(const embed::MetaPath2Vec& embedding, const Job& job, const Folder& folder, Record& record) {
+void export_embedding(const embed::MetaPath2Vec& embedding, const Settings& settings, const Job& job,
+                      const Folder& folder, Record& record) {
+  record.embedding = &embedding.effort();
+  if (!settings.outputs.embeddings) return;
   folder.verify_claim();
   embed::export_vectors(folder / "embeddings.h5", embedding.vectors(), embedding.effort().walk_steps, embedding.graph(),
                         job.corpus);
-  record.embedding = &embedding.effort();
 }
 
 /// A fold keeps its probabilities, so that a later job can pool them.
@@ -63,32 +78,57 @@ checkpoint::Persist stored(metrics::Probabilities& probabilities) {
 }
 
 models::Task task_of(const split::Split& split, const Settings& settings, const Job& job) {
-  return {job.corpus, split.blinded(), settings.seed, settings.train.epochs, job.resources};
+  models::Task task{job.corpus, split.blinded(), settings.seed, settings.train.epochs, job.resources};
+  if (job.trial != nullptr) task.shared = share_stages(job.trial->shared, settings, job.inputs, job.resources);
+  return task;
 }
 
 /// A fold keeps its baselines' answers too.
-std::map<std::string, Predictions> baselines_on(const split::Split& split, const Settings& settings, const Job& job) {
+std::map<std::string, Predictions> baselines_on(
+    const split::Split& split, const Settings& settings, const Job& job, const checkpoint::Pause& pause = [] {}) {
   const base::Path kept = base::Path(settings.out) / "baselines";
   eval::Baselines baselines;
   const auto persist = [&](checkpoint::Archive& archive) { baselines.persist(archive); };
   if (job.resources.group.max(checkpoint::is_complete(kept) ? 0 : 1) == 0) {
     checkpoint::load(kept, persist);
   } else {
-    baselines = eval::Baselines::fit(task_of(split, settings, job), Predictions::wanted(split));
-    if (settings.split.fold) checkpoint::save(kept, job.resources.group, persist);
+    const models::Task task = task_of(split, settings, job);
+    const auto fit = [&] { baselines = eval::Baselines::fit(task, Predictions::wanted(split)); };
+    task.shared.obtain(checkpoint::Stage::kBaselines, fit, persist, pause);
+    if (settings.split.fold && job.trial == nullptr) checkpoint::save(kept, job.resources.group, persist);
   }
   std::map<std::string, Predictions> predictions;
   for (const auto& [name, answer] : baselines.answers) predictions[name] = Predictions::of(split, answer);
   return predictions;
 }
 
+/// Trials that begin together also end together, and would then all wait for the one that fits the baselines.
+void provide_baselines(const split::Split& split, const models::Task& task) {
+  eval::Baselines baselines;
+  task.shared.provide(
+      checkpoint::Stage::kBaselines, [&] { baselines = eval::Baselines::fit(task, Predictions::wanted(split)); },
+      [&](checkpoint::Archive& archive) { baselines.persist(archive); });
+}
+
 std::unique_ptr<models::Estimator> make_estimator(const models::Task& task, const Settings& settings,
-                                                  const Folder& folder) {
+                                                  const Folder& folder, train::Loop::Observer after_epoch) {
   models::Learner learner = settings.model.recipe->prepare(task, settings.model);
   auto* model = std::get_if<std::unique_ptr<models::Model>>(&learner);
   if (model == nullptr) return std::get<std::unique_ptr<models::Estimator>>(std::move(learner));
   return std::make_unique<train::Loop>(std::move(*model), task, settings.train, folder / "prepared",
-                                       [&](const train::History& history) { log_epoch(history, settings, folder); });
+                                       std::move(after_epoch));
+}
+
+/// Leaves the loop between two epochs, where its state is whole.
+struct Paused : std::exception {};
+
+Interim interim_of(const train::History& history, const Settings& settings, const Job& job) {
+  const auto epochs = job.trial != nullptr ? job.trial->pause_after : std::nullopt;
+  if (!epochs || history.size() < *epochs) return std::nullopt;
+  // A checkpoint may be further on.
+  train::History first(settings.train);
+  for (const train::Epoch& epoch : std::span(history.epochs()).first(*epochs)) first.add(epoch);
+  return first.is_finished() ? Interim() : first.epochs()[first.best()];
 }
 
 void save_model(models::Estimator& estimator, const models::Task& task, const Settings& settings,
@@ -101,53 +141,94 @@ void save_model(models::Estimator& estimator, const models::Task& task, const Se
   folder.write("model/config.yaml", [&] { return base::to_yaml(settings.resolved()); });
 }
 
-void train_on(const split::Split& split, const Settings& settings, const Job& job, const Folder& folder,
-              Record record) {
+Interim train_on(const split::Split& split, const Settings& settings, const Job& job, const Folder& folder,
+                 Record record) {
   base::note("split: {} training, {} validation, {} test and {} unlabelled stories", split.rows(Part::kTrain).size(),
              split.rows(Part::kValidation).size(), split.rows(Part::kTest).size(), split.rows(Part::kNone).size());
   if (settings.outputs.split) folder.write("split.csv", [&] { return split_csv(split); });
   const models::Task task = task_of(split, settings, job);
-  const auto estimator = make_estimator(task, settings, folder);
+  provide_baselines(split, task);
+  Interim interim;
+  const auto estimator = make_estimator(task, settings, folder, [&](const train::History& history) {
+    log_epoch(history, settings, folder);
+    interim = interim_of(history, settings, job);
+    if (interim) throw Paused();
+  });
+  const auto* loop = dynamic_cast<const train::Loop*>(estimator.get());
   checkpoint::Keeper keeper =
       keep(folder, settings, job, [&](checkpoint::Archive& archive) { estimator->persist(archive); });
 
-  record.measure([&] { estimator->fit([&] { keeper.pause(); }); });
+  const auto pause = [&] { keeper.pause(); };
+  if (loop != nullptr) interim = interim_of(loop->history(), settings, job);
+  try {
+    if (!interim) record.measure([&] { estimator->fit(pause); });
+  } catch (const Paused&) {
+    keeper.save_now();
+  }
+  if (interim) return interim;
 
   metrics::Probabilities probabilities = estimator->predict(Predictions::wanted(split));
   const auto predictions = Predictions::of(split, probabilities);
   folder.write("predictions.csv", [&] { return predictions.csv(); });
   if (settings.split.fold) checkpoint::save(folder / "probabilities", job.resources.group, stored(probabilities));
   if (settings.outputs.model) save_model(*estimator, task, settings, folder);
-  if (const auto* loop = dynamic_cast<const train::Loop*>(estimator.get())) {
+  if (loop != nullptr) {
     record.history = &loop->history();
-    if (const auto* embedding = loop->model().embedding()) export_embedding(*embedding, job, folder, record);
+    if (const auto* embedding = loop->model().embedding()) export_embedding(*embedding, settings, job, folder, record);
   }
   record.predictions = &predictions;
-  record.baselines = baselines_on(split, settings, job);
+  record.baselines = baselines_on(split, settings, job, pause);
   conclude(record, settings, job.corpus, folder);
+  return std::nullopt;
 }
 
-void train_folds(const std::vector<split::Split>& splits, const Settings& settings, const Job& job,
-                 const Folder& folder, Record record) {
+Interim train_folds(const std::vector<split::Split>& splits, const Settings& settings, const Job& job,
+                    const Folder& folder, Record record) {
   std::map<std::string, std::vector<Predictions>> baselines;
+  train::Epoch mean;
+  const auto add_to_mean = [&, folds = static_cast<double>(splits.size())](double loss, double accuracy, double f1) {
+    mean.validation_loss += loss / folds;
+    mean.validation_accuracy += accuracy / folds;
+    mean.validation_macro_f1 += f1 / folds;
+  };
   for (const split::Split& split : splits) {
     Settings own = settings;
-    own.split.fold = record.folds.size();
+    own.split.fold = &split - splits.data();
+    own.outputs.report = false;
     own.out = folder / "folds" / fmt::to_string(*own.split.fold);
     base::note("fold {} of 0 to {}", *own.split.fold, splits.size() - 1);
+    Interim interim;
     job.in_folder(own, [&](const Folder& inner, const Record& begun) {
-      train_on(split, own, job, inner, {begun.inputs, begun.resources});
+      interim = train_on(split, own, job, inner, {begun.inputs, begun.resources});
     });
+    if (interim) {
+      add_to_mean(interim->validation_loss, interim->validation_accuracy, interim->validation_macro_f1);
+      continue;
+    }
     metrics::Probabilities probabilities;
     checkpoint::load(base::Path(own.out) / "probabilities", stored(probabilities));
     record.folds.push_back(Predictions::of(split, probabilities));
+    const metrics::Scores scores = record.folds.back().score(Part::kValidation);
+    add_to_mean(scores.loss, scores.accuracy, scores.macro_f1);
     for (auto& [name, predictions] : baselines_on(split, own, job)) baselines[name].push_back(std::move(predictions));
   }
+  if (record.folds.size() < splits.size()) return mean;
   const auto pooled = Predictions::pool(record.folds);
   folder.write("predictions.csv", [&] { return pooled.without(Part::kValidation).csv(); });
   record.predictions = &pooled;
   for (const auto& [name, folds] : baselines) record.baselines[name] = Predictions::pool(folds);
   conclude(record, settings, job.corpus, folder);
+  return std::nullopt;
+}
+
+Interim train_all(const Settings& settings, const Job& job) {
+  Interim interim;
+  job.in_folder(settings, [&](const Folder& folder, const Record& record) {
+    const auto splits = make_splits(job.corpus, settings);
+    interim = splits.size() == 1 ? train_on(splits[0], settings, job, folder, record)
+                                 : train_folds(splits, settings, job, folder, record);
+  });
+  return interim;
 }
 
 /// An embedding needs no labels, unless held-out stories must be kept out of it.
@@ -166,12 +247,12 @@ std::vector<Part> parts_for_embedding(const corpus::Corpus& corpus, const Settin
 std::string train(const Settings& settings, const dist::Group& group) {
   checkpoint::catch_stop_signals();
   const Job job("train", settings, group);
-  job.in_folder(settings, [&](const Folder& folder, const Record& record) {
-    const auto splits = make_splits(job.corpus, settings);
-    splits.size() == 1 ? train_on(splits[0], settings, job, folder, record)
-                       : train_folds(splits, settings, job, folder, record);
-  });
+  train_all(settings, job);
   return job.summary(settings);
+}
+
+std::optional<train::Epoch> train_trial(const Settings& settings, const Trial& trial, const dist::Group& group) {
+  return train_all(settings, Job(trial, settings, group));
 }
 
 std::string embed(const Settings& settings, const dist::Group& group) {
@@ -187,7 +268,7 @@ std::string embed(const Settings& settings, const dist::Group& group) {
     checkpoint::Keeper keeper =
         keep(folder, settings, job, [&](checkpoint::Archive& archive) { embedding.persist(archive); });
     record.measure([&] { embedding.train_until(own.epochs, [&] { keeper.pause(); }); });
-    export_embedding(embedding, job, folder, record);
+    export_embedding(embedding, settings, job, folder, record);
     folder.finish(record.json());
   });
   return job.summary(settings);

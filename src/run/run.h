@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "run/settings.h"
+#include "run/folder.h"
+#include "train/history.h"
 
 namespace hearsay::run {
 
@@ -13,5 +15,19 @@ namespace hearsay::run {
 std::string train(const Settings& settings, const dist::Group& group);
 /// MetaPath2Vec alone.
 std::string embed(const Settings& settings, const dist::Group& group);
+
+/// What a sweep gives one of its trials.
+struct Trial {
+  Inputs inputs;
+  /// Where the trials keep the work that they share.
+  base::Path shared;
+  /// On rank 0, the claim on `settings.out`.
+  const checkpoint::Claim* claim = nullptr;
+  /// Saves and returns after so many epochs, if the model would train for more.
+  std::optional<int64_t> pause_after;
+};
+
+/// Collective. The same run as train(). If it has paused, returns its best epoch so far; with folds, their mean.
+std::optional<train::Epoch> train_trial(const Settings& settings, const Trial& trial, const dist::Group& group);
 
 }  // namespace hearsay::run

@@ -30,7 +30,15 @@ std::vector<T> read_list(const base::H5File& file, const std::string& name, int6
 
 RecordStore::RecordStore(const base::Path& folder, const models::Task& task, const models::Model& model,
                          int64_t cache_bytes)
-    : folder_(folder), cache_room_(cache_bytes) {
+    : folder_(task.shared.folder(checkpoint::Stage::kRecords).value_or(folder)), cache_room_(cache_bytes) {
+  const auto persist = [&](checkpoint::Archive& archive) {
+    archive.integers("costs", costs_);
+    archive.integers("firsts", firsts_);
+  };
+  task.shared.obtain(checkpoint::Stage::kRecords, [&] { write(task, model); }, persist);
+}
+
+void RecordStore::write(const models::Task& task, const models::Model& model) {
   const dist::Group& group = task.resources.group;
   const auto [begin, end] = group.share(task.corpus.counts().stories);
   base::Progress progress("preparing", "stories", end - begin);

@@ -17,7 +17,7 @@ class RecordStore {
  public:
   static constexpr int64_t kCacheBytes = 256 << 20;
 
-  /// Collective. `folder` must be one that all ranks share.
+  /// Collective. `folder` must be one that all ranks share. A trial of a sweep uses the sweep's store instead.
   RecordStore(const base::Path& folder, const models::Task& task, const models::Model& model,
               int64_t cache_bytes = kCacheBytes);
 
@@ -27,6 +27,7 @@ class RecordStore {
   std::shared_ptr<const models::Record> read(corpus::Row story);
 
  private:
+  void write(const models::Task& task, const models::Model& model);
   base::Path path_of(int64_t rank) const;
 
   base::Path folder_;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <yaml-cpp/yaml.h>
+
+#include <string>
+#include <string_view>
+
+#include "base/document.h"
+#include "base/files.h"
+
+// The steps of load_document, for files that hold more than settings.
+namespace hearsay::base::yaml {
+
+/// The source of overrides.
+constexpr std::string_view kCommandLine = "command line";
+
+/// `source:line`.
+std::string place(std::string_view source, const YAML::Mark& mark);
+/// The map that a file holds.
+YAML::Node parse_file(const std::string& text, std::string_view source);
+/// The two sides of `key=value`.
+std::pair<std::string, YAML::Node> parse_override(const std::string& text);
+
+/// Adds the settings that `node` gives at or below `key`. Refuses one that `out` has already.
+void flatten(const YAML::Node& node, const std::string& key, const std::string& origin, std::string_view source,
+             Document& out, int depth = 0);
+/// Reads a preset, or a file that is named relative to `folder`, and follows its `extends:`.
+Document load(const std::string& name, const Path& folder, int depth = 0);
+
+}  // namespace hearsay::base::yaml

@@ -1,0 +1,84 @@
+#include "run/stages.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/built_in.h"
+#include "base/text.h"
+
+namespace hearsay::run {
+namespace {
+
+using checkpoint::Stage;
+
+/// A stage depends on every setting and input file but those listed, so a new key costs time until it is listed, and
+/// never gives a stale result. A word that ends in a dot stands for a section, without `model.kind`.
+struct Rule {
+  Stage stage;
+  std::string_view name;
+  std::vector<std::string_view> irrelevant;
+
+  bool depends_on(std::string_view key) const {
+    return std::ranges::none_of(irrelevant, [&](std::string_view word) {
+      return key == word || (word.ends_with('.') && key.starts_with(word) && key != "model.kind");
+    });
+  }
+};
+
+/// These shape a network and its training, but not what it reads.
+const std::string kNetwork =
+    "seed train. embed. model.dropout model.word_dimensions model.windows model.filters model.reply_heads "
+    "model.reply_head_width model.gate_bias model.node_dimensions model.graph_heads model.graph_head_width "
+    "model.graph_width model.graph_slope model.graph_dropout model.edge_dropout model.hidden";
+const std::string kNetworkAndGraph = kNetwork + " graph. model.max_spreaders";
+
+const std::vector<Rule> kRules{
+    {Stage::kVocabulary, "vocabulary", base::words(kNetworkAndGraph)},
+    {Stage::kRecords, "records", base::words(kNetwork)},
+    {Stage::kEmbedding, "embedding", base::words("train. text. model. embed.coupling")},
+    {Stage::kBaselines, "baselines", base::words("seed train. text. graph. embed. model. model.kind")}};
+
+bool has_stage(const base::Document& resolved, Stage stage) {
+  const std::string& kind = resolved.at("model.kind").items[0];
+  if (stage == Stage::kEmbedding) return kind == "mglan" && resolved.at("embed.coupling").items[0] != "alternate";
+  return stage == Stage::kBaselines || (kind != "linear" && kind != "best");
+}
+
+std::string digest(const base::Document& resolved, const Inputs& inputs, const Rule& rule, std::string text = "") {
+  for (const auto& [key, entry] : resolved) {
+    if (!rule.depends_on(key) || (is_incidental(key) && !inputs.contains(key))) continue;
+    text += key;
+    for (const std::string& item : inputs.contains(key) ? std::vector{inputs.at(key)} : entry.items) {
+      fmt::format_to(std::back_inserter(text), " {}:{}", item.size(), item);
+    }
+    text += '\n';
+  }
+  return fmt::format("{:016x}", base::hash(text));
+}
+
+}  // namespace
+
+std::string fingerprint(const base::Document& resolved, const Inputs& inputs) { return digest(resolved, inputs, {}); }
+
+std::map<Stage, std::string> name_stages(const base::Document& resolved, const Inputs& inputs) {
+  std::map<Stage, std::string> names;
+  for (const Rule& rule : kRules) {
+    if (!has_stage(resolved, rule.stage)) continue;
+    // Another build may compute a stage differently.
+    names[rule.stage] = fmt::format("{}-{}", rule.name, digest(resolved, inputs, rule, base::version() + base::commit()));
+  }
+  return names;
+}
+
+checkpoint::Shared share_stages(const base::Path& folder, const Settings& settings, const Inputs& inputs,
+                                const dist::Resources& resources) {
+  std::map<Stage, base::Path> folders;
+  for (const auto& [stage, name] : name_stages(settings.resolved(), inputs)) folders[stage] = folder / name;
+  // An embedding on one thread must be the very one that a run alone would make, and that depends on the ranks.
+  if (folders.contains(Stage::kEmbedding) && resources.group.max(resources.threads) == 1 && resources.device.is_cpu()) {
+    folders[Stage::kEmbedding] += fmt::format("-on-{}", resources.group.size());
+  }
+  return {std::move(folders), resources.group};
+}
+
+}  // namespace hearsay::run
