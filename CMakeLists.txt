@@ -31,7 +31,7 @@ list(FILTER library_sources EXCLUDE REGEX "_cuda\\.cpp$")
 add_library(hearsay STATIC ${library_sources} ${built_in_source})
 target_include_directories(hearsay PUBLIC src)
 target_link_libraries(hearsay PUBLIC hearsay-dependencies)
-set(own_targets hearsay hearsay-cli)
+set(own_targets hearsay hearsay-commands)
 if(HEARSAY_CUDA)
   include(cmake/cuda.cmake)
 else()
@@ -43,10 +43,16 @@ endif()
 add_library(hearsay-whole INTERFACE)
 target_link_libraries(hearsay-whole INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,hearsay>)
 
+# The command line, main() included, is a library too, so that another project can link it with models of its own.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(hearsay-cli ${cli_sources})
+add_library(hearsay-commands STATIC ${cli_sources})
+target_link_libraries(hearsay-commands PRIVATE hearsay-whole CLI11::CLI11)
+add_executable(hearsay-cli $<TARGET_OBJECTS:hearsay-commands>)
 set_target_properties(hearsay-cli PROPERTIES OUTPUT_NAME hearsay)
-target_link_libraries(hearsay-cli PRIVATE hearsay-whole CLI11::CLI11)
+target_link_libraries(hearsay-cli PRIVATE hearsay-whole)
+add_dependencies(hearsay-cli hearsay-commands)
+
+include(cmake/install.cmake)
 
 if(HEARSAY_DEVELOP)
   # The compiler of a lean build is the node's, whose warnings we have not seen.

@@ -33,6 +33,9 @@ list(APPEND own_targets hearsay-cuda)
 
 target_sources(hearsay PRIVATE $<TARGET_OBJECTS:hearsay-cuda>)
 target_link_libraries(hearsay PUBLIC ${TORCH_CUDA_LIBRARY} ${TORCH_C10_CUDA_LIBRARY})
+# A project that links the installed library need not enable CUDA, so it is told the runtime too.
+find_library(CUDA_RUNTIME_LIBRARY cudart HINTS ${torch_lib} ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
+set(cuda_libraries "${TORCH_CUDA_LIBRARY} ${TORCH_C10_CUDA_LIBRARY} ${CUDA_RUNTIME_LIBRARY}")
 # The prefix may hold a LibTorch without CUDA under the same names, so the order is not left to CMake.
 list(APPEND CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES ${torch_lib})
 target_link_options(hearsay PUBLIC LINKER:-rpath,${torch_lib})

@@ -3,19 +3,21 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 cache=$(realpath -m "${HEARSAY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hearsay}")
+envs=$cache/envs
 
-say() { echo "hearsay: $*" >&2; }
+# shellcheck source=launch/ranks.sh
+source "$root/launch/ranks.sh"
 
 # An environment is named after its file's contents, so a changed pin makes a new one and checkouts can share them.
-prefix_of() { echo "$cache/envs/$(sha256sum <"$1" | cut -c1-12)"; }
+prefix_of() { echo "$envs/$(sha256sum <"$1" | cut -c1-12)"; }
 
 # With the site's MPI the environment has none, so that neither can be loaded in place of the other.
 libraries=$root/environment.yml
 case ${HEARSAY_MPI:-} in
   "" | conda) ;;
   system)
-    mkdir -p "$cache/envs"
-    libraries=$cache/envs/without-mpi-$(basename "$(prefix_of "$libraries")").yml
+    mkdir -p "$envs"
+    libraries=$envs/without-mpi-$(basename "$(prefix_of "$libraries")").yml
     [[ -e $libraries ]] || { grep -v openmpi "$root/environment.yml" >"$libraries.$$" && mv "$libraries.$$" "$libraries"; }
     ;;
   *) say "HEARSAY_MPI takes system or conda, not \"$HEARSAY_MPI\"" && exit 2 ;;
@@ -40,6 +42,15 @@ if uses_site_mpi; then
   build+=-site-mpi
   site_mpicc=$(type -P mpicc) || { say "HEARSAY_MPI=system needs mpicc on PATH; load your MPI's module" && exit 2; }
 fi
+
+case ${HEARSAY_SANITIZE:-} in
+  "") sanitizers="" ;;
+  # Checks of virtual calls are slow to compile.
+  address) sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize=vptr -D_GLIBCXX_ASSERTIONS" ;;
+  thread) sanitizers=-fsanitize=thread ;;
+  *) say "HEARSAY_SANITIZE takes address or thread, not \"$HEARSAY_SANITIZE\"" && exit 2 ;;
+esac
+build+=${HEARSAY_SANITIZE:+-$HEARSAY_SANITIZE}
 
 download_micromamba() {
   local platform sum archive=$cache/micromamba.tar.bz2
@@ -66,7 +77,7 @@ install_environment() {
   local target installer
   target=$(prefix_of "$1")
   [[ -e $target/.complete ]] && return
-  mkdir -p "$cache/envs"
+  mkdir -p "$envs" "$cache"
   (
     flock 9
     [[ -e $target/.complete ]] && exit
@@ -76,13 +87,13 @@ install_environment() {
     fi
     say "installing ${1#"$root"/} into $target"
     rm -rf "$target"
-    if ! MAMBA_ROOT_PREFIX=$cache/mamba CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    if ! MAMBA_ROOT_PREFIX=$cache/mamba CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true CONDA_ALLOW_SOFTLINKS=false \
       "$installer" env create -q -p "$target" -f "$1" >"$target.log" 2>&1; then
       cat "$target.log" >&2
       exit 1
     fi
     touch "$target/.complete"
-  ) 9>"$cache/envs/lock"
+  ) 9>"$envs/lock"
 }
 
 # A compiler that reads LibTorch's headers needs up to 2 GB.
@@ -115,6 +126,9 @@ configure() {
   # The site's MPI may need a later C library than the compiler's, and must find its own dependencies, not ours.
   uses_site_mpi && options+=(-DMPI_C_COMPILER="$site_mpicc"
     -DCMAKE_EXE_LINKER_FLAGS="-Wl,--allow-shlib-undefined -Wl,--enable-new-dtags")
+  # Instrumented code sets off warnings that are false.
+  [[ -z $sanitizers ]] || options+=(-DCMAKE_BUILD_TYPE=Sanitize
+    -DCMAKE_CXX_FLAGS="-O1 -DNDEBUG -w -fno-omit-frame-pointer -fno-sanitize-recover=all $sanitizers")
   cmake --fresh -S "$root" -B "$build" -G Ninja --log-level=WARNING "${options[@]}"
 }
 
@@ -123,9 +137,9 @@ build_targets() {
   [[ $flavour == cpu ]] || require_usable_card
   install_libraries
   mkdir -p "$build"
+  local -x PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   (
     flock 9
-    export PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
     touch "$build/started"
     if [[ ! -e $build/build.ninja || $(cat "$build/recipe" 2>/dev/null) != "$recipe" ]]; then
       rm -f "$build"/{recipe,built}
@@ -148,6 +162,3 @@ install_tools() {
   install_environment "$root/tests/environment.yml"
   export HEARSAY_BUILD=$build HEARSAY_TOOLS=$tools
 }
-
-# shellcheck source=launch/ranks.sh
-source "$root/launch/ranks.sh"

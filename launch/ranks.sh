@@ -1,5 +1,8 @@
 # shellcheck shell=bash disable=SC2154
-# Starts ranks, and passes signals and the exit status between them and the caller. Part of common.sh.
+# Starts ranks, and passes signals and the exit status between them and the caller. Part of common.sh, and of an
+# installed hearsay. It needs only $prefix, the environment of the libraries.
+
+say() { echo "hearsay: $*" >&2; }
 
 # supervise STARTER ARGS...: runs mpirun or srun, and returns its status.
 #
@@ -37,8 +40,8 @@ run_ranks() {
     supervise srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=60 -n "$@"
     return
   fi
-  uses_site_mpi && mpirun=mpirun
-  if ! uses_site_mpi || [[ $(mpirun --version 2>&1) == *"Open MPI"* ]]; then
+  [[ -x $mpirun ]] || mpirun=mpirun
+  if [[ $mpirun == /* || $(mpirun --version 2>&1) == *"Open MPI"* ]]; then
     flags=(--allow-run-as-root --oversubscribe --bind-to none)
     # On one node, probing for networks only costs a second.
     ((${SLURM_JOB_NUM_NODES:-1} > 1)) || flags+=(--mca pml ob1 --mca btl "self,vader")
@@ -53,4 +56,11 @@ launch() {
   [[ $1 == -n ]] || exec "$@"
   run_ranks "${@:2}"
   exit
+}
+
+# launch_program PROGRAM [-n RANKS] ARGS...: takes a user's arguments, and does not return.
+launch_program() {
+  [[ ${2:-} == -n ]] || launch "$@"
+  [[ ${3:-} =~ ^[1-9][0-9]*$ ]] || { say "-n takes a number of ranks, not \"${3:-}\"" && exit 2; }
+  launch -n "$3" "$1" "${@:4}"
 }

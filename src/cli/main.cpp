@@ -11,6 +11,15 @@
 namespace hearsay::cli {
 namespace {
 
+constexpr const char* kExamples = R"(Examples:
+  hearsay synth demo -o demo.h5                        A generated corpus, to try things on
+  hearsay train demo corpus=demo.h5 out=run
+  hearsay import tables my-data -o mine.h5             Your own CSV, JSON Lines or Parquet files
+  hearsay -n 4 train mglan corpus=mine.h5 out=mine     On four ranks; mpirun and srun work too
+  hearsay predict mine new.h5 -o labels.csv
+
+`hearsay COMMAND --help` lists a command's options, and `hearsay settings` every key=value.)";
+
 std::map<std::string, std::unique_ptr<Command>>& commands() {
   static std::map<std::string, std::unique_ptr<Command>> by_name;
   return by_name;
@@ -27,6 +36,9 @@ void dispatch(int argc, char** argv, const dist::Group& world) {
   CLI::App app("Trains, compares and applies graph models that detect rumours and fake news.", "hearsay");
   app.set_version_flag("--version", fmt::format("hearsay {} ({})", base::version(), base::commit()));
   app.require_subcommand(1);
+  app.footer(kExamples);
+  // A command that is wrapped cannot be pasted.
+  app.get_formatter()->enable_footer_formatting(false);
   for (const auto& [name, command] : commands()) {
     const auto description = command->describe();
     Arguments arguments(*app.add_subcommand(name, description.summary)->footer("Example: " + description.example));

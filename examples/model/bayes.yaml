@@ -1,0 +1,3 @@
+model:
+  kind: bayes
+  smoothing: 0.5

@@ -1,0 +1,60 @@
+"""Every version opens what earlier ones wrote. tests/fixtures/make says how the archives were made."""
+
+import json
+import re
+import tarfile
+
+import pytest
+from runs import Run
+from support import ROOT, hearsay
+
+ARCHIVES = {path.name.removesuffix(".tar.xz"): path for path in sorted(ROOT.glob("tests/fixtures/*.tar.xz"))}
+RELEASED = "b49d478"
+
+
+def finished_runs():
+    for name, path in ARCHIVES.items():
+        with tarfile.open(path) as archive:
+            yield from [(name, run) for run in re.findall(r"^(\S+)/model$", "\n".join(archive.getnames()), re.M)]
+
+
+@pytest.fixture(scope="module")
+def kept(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fixtures")
+    for name, path in ARCHIVES.items():
+        with tarfile.open(path) as archive:
+            archive.extractall(folder / name, filter="data")
+    return folder
+
+
+def train_again(folder, run, ranks=None):
+    words = [folder / run / "config.yaml", f"corpus={folder}/corpus.h5", f"out={folder / run}"]
+    return hearsay("train", *words, ranks=ranks)
+
+
+def probabilities(rows):
+    return {(row["id"], key): float(value) for row in rows for key, value in row.items() if key.startswith("p_")}
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_a_corpus_holds_what_it_held(kept, name):
+    then = json.loads((kept / name / "inspect.json").read_text())
+    now = json.loads(hearsay("inspect", kept / name / "corpus.h5", "--json").stdout)
+    del then["warnings"]
+    assert {key: now[key] for key in then} == then
+
+
+@pytest.mark.parametrize(("name", "run"), list(finished_runs()))
+def test_a_finished_run_is_still_finished(kept, name, run):
+    before = Run(kept / name / run).metrics
+    assert "already finished" in train_again(kept / name, run).stderr
+    assert Run(kept / name / run).metrics == before
+
+
+def test_an_unfinished_run_ends_as_its_twin_did(kept):
+    folder = kept / RELEASED
+    log = train_again(folder, "unfinished", ranks=2).stderr
+    assert "resuming from" in log and "epoch 1:" not in log
+    resumed, twin = Run(folder / "unfinished"), Run(folder / "twin")
+    assert resumed.parts() == twin.parts()
+    assert probabilities(resumed.rows()) == pytest.approx(probabilities(twin.rows()), abs=0.01)
