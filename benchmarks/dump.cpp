@@ -15,7 +15,7 @@
 #include "base/tensors.h"
 #include "dist/world.h"
 #include "run/data.h"
-#include "train/adam.h"
+#include "train/optimiser.h"
 #include "train/passes.h"
 
 namespace hearsay {
@@ -79,9 +79,9 @@ void dump_step(const run::Settings& settings, const models::Task& task, const ba
   const base::Random noise(task.seed, base::Purpose::kDropout);
   const train::Passes passes(*model, task, settings.train);
   if (after_epoch) {
-    train::Adam adam(*model, settings.train.weight_decay);
+    train::Optimiser optimiser(*model, settings.train);
     train::Feed feed(store, *model, task.resources, stories, settings.train.batch, noise);
-    while (const auto portion = feed.next()) adam.step(passes.backward(*portion), settings.train.lr);
+    while (const auto portion = feed.next()) optimiser.step(passes.backward(*portion), settings.train.lr);
   }
   stories.resize(std::min(std::ssize(stories), settings.train.batch));
   train::Feed feed(store, *model, task.resources, stories, settings.train.batch, noise);

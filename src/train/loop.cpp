@@ -24,7 +24,7 @@ Loop::Loop(std::unique_ptr<models::Model> model, const models::Task& task, const
       after_epoch_(std::move(after_epoch)),
       store_(cache, task, *model_),
       passes_(*model_, task, settings),
-      adam_(*model_, settings.weight_decay),
+      optimiser_(*model_, settings),
       best_(*model_),
       history_(settings) {}
 
@@ -54,7 +54,7 @@ void Loop::train_epoch(const checkpoint::Pause& pause) {
     if (!std::isfinite(gradients.loss)) {
       throw Error("the loss is NaN or infinite at step {} of epoch {}; lower train.lr", step_ + 1, number + 1);
     }
-    adam_.step(gradients, epoch_.rate);
+    optimiser_.step(gradients, epoch_.rate);
     epoch_.loss += gradients.loss * static_cast<double>(portion->stories.size()) / static_cast<double>(stories.size());
     epoch_.seconds += clock.seconds();
     progress.reach(++step_);
@@ -87,7 +87,7 @@ metrics::Probabilities Loop::predict(std::span<const corpus::Row> stories) {
 
 void Loop::persist(checkpoint::Archive& archive) {
   model_->persist(archive);
-  adam_.persist(archive);
+  optimiser_.persist(archive);
   best_.persist(archive);
   history_.persist(archive);
   archive.number("epoch/step", step_);

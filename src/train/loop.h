@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "models/estimator.h"
-#include "train/adam.h"
 #include "train/history.h"
+#include "train/optimiser.h"
 #include "train/snapshot.h"
 
 namespace hearsay::train {
@@ -38,7 +38,7 @@ class Loop : public models::Estimator {
   Observer after_epoch_;
   RecordStore store_;
   Passes passes_;
-  Adam adam_;
+  Optimiser optimiser_;
   Snapshot best_;
   History history_;
   /// The epoch in progress, and its next step.

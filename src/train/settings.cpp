@@ -5,7 +5,9 @@ namespace hearsay::train {
 void Settings::declare(base::Schema& schema) {
   schema.add("train.epochs", epochs, {1, 1e5}, "Passes over the training stories");
   schema.add("train.batch", batch, {1}, "Stories in a step, over all ranks together");
-  schema.add("train.lr", lr, {1e-12, 1e38}, "Adam's first learning rate");
+  schema.add("train.optimiser", optimiser, {"adam", "sgd"}, "Adam, or stochastic gradient descent with momentum");
+  schema.add("train.lr", lr, {1e-12, 1e38}, "The first learning rate");
+  schema.add("train.momentum", momentum, {0, 0.999}, "The momentum of SGD, or the decay of Adam's first moment");
   schema.add("train.weight_decay", weight_decay, {0, 1}, "L2 penalty, added to the gradient");
   schema.add("train.label_smoothing", label_smoothing, {0, 0.9}, "Share of each label that is spread over all classes");
   schema.add("train.balanced", balanced, "Weighs each class in inverse proportion to its size");

@@ -6,6 +6,7 @@
 
 namespace hearsay::train {
 
+enum class Method { kAdam, kSgd };
 enum class Criterion { kMacroF1, kAccuracy, kLoss };
 enum class Precision { kFloat32, kBf16 };
 enum class Graphs { kAuto, kOn, kOff };
@@ -13,7 +14,9 @@ enum class Graphs { kAuto, kOn, kOff };
 struct Settings {
   int64_t epochs = 30;
   int64_t batch = 16;
+  Method optimiser = Method::kAdam;
   double lr = 1e-3;
+  double momentum = 0.9;
   double weight_decay = 0;
   double label_smoothing = 0;
   bool balanced = false;

@@ -1,0 +1,4 @@
+# SOMPS-Net with only its social interaction graphs.
+extends: somps
+model:
+  variant: sig

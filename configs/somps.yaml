@@ -1,0 +1,9 @@
+# SOMPS-Net, with settings that work. Give it text.vectors=GLOVE_FILE, or it trains word vectors of its own.
+cutoff_from: first_share
+model:
+  kind: somps
+  # In a thread, such as PHEME's, the source and its replies stand in for shares.
+  shares: [share, reply]
+train:
+  batch: 32
+  balanced: true

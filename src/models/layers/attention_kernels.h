@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+namespace hearsay::models {
+
+/// One story of a MeanAttention on the CPU.
+struct Attention {
+  int64_t length;
+  int64_t taken;
+  int64_t key_width;
+  int64_t value_width;
+  int64_t heads;
+  const float* queries;
+  const float* keys_values;
+  /// [length, taken, heads]: attend() leaves each softmax here, divided by the length.
+  float* weights;
+};
+
+// These add to their results.
+
+void attend(const Attention& attention, float* result);
+void back_through_attention(const Attention& attention, const float* of_result, float* of_queries,
+                            float* of_keys_values);
+
+}  // namespace hearsay::models

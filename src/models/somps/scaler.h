@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "checkpoint/archive.h"
+
+namespace hearsay::models::somps {
+
+/// Standardises rows in which NaN is missing. A row becomes its values, with 0 for the missing, and then a mark for
+/// each that is missing. A value or a mark that never varied in training stays 0, since its weights learnt nothing.
+class Scaler {
+ public:
+  /// The first `flags` columns are only centred: a rare flag would be dozens of deviations from its mean.
+  Scaler(int64_t columns, int64_t flags) : flags_(flags), sums_(columns * kMoments) {}
+
+  void observe(std::span<const float> rows);
+  /// Collective. Adds what the other ranks have observed.
+  void agree(const dist::Group& group);
+  void apply(std::span<const float> rows, float* out) const;
+
+  int64_t width() const { return 2 * columns(); }
+  void persist(checkpoint::Archive& archive, const std::string& name) { archive.reals(name, sums_); }
+
+ private:
+  enum Moment : int64_t { kMissing, kKnown, kSum, kSquares, kMoments };
+  int64_t columns() const { return std::ssize(sums_) / kMoments; }
+
+  int64_t flags_;
+  std::vector<double> sums_;
+};
+
+}  // namespace hearsay::models::somps
