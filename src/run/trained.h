@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "run/settings.h"
+
+namespace hearsay::run {
+
+/// What a finished run left to judge stories with: one model, or one for each fold.
+struct Trained {
+  /// `run` is a run's folder, or a `model` folder taken out of one. `overrides` may set only the `allowed` keys, and
+  /// those of the hardware, which start from their defaults.
+  static Trained open(const base::Path& run, const std::vector<std::string>& overrides,
+                      std::vector<std::string> allowed);
+
+  std::vector<base::Path> folders;
+  /// Of the first model.
+  Settings settings;
+};
+
+/// The mean of some saved models.
+class Committee : public models::Predictor {
+ public:
+  /// Collective. They can then judge the threads of this corpus.
+  Committee(std::span<const base::Path> folders, const corpus::Corpus& corpus, const dist::Resources& resources);
+
+  /// Those that any of the models knows.
+  const std::vector<std::string>& classes() const { return classes_; }
+  metrics::Probabilities predict(std::span<const corpus::Thread> threads) override;
+
+ private:
+  struct Member {
+    Settings settings;
+    models::Task task;
+    std::unique_ptr<models::Predictor> predictor;
+  };
+
+  std::vector<std::unique_ptr<Member>> members_;
+  std::vector<std::string> classes_;
+};
+
+}  // namespace hearsay::run
