@@ -33,6 +33,7 @@ class MetaPath2Vec {
 
   /// Collective. Trains until that many epochs are done, then folds the guests in. Does nothing if that is so already.
   void train_until(int64_t epochs, const checkpoint::Pause& pause);
+  bool has_trained(int64_t epochs) const { return finished_epochs_ >= epochs; }
 
   /// Collective. Two rows on the CPU for each story with these edges: its own, and that of its newcomers.
   at::Tensor fold_in(std::span<const std::vector<graph::Edge>> guests);

@@ -43,7 +43,14 @@ Trained Trained::open(const base::Path& run, const std::vector<std::string>& ove
   }
   Trained trained{find_models(run)};
   trained.settings = Settings::load(trained.folders[0] / "config.yaml", all);
+  if (trained.folders.size() > 1) trained.settings.split.fold.reset();
   return trained;
+}
+
+std::vector<std::string> saved_classes(const base::Path& model) {
+  std::vector<std::string> classes;
+  checkpoint::load(model, [&](checkpoint::Archive& archive) { archive.texts("classes", classes); });
+  return classes;
 }
 
 Committee::Committee(std::span<const base::Path> folders, const corpus::Corpus& corpus,
@@ -55,9 +62,9 @@ Committee::Committee(std::span<const base::Path> folders, const corpus::Corpus& 
     Member& member = *members_.emplace_back(std::make_unique<Member>(Member{
         settings, {.corpus = corpus, .seed = settings.seed, .epochs = settings.train.epochs, .resources = resources}}));
     split::Split& split = member.task.split;
+    split.classes = saved_classes(folder);
+    split.learnable = std::ssize(split.classes);
     checkpoint::load(folder, [&](checkpoint::Archive& archive) {
-      archive.texts("classes", split.classes);
-      split.learnable = std::ssize(split.classes);
       member.predictor = member.settings.model.recipe->load(member.task, member.settings.model, archive);
     });
     for (const std::string& name : split.classes) {

@@ -16,9 +16,11 @@ struct Trained {
                       std::vector<std::string> allowed);
 
   std::vector<base::Path> folders;
-  /// Of the first model.
+  /// Of the run; they name no fold if it has several.
   Settings settings;
 };
+
+std::vector<std::string> saved_classes(const base::Path& model);
 
 /// The mean of some saved models.
 class Committee : public models::Predictor {

@@ -48,6 +48,7 @@ Mglan::Mglan(const Task& task, Shape shape, const Settings& shared, checkpoint::
     : shape_(std::move(shape)),
       embed_(shared.embed),
       spread_(shared.graph),
+      shared_(task.shared),
       corpus_(task.corpus),
       graph_(make_graph(task, shape_, shared, saved)),
       nodes_(make_nodes(task, saved == nullptr)),
@@ -154,7 +155,15 @@ std::vector<TableUse> Mglan::tables() const {
 }
 
 void Mglan::begin_epoch(int64_t epoch, const checkpoint::Pause& pause) {
-  if (embedding_) embedding_->train_until(embed_.coupling == Coupling::kAlternate ? epoch + 1 : embed_.epochs, pause);
+  if (!embedding_) return;
+  if (embed_.coupling == Coupling::kAlternate) {
+    embedding_->train_until(epoch + 1, pause);
+  } else if (!embedding_->has_trained(embed_.epochs)) {
+    // From then on the vectors may be finetuned, and are this run's own.
+    shared_.obtain(
+        checkpoint::Stage::kEmbedding, [&] { embedding_->train_until(embed_.epochs, pause); },
+        [&](checkpoint::Archive& archive) { embedding_->persist(archive); }, pause);
+  }
   metapaths_.train(pause);
 }
 

@@ -45,6 +45,7 @@ class Mglan : public Model {
   Shape shape_;
   embed::Settings embed_;
   graph::Settings spread_;
+  checkpoint::Shared shared_;
   corpus::Corpus corpus_;
   graph::Graph graph_;
   std::unique_ptr<embed::MetaPath2Vec> embedding_;
