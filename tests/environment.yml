@@ -17,3 +17,6 @@ dependencies:
   - scikit-learn=1.9.0
   - h5py=3.16.0
   - pyyaml=6.0.3
+  - tensorboard=2.20.0
+  # TensorBoard needs pkg_resources, which later releases lack.
+  - setuptools=80.9.0

@@ -41,6 +41,20 @@ std::string figure(const std::string& title, const std::string& links, const std
                      note.empty() ? "" : "<p class=\"note\">" + escaped(note) + "</p>");
 }
 
+std::string figure(const Table& table) {
+  const std::string links = download("CSV", table.title, "csv", table.csv()) +
+                            download("Markdown", table.title, "md", table.markdown()) +
+                            download("LaTeX", table.title, "tex", table.latex());
+  return figure(table.title, links, "<div class=\"scroll\">" + table.html() + "</div>", table.note);
+}
+
+std::string figure(const Plot& plot) {
+  // The script fills in this link from the drawing, which would otherwise be in the file twice.
+  const std::string links = fmt::format(R"(<a download="{}.svg" href="#" class="svg">SVG</a>)", file_name(plot.title)) +
+                            download("CSV", plot.title, "csv", plot.data().csv());
+  return figure(plot.title, links, plot.svg(), plot.note);
+}
+
 }  // namespace
 
 void Page::section(const std::string& title) {
@@ -64,24 +78,18 @@ void Page::headlines(const std::vector<Headline>& figures) {
 }
 
 void Page::table(const Table& table, bool folded) {
-  const std::string links = download("CSV", table.title, "csv", table.csv()) +
-                            download("Markdown", table.title, "md", table.markdown()) +
-                            download("LaTeX", table.title, "tex", table.latex());
-  const std::string shown =
-      figure(folded ? "" : table.title, links, "<div class=\"scroll\">" + table.html() + "</div>", table.note);
-  body_ += folded ? fmt::format("<details><summary>{}</summary>{}</details>\n", escaped(table.title), shown) : shown;
+  body_ += folded ? fmt::format("<details><summary>{}</summary>{}</details>\n", escaped(table.title), figure(table))
+                  : figure(table);
 }
 
 void Page::plots(const std::vector<Plot>& plots) {
   body_ += "<div class=\"plots\">";
-  for (const Plot& plot : plots) {
-    // The script fills in this link from the drawing, which would otherwise be in the file twice.
-    const std::string links =
-        fmt::format(R"(<a download="{}.svg" href="#" class="svg">SVG</a>)", file_name(plot.title)) +
-        download("CSV", plot.title, "csv", plot.data().csv());
-    body_ += figure(plot.title, links, plot.svg(), plot.note);
-  }
+  for (const Plot& plot : plots) body_ += figure(plot);
   body_ += "</div>\n";
+}
+
+void Page::beside(const Table& table, const Plot& plot) {
+  body_ += "<div class=\"plots\">" + figure(table) + figure(plot) + "</div>\n";
 }
 
 std::string Page::html() const {

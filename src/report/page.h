@@ -31,6 +31,7 @@ class Page {
   void table(const Table& table, bool folded = false);
   /// Side by side where there is room. Each can be saved as SVG, and its data as CSV.
   void plots(const std::vector<Plot>& plots);
+  void beside(const Table& table, const Plot& plot);
 
   std::string html() const;
 

@@ -24,7 +24,7 @@ struct Point {
 struct Series {
   std::string name;
   std::vector<Point> points;
-  /// A dashed grey line to read the others against.
+  /// Grey, to read the others against. Except among bars, it is a dashed line.
   bool is_guide = false;
 };
 

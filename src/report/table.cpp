@@ -91,6 +91,12 @@ Cell Cell::spread(double mean, double deviation) {
   return cell;
 }
 
+Cell Cell::between(double low, double high) const {
+  Cell cell = *this;
+  if (!std::isnan(high - low)) cell.aside = fmt::format("{:.3f} to {:.3f}", low, high);
+  return cell;
+}
+
 std::string Table::html() const {
   std::string html = "<table><thead><tr>";
   for (size_t column = 0; column < header.size(); ++column) {

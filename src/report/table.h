@@ -14,6 +14,8 @@ struct Cell {
   static Cell number(double value, int decimals = 3);
   /// "0.907 ± 0.009", or the mean alone if the spread is NaN.
   static Cell spread(double mean, double deviation);
+  /// With an interval as its aside, unless that is NaN.
+  Cell between(double low, double high) const;
 
   std::string text;
   /// Follows the text in smaller type. CSV leaves it out.

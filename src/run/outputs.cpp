@@ -3,22 +3,77 @@
 #include <cmath>
 
 #include "base/progress.h"
+#include "report/results.h"
+#include "report/tensorboard.h"
+#include "run/page.h"
 
 namespace hearsay::run {
+namespace {
 
-void log_epoch(const train::History& history, const Settings& /*settings*/, const Folder& folder) {
+namespace fs = std::filesystem;
+
+double seconds_since_1970(std::chrono::system_clock::time_point time) {
+  return std::chrono::duration<double>(time.time_since_epoch()).count();
+}
+
+/// Times count from when the job began the run, so each call repeats the last one's events and adds to them.
+void write_epochs(const train::History& history, const Folder& folder) {
+  double time = seconds_since_1970(std::chrono::file_clock::to_sys(fs::last_write_time(folder / "config.yaml")));
+  std::vector<report::Event> events;
+  for (const train::Epoch& epoch : history.epochs()) {
+    events.push_back({time += epoch.seconds,
+                      std::ssize(events) + 1,
+                      {{"train/loss", epoch.loss},
+                       {"train/lr", epoch.rate},
+                       {"train/seconds", epoch.seconds},
+                       {"validation/loss", epoch.validation_loss},
+                       {"validation/accuracy", epoch.validation_accuracy},
+                       {"validation/macro_f1", epoch.validation_macro_f1}}});
+  }
+  report::write_events(folder / "tensorboard/events.out.tfevents.1.epochs", events);
+}
+
+void write_final_scores(const report::Json& metrics, int64_t epochs, const Folder& folder) {
+  report::Event event{seconds_since_1970(std::chrono::system_clock::now()), epochs};
+  for (const char* part : {"validation", "test"}) {
+    for (const char* key : {"accuracy", "macro_f1", "auc", "average_precision"}) {
+      event.scalars.emplace_back(fmt::format("final/{}_{}", part, key), report::number_at(metrics, {part, key}));
+    }
+  }
+  report::write_events(folder / "tensorboard/events.out.tfevents.2.scores", {event});
+}
+
+}  // namespace
+
+void log_epoch(const train::History& history, const Settings& settings, const Folder& folder) {
   const train::Epoch& last = history.epochs().back();
   base::note("epoch {}: loss {:.4f}{} ({:.1f} s)", history.size(), last.loss,
              std::isnan(last.validation_loss) ? ""
                                               : fmt::format(", validation accuracy {:.3f}, macro-F1 {:.3f}",
                                                             last.validation_accuracy, last.validation_macro_f1),
              last.seconds);
-  folder.write("log.jsonl", [&] { return log_lines(history); });
+  folder.write("log.jsonl", [&] {
+    // This runs on the one rank that may write.
+    if (settings.outputs.tensorboard) write_epochs(history, folder);
+    return log_lines(history);
+  });
 }
 
-void conclude(const Record& record, const Settings& /*settings*/, const corpus::Corpus& /*corpus*/,
-              const Folder& folder) {
-  folder.finish(record.json());
+void conclude(const Record& record, const Settings& settings, const corpus::Corpus& corpus, const Folder& folder) {
+  const std::string metrics = record.json();
+  if (settings.outputs.report) {
+    folder.write("report.html", [&] {
+      return page_of({settings.out, settings, report::Json::parse(metrics), *record.predictions}, corpus);
+    });
+  }
+  if (settings.outputs.tensorboard && record.resources.group.rank() == 0) {
+    write_final_scores(report::Json::parse(metrics), record.history != nullptr ? record.history->size() : 0, folder);
+  }
+  folder.finish(metrics);
+}
+
+void rewrite_report(const base::Path& folder, const corpus::Corpus& corpus) {
+  base::write_file(folder / "report.html", page_of(Finished::read(folder), corpus));
 }
 
 }  // namespace hearsay::run

@@ -11,4 +11,7 @@ void log_epoch(const train::History& history, const Settings& settings, const Fo
 /// Collective. Writes what is left of a training run's results, and last of all the mark that it is finished.
 void conclude(const Record& record, const Settings& settings, const corpus::Corpus& corpus, const Folder& folder);
 
+/// Writes a finished run's report.html again, from what its folder now holds. Not collective.
+void rewrite_report(const base::Path& folder, const corpus::Corpus& corpus);
+
 }  // namespace hearsay::run

@@ -3,10 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
-#include <unordered_map>
 
 #include "base/text.h"
+#include "sources/rows.h"
 
 namespace hearsay::run {
 namespace {
@@ -40,6 +41,7 @@ Predictions Predictions::of(const split::Split& split, const metrics::Probabilit
     made.ids.push_back(split.ids[story]);
     made.parts.push_back(split.parts[story]);
     made.labels.push_back(split.labels[story]);
+    if (!split.groups.empty()) made.groups.push_back(split.groups[story]);
     made.probabilities.values.resize(made.ids.size() * made.classes.size());
   }
   return made;
@@ -54,6 +56,7 @@ void Predictions::add(const Predictions& from, size_t row) {
   ids.push_back(from.ids[row]);
   parts.push_back(from.parts[row]);
   labels.push_back(from.labels[row] == split::kNoLabel ? split::kNoLabel : own_class(from.labels[row]));
+  if (!from.groups.empty()) groups.push_back(from.groups[row]);
 }
 
 Predictions Predictions::pool(const std::vector<Predictions>& folds) {
@@ -83,8 +86,21 @@ Predictions Predictions::without(Part part) const {
   return kept;
 }
 
+Predictions Predictions::only(Part part) const {
+  return without(Part::kNone).without(part == Part::kTest ? Part::kValidation : Part::kTest);
+}
+
+Predictions Predictions::sorted() const {
+  std::vector<size_t> rows(ids.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::stable_sort(rows, {}, [&](size_t row) -> const std::string& { return ids[row]; });
+  Predictions ordered = of_classes(classes);
+  for (const size_t row : rows) ordered.add(*this, row);
+  return ordered;
+}
+
 metrics::Scores Predictions::score(Part part) const {
-  const Predictions chosen = without(Part::kNone).without(part == Part::kTest ? Part::kValidation : Part::kTest);
+  const Predictions chosen = only(part);
   return metrics::score(chosen.probabilities, chosen.labels);
 }
 
@@ -98,6 +114,40 @@ std::string Predictions::csv() const {
                         csv_field(classes[probabilities.predicted(row)]), fmt::join(probabilities.of(row), ","));
   }
   return text;
+}
+
+Predictions Predictions::read(const base::Path& path) {
+  constexpr size_t kFirstClass = 4;
+  const sources::File file(path);
+  const sources::Mapping mapping = file.map();
+  Predictions read;
+  sources::scan_delimited(mapping.bytes, ',', {&file, 1}, [&](sources::Cells cells, const sources::Place& place) {
+    const auto require = [&](bool holds) {
+      if (!holds) place.refuse("is not as the run wrote it; name a file that was edited on its own, not by its folder");
+    };
+    require(cells.size() > kFirstClass);
+    if (read.classes.empty()) {
+      for (const std::string_view name : cells.subspan(kFirstClass)) {
+        require(name.starts_with("p_"));
+        read.classes.emplace_back(name.substr(2));
+      }
+      read.probabilities.classes = std::ssize(read.classes);
+      return;
+    }
+    const Part part = cells[1] == "test" ? Part::kTest : cells[1] == "validation" ? Part::kValidation : Part::kNone;
+    const auto label = std::ranges::find(read.classes, base::unguard(cells[2]));
+    require(cells.size() == kFirstClass + read.classes.size() && cells[1] == name_of(part) &&
+            (part == Part::kNone || label != read.classes.end()));
+    read.ids.emplace_back(base::unguard(cells[0]));
+    read.parts.push_back(part);
+    read.labels.push_back(part == Part::kNone ? split::kNoLabel : label - read.classes.begin());
+    for (const std::string_view cell : cells.subspan(kFirstClass)) {
+      read.probabilities.values.push_back(base::parse_number<double>(cell).value_or(-1));
+      require(read.probabilities.values.back() >= 0);
+    }
+  });
+  if (read.classes.empty()) throw InputError("{}: is empty", path.string());
+  return read;
 }
 
 std::string split_csv(const split::Split& split) {

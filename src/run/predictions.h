@@ -16,6 +16,8 @@ struct Predictions {
   std::vector<corpus::Part> parts;
   std::vector<int32_t> labels;
   metrics::Probabilities probabilities;
+  /// Each story's event, if the split is by event.
+  std::vector<int64_t> groups;
 
   /// The stories that need a prediction, in order.
   static std::vector<corpus::Row> wanted(const split::Split& split);
@@ -23,10 +25,16 @@ struct Predictions {
   static Predictions of(const split::Split& split, const metrics::Probabilities& probabilities);
   /// The rows of all folds. An unlabelled story has one, with the mean of the folds' probabilities.
   static Predictions pool(const std::vector<Predictions>& folds);
+  /// What csv() wrote, which has no groups.
+  static Predictions read(const base::Path& path);
 
   metrics::Scores score(corpus::Part part) const;
   /// Leaves out the rows of a part.
   Predictions without(corpus::Part part) const;
+  /// The validation or the test rows.
+  Predictions only(corpus::Part part) const;
+  /// In order of id.
+  Predictions sorted() const;
   std::string csv() const;
 
  private:

@@ -3,36 +3,15 @@
 #include <nlohmann/json.hpp>
 
 #include "base/built_in.h"
-#include "base/error.h"
 #include "base/system.h"
 #include "base/tensors.h"
+#include "report/results.h"
+#include "run/finished.h"
 
 namespace hearsay::run {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using corpus::Part;
-
-// NaN, an undefined score, is written as null.
-Json describe(const Predictions& predictions, Part part) {
-  const metrics::Scores scores = predictions.score(part);
-  Json described{{"accuracy", scores.accuracy},
-                 {"macro_f1", scores.macro_f1},
-                 {"auc", scores.auc},
-                 {"loss", scores.loss},
-                 {"count", scores.count}};
-  for (size_t c = 0; c < scores.classes.size(); ++c) {
-    const metrics::ClassScores& own = scores.classes[c];
-    described["classes"][predictions.classes[c]] = {
-        {"precision", own.precision}, {"recall", own.recall}, {"f1", own.f1}, {"auc", own.auc}, {"count", own.count}};
-  }
-  described["confusion"] = scores.confusion;
-  return described;
-}
-
-Json describe(const Predictions& predictions) {
-  return {{"validation", describe(predictions, Part::kValidation)}, {"test", describe(predictions, Part::kTest)}};
-}
 
 Json timing_of(const Record& record) {
   const dist::Group& group = record.resources.group;
@@ -62,8 +41,6 @@ Json timing_of(const Record& record) {
   return timing;
 }
 
-std::string figure(const Json& value) { return value.is_number() ? fmt::format("{:.3f}", value.get<double>()) : "n/a"; }
-
 }  // namespace
 
 void Record::measure(const std::function<void()>& fit) {
@@ -77,11 +54,11 @@ void Record::measure(const std::function<void()>& fit) {
 }
 
 std::string Record::json() const {
-  Json all = predictions != nullptr ? describe(*predictions) : Json::object();
-  for (const Predictions& fold : folds) all["folds"].push_back(describe(fold));
-  for (const auto& [name, answers] : baselines) all["baselines"][name] = describe(answers);
+  const Json timing = timing_of(*this);
+  if (resources.group.rank() != 0) return "";
+  Json all = predictions != nullptr ? assess(*predictions, folds, baselines) : Json::object();
   if (history != nullptr) all["best_epoch"] = history->best() + 1;
-  all["timing"] = timing_of(*this);
+  all["timing"] = timing;
   all["version"] = base::version();
   all["commit"] = base::commit();
   all["corpus_checksum"] = inputs.at("corpus");
@@ -107,24 +84,16 @@ std::string log_lines(const train::History& history) {
 }
 
 std::string summarise(const base::Path& folder) {
-  try {
+  return reading(folder / "metrics.json", [&] {
     const Json all = Json::parse(base::read_file(folder / "metrics.json"));
-    std::string text;
-    for (const char* part : {"validation", "test"}) {
-      if (!all.contains(part) || all[part].at("count") == 0) continue;
-      text += fmt::format("{:<10}  accuracy {}  macro-F1 {}  AUC {}  ({} stories)\n", part,
-                          figure(all[part].at("accuracy")), figure(all[part].at("macro_f1")),
-                          figure(all[part].at("auc")), all[part]["count"].dump());
-    }
-    if (!all.contains("test")) {
-      const Json& timing = all.at("timing");
-      text +=
-          fmt::format("{} walk steps in {} s\n", timing.at("walk_steps").dump(), figure(timing.at("embed_seconds")));
-    }
-    return text + fmt::format("results: {}\n", folder.string());
-  } catch (const Json::exception& error) {
-    throw InputError("{}: is damaged: {}", (folder / "metrics.json").string(), error.what());
-  }
+    const Json& timing = all.at("timing");
+    std::string text = all.contains("test") ? report::summary(all)
+                                            : fmt::format("{} walk steps in {:.3f} s\n", timing.at("walk_steps").dump(),
+                                                          timing.at("embed_seconds").get<double>());
+    text += fmt::format("results: {}\n", folder.string());
+    const base::Path page = folder / "report.html";
+    return std::filesystem::exists(page) ? text + fmt::format("report: {}\n", page.string()) : text;
+  });
 }
 
 }  // namespace hearsay::run

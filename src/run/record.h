@@ -7,6 +7,7 @@
 #include "base/time.h"
 #include "dist/resources.h"
 #include "embed/metapath2vec.h"
+#include "run/assessment.h"
 #include "run/folder.h"
 #include "run/predictions.h"
 #include "train/history.h"
@@ -31,7 +32,7 @@ struct Record {
 
   /// Runs the embedding or the training, and notes what it took.
   void measure(const std::function<void()>& fit);
-  /// Collective.
+  /// Collective. Only rank 0 gets the text.
   std::string json() const;
 };
 

@@ -1,0 +1,246 @@
+#include "report/comparison.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <set>
+
+#include "base/random.h"
+#include "report/deadlines.h"
+
+namespace hearsay::report {
+namespace {
+
+using metrics::Scores;
+using metrics::Spread;
+
+/// The first two are also tested.
+constexpr std::array kScores{kAccuracy, kMacroF1, kAuc, kAveragePrecision};
+constexpr std::array kTested{&Scores::accuracy, &Scores::macro_f1};
+
+/// From a row of figures for each run.
+std::vector<Spread> spreads_of(const std::vector<std::vector<double>>& runs) {
+  std::vector<Spread> spreads;
+  for (size_t column = 0; column < runs[0].size(); ++column) {
+    std::vector<double> values;
+    values.reserve(runs.size());
+    for (const std::vector<double>& run : runs) values.push_back(run[column]);
+    spreads.push_back(Spread::of(values));
+  }
+  return spreads;
+}
+
+/// A mean over test sets, of the mean over seeds.
+struct Estimate {
+  double mean = 0;
+  std::vector<double> resampled = std::vector<double>(metrics::kResamples);
+};
+
+/// Each resample draws the seeds anew too, so a gain must outlast both kinds of luck.
+std::array<Estimate, kTested.size()> estimate(const Contender& contender, const Pairing& pairing, base::Random random) {
+  std::array<Estimate, kTested.size()> estimates;
+  for (int64_t set = 0; set < std::ssize(pairing.test_sets); ++set) {
+    std::vector<Scores> seeds;
+    std::vector<std::vector<Scores>> resamples;
+    for (const Answers& answers : contender.answers) {
+      if (answers.test_set != set) continue;
+      seeds.push_back(answers.scorer.all());
+      resamples.push_back(metrics::resample(answers.scorer, pairing.test_sets[set]));
+    }
+    const double share = 1.0 / (seeds.size() * pairing.test_sets.size());
+    for (const Scores& seed : seeds) {
+      for (size_t s = 0; s < kTested.size(); ++s) estimates[s].mean += share * (seed.*kTested[s]);
+      for (int64_t r = 0; r < metrics::kResamples; ++r) {
+        const Scores& drawn = resamples[random.below(seeds.size())].at(r);
+        for (size_t s = 0; s < kTested.size(); ++s) estimates[s].resampled[r] += share * (drawn.*kTested[s]);
+      }
+    }
+  }
+  return estimates;
+}
+
+}  // namespace
+
+Comparison::Comparison(std::vector<Contender> contenders, const std::optional<Pairing>& pairing,
+                       std::vector<std::string> caveats)
+    : contenders_(std::move(contenders)), caveats_(std::move(caveats)) {
+  std::set<std::string> classes;
+  for (const Contender& contender : contenders_) {
+    for (const Answers& answers : contender.answers) classes.insert(answers.classes.begin(), answers.classes.end());
+  }
+  classes_.assign(classes.begin(), classes.end());
+  for (const Score& score : kScores) columns_.emplace_back(score.name);
+  for (const std::string& name : classes_) columns_.push_back("F1 " + name);
+  add_scores();
+  add_baselines();
+  if (pairing) add_gains(*pairing);
+}
+
+void Comparison::add_scores() {
+  for (const Contender& contender : contenders_) {
+    std::vector<std::vector<double>> runs;
+    for (const Answers& answers : contender.answers) {
+      const Scores scores = answers.scorer.all();
+      auto& run = runs.emplace_back(std::vector{scores.accuracy, scores.macro_f1,
+                                                answers.has_probabilities ? scores.auc : kAbsent,
+                                                answers.has_probabilities ? scores.average_precision : kAbsent});
+      for (const std::string& name : classes_) {
+        const size_t c = std::ranges::find(answers.classes, name) - answers.classes.begin();
+        run.push_back(c < scores.classes.size() ? scores.classes[c].f1 : kAbsent);
+      }
+    }
+    rows_.push_back({contender.name, std::ssize(runs), spreads_of(runs)});
+  }
+}
+
+void Comparison::add_baselines() {
+  const auto owner =
+      std::ranges::find_if(contenders_, [](const Contender& one) { return !one.answers[0].baselines.is_null(); });
+  if (owner == contenders_.end()) return;
+  baselines_of_ = owner->name;
+  for (const auto& [baseline, first] : owner->answers[0].baselines.items()) {
+    // They depend on the split, but not on the seed.
+    std::map<int64_t, std::vector<double>> by_test_set;
+    for (const Answers& answers : owner->answers) {
+      const Json& test = at(answers.baselines, {baseline, "test"});
+      if (test.is_null()) continue;
+      std::vector<double>& run = by_test_set[answers.test_set] = {};
+      for (const Score& score : kScores) run.push_back(number_at(test, {score.key}));
+      for (const std::string& name : classes_) run.push_back(number_at(test, {"classes", name, "f1"}));
+    }
+    std::vector<std::vector<double>> runs;
+    runs.reserve(by_test_set.size());
+    for (auto& [set, run] : by_test_set) runs.push_back(std::move(run));
+    if (!runs.empty()) rows_.push_back({"baseline: " + spoken(baseline), std::ssize(runs), spreads_of(runs)});
+  }
+}
+
+void Comparison::add_gains(const Pairing& pairing) {
+  const int32_t units = pairing.test_sets[0].count;
+  method_ = fmt::format(
+      "Each gain has its 95% interval and a two-sided p-value, from a paired bootstrap over the {} test {} and over "
+      "each model's runs.{} The p-values are not corrected for the number of comparisons.",
+      units, pairing.over, units < 20 ? " So few make them rough." : "");
+  const auto reference = estimate(contenders_[0], pairing, base::Random().keyed(0));
+  for (size_t i = 1; i < contenders_.size(); ++i) {
+    const auto own = estimate(contenders_[i], pairing, base::Random().keyed(1));
+    for (size_t s = 0; s < kTested.size(); ++s) {
+      rows_[i].gains.push_back(
+          {own[s].mean - reference[s].mean, metrics::Gain::of(own[s].resampled, reference[s].resampled)});
+    }
+  }
+}
+
+std::vector<Table> Comparison::tables() const {
+  Table scores{"Test scores", {"Model", "Runs"}, {}, "Mean ± standard deviation over runs, with the best in bold."};
+  if (!baselines_of_.empty()) scores.note += fmt::format(" The baselines are those of {}.", baselines_of_);
+  scores.header.insert(scores.header.end(), columns_.begin(), columns_.end());
+  Table gains{"Gain over " + rows_[0].name, {"Model", "Accuracy", "p", "Macro-F1", "p"}, {}, method_};
+  for (const Row& row : rows_) {
+    auto& cells = scores.rows.emplace_back(std::vector<Cell>{row.name, Cell::number(row.runs, 0)});
+    for (size_t c = 0; c < columns_.size(); ++c) {
+      const double mean = row.scores[c].mean;
+      cells.emplace_back(Cell::spread(mean, row.scores[c].deviation)).strong =
+          rows_.size() > 1 && !std::isnan(mean) &&
+          std::ranges::none_of(rows_, [&](const Row& other) { return other.scores[c].mean > mean + 1e-12; });
+    }
+    if (!row.gains.empty()) gains.rows.push_back({row.name});
+    for (const auto& [mean, test] : row.gains) {
+      gains.rows.back().push_back(Cell::number(mean).between(test.interval[0], test.interval[1]));
+      gains.rows.back().push_back(Cell::number(test.p));
+    }
+  }
+  for (const std::string& caveat : caveats_) scores.note += " " + caveat;
+  return gains.rows.empty() ? std::vector{scores} : std::vector{scores, gains};
+}
+
+Table Comparison::differing_settings() const {
+  Table table{"Settings that differ", {"Key"}};
+  std::map<std::string, std::vector<Cell>> by_key;
+  for (const Contender& contender : contenders_) {
+    if (contender.settings.empty()) continue;
+    table.header.push_back(contender.name);
+    for (const auto& [key, value] : contender.settings) {
+      by_key[key].resize(table.header.size());
+      by_key[key].back() = value;
+    }
+  }
+  for (auto& [key, row] : by_key) {
+    row.resize(table.header.size());
+    row[0] = key;
+    if (std::count_if(row.begin() + 1, row.end(), [&](const Cell& cell) { return cell.text != row[1].text; }) > 0)
+      table.rows.push_back(row);
+  }
+  return table;
+}
+
+std::string Comparison::html() const {
+  size_t runs = 0;
+  for (const Contender& contender : contenders_) runs += contender.paths.size();
+  Page page("Comparison", fmt::format("Models: {} · runs: {}", contenders_.size(), runs));
+  for (const std::string& caveat : caveats_) page.warning(caveat);
+  page.section("Scores");
+  std::vector<Plot> plots;
+  for (size_t s = 0; s < kTested.size(); ++s) {
+    Plot& plot = plots.emplace_back(Plot{.kind = Plot::Kind::kBars,
+                                         .title = kScores[s].name,
+                                         .y_label = "Mean and standard deviation over runs",
+                                         .series = {{"models"}}});
+    if (rows_.size() > contenders_.size()) plot.series.push_back({"baselines", {}, true});
+    for (size_t r = 0; r < rows_.size(); ++r) {
+      const auto [mean, deviation] = rows_[r].scores[s];
+      plot.series[r < contenders_.size() ? 0 : 1].points.push_back(
+          {static_cast<double>(r), mean, mean - deviation, mean + deviation});
+      plot.categories.push_back(rows_[r].name);
+    }
+  }
+  page.plots(plots);
+  for (const Table& table : tables()) page.table(table);
+
+  std::vector<Deadlines> deadlines;
+  Table paths{"Runs", {"Model", "Path"}};
+  for (const Contender& contender : contenders_) {
+    deadlines.push_back({contender.name, contender.deadlines});
+    for (const std::string& path : contender.paths) paths.rows.push_back({contender.name, path});
+  }
+  add_deadlines(page, deadlines, "RUN");
+  page.section("What was compared");
+  if (const Table settings = differing_settings(); !settings.rows.empty()) page.table(settings);
+  page.table(paths, true);
+  return page.html();
+}
+
+std::string Comparison::markdown() const {
+  std::string text;
+  for (const Table& table : tables()) text += (text.empty() ? "" : "\n") + table.markdown();
+  return text;
+}
+
+std::string Comparison::latex() const {
+  std::string text;
+  for (const Table& table : tables()) text += (text.empty() ? "" : "\n") + table.latex();
+  return text;
+}
+
+std::string Comparison::csv() const {
+  Table table{.header = {"model", "runs"}};
+  for (size_t c = 0; c < columns_.size(); ++c) {
+    const std::string key = c < kScores.size() ? kScores[c].key : "f1_" + classes_[c - kScores.size()];
+    table.header.insert(table.header.end(), {key, key + "_sd"});
+  }
+  for (size_t s = 0; s < kTested.size(); ++s) {
+    for (const char* suffix : {"_gain", "_gain_low", "_gain_high", "_p"})
+      table.header.push_back(std::string(kScores[s].key) + suffix);
+  }
+  for (const Row& row : rows_) {
+    std::vector<double> figures{static_cast<double>(row.runs)};
+    for (const auto& [mean, deviation] : row.scores) figures.insert(figures.end(), {mean, deviation});
+    for (const auto& [mean, test] : row.gains)
+      figures.insert(figures.end(), {mean, test.interval[0], test.interval[1], test.p});
+    table.rows.push_back({row.name});
+    for (const double figure : figures) table.rows.back().push_back(Cell::number(figure));
+  }
+  return table.csv();
+}
+
+}  // namespace hearsay::report

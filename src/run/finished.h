@@ -1,0 +1,41 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "run/predictions.h"
+#include "run/settings.h"
+
+namespace hearsay::run {
+
+/// Runs `work`, and blames `path` for any JSON that it finds wrong.
+template <class Work>
+auto reading(const base::Path& path, Work work) {
+  try {
+    return work();
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError("{}: is damaged: {}", path.string(), error.what());
+  }
+}
+
+nlohmann::ordered_json read_json(const base::Path& path);
+
+/// A training run's results.
+struct Finished {
+  static Finished read(const base::Path& folder);
+
+  /// The corpus that the run was made from, if that is what lies at `path`, or else at the run's own path.
+  std::optional<corpus::Corpus> find_corpus(const std::string& path) const;
+  bool is_split_by_event() const;
+  /// Each story's event, by id, as the split saw them.
+  std::unordered_map<std::string, int64_t> events(const corpus::Corpus& corpus) const;
+  /// deadlines.json, or nothing.
+  std::vector<nlohmann::ordered_json> deadlines() const;
+
+  base::Path folder;
+  Settings settings;
+  nlohmann::ordered_json metrics;
+  Predictions predictions;
+};
+
+}  // namespace hearsay::run

@@ -1,0 +1,127 @@
+#include "run/page.h"
+
+#include <fmt/ranges.h>
+
+#include <numeric>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "report/run_page.h"
+#include "run/assessment.h"
+
+namespace hearsay::run {
+namespace {
+
+namespace fs = std::filesystem;
+using corpus::Part;
+using report::Json;
+using report::RunView;
+
+constexpr size_t kMistakes = 12;
+/// t-SNE's time grows as the square of this.
+constexpr size_t kMapped = 2000;
+
+std::string subtitle_of(const Finished& run, base::Document& keys) {
+  const split::Settings& split = run.settings.split;
+  std::vector<std::string> facts{
+      fmt::format("{} on {}", run.settings.model.kind, base::Path(run.settings.corpus).filename().string())};
+  facts.push_back("split: " + (!split.file.empty()       ? base::Path(split.file).filename().string()
+                               : !split.at.empty()       ? "at " + split.at
+                               : run.is_split_by_event() ? "event"
+                                                         : keys["split.kind"].items.at(0)));
+  if (split.fold) facts.push_back(fmt::format("fold {}", *split.fold));
+  if (run.metrics.contains("folds")) facts.push_back(fmt::format("{} folds, pooled", run.metrics["folds"].size()));
+  if (run.settings.cutoff) facts.push_back("cutoff " + base::format_duration(*run.settings.cutoff));
+  facts.push_back(fmt::format("seed {}", run.settings.seed));
+  return fmt::format("{}", fmt::join(facts, " · "));
+}
+
+RunView::Fit fit_in(const base::Path& folder, Json metrics) {
+  RunView::Fit fit{.metrics = std::move(metrics)};
+  const std::string log = fs::exists(folder / "log.jsonl") ? base::read_file(folder / "log.jsonl") : "";
+  for (const std::string_view line : base::split(log, '\n')) {
+    if (!line.empty()) fit.epochs.push_back(reading(folder / "log.jsonl", [&] { return Json::parse(line); }));
+  }
+  return fit;
+}
+
+std::vector<RunView::Mistake> worst_mistakes(const Predictions& judged) {
+  std::vector<RunView::Mistake> mistakes;
+  for (int64_t row = 0; row < std::ssize(judged.ids); ++row) {
+    const int32_t answer = judged.probabilities.predicted(row);
+    if (answer == judged.labels[row]) continue;
+    mistakes.push_back({judged.ids[row], "", judged.classes[judged.labels[row]], judged.classes[answer],
+                        judged.probabilities.of(row)[answer]});
+  }
+  std::ranges::stable_sort(mistakes, std::greater(), &RunView::Mistake::probability);
+  mistakes.resize(std::min(mistakes.size(), kMistakes));
+  return mistakes;
+}
+
+RunView::Sample sample_of(const base::Path& embeddings, const std::vector<corpus::Story>& stories,
+                          const split::Settings& split) {
+  std::vector<corpus::Row> rows(stories.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  base::Random().shuffle(rows);
+  rows.resize(std::min(rows.size(), kMapped));
+  std::ranges::sort(rows);
+
+  const auto file = base::H5File::open(embeddings);
+  RunView::Sample sample{.out_of = std::ssize(stories)};
+  for (const corpus::Row row : rows) {
+    const auto merged = split.merge.find(stories[row].label);
+    sample.ids.push_back(stories[row].id);
+    sample.labels.push_back(merged == split.merge.end() ? stories[row].label : merged->second);
+    std::ranges::copy(file.read<float>("story/vector", row, row + 1), std::back_inserter(sample.vectors));
+  }
+  return sample;
+}
+
+RunView view_of(const Finished& run, const std::optional<corpus::Corpus>& corpus) {
+  RunView view{.folder = (fs::absolute(run.folder) / "").lexically_normal().parent_path(),
+               .model = run.settings.model.kind,
+               .settings = run.settings.resolved(),
+               .metrics = run.metrics,
+               .deadlines = run.deadlines()};
+  view.subtitle = subtitle_of(run, view.settings);
+  const size_t folds = report::at(run.metrics, {"folds"}).size();
+  for (size_t k = 0; k < folds; ++k) {
+    const base::Path fold = run.folder / "folds" / fmt::to_string(k);
+    if (fs::exists(fold / "metrics.json")) view.fits.push_back(fit_in(fold, read_json(fold / "metrics.json")));
+  }
+  if (folds == 0) view.fits.push_back(fit_in(run.folder, run.metrics));
+  view.mistakes = worst_mistakes(
+      run.predictions.only(report::judged_part(run.metrics) == "test" ? Part::kTest : Part::kValidation));
+  if (!corpus) {
+    view.warnings.push_back(fmt::format(
+        "The run's corpus is no longer at {}, so there is no map and no story's text. Name it with --corpus.",
+        run.settings.corpus));
+    return view;
+  }
+  const auto stories = corpus->stories(0, corpus->counts().stories, corpus::Detail::kStructure);
+  for (RunView::Mistake& mistake : view.mistakes) {
+    const corpus::Row row = std::ranges::find(stories, mistake.id, &corpus::Story::id) - stories.begin();
+    if (row < std::ssize(stories)) mistake.text = corpus->stories(row, row + 1, corpus::Detail::kAll)[0].text;
+  }
+  const base::Path embeddings = run.folder / (folds > 0 ? "folds/0/embeddings.h5" : "embeddings.h5");
+  if (fs::exists(embeddings)) view.sample = sample_of(embeddings, stories, run.settings.split);
+  return view;
+}
+
+}  // namespace
+
+std::string page_of(Finished run, const std::optional<corpus::Corpus>& corpus) {
+  return reading(run.folder, [&] {
+    // A run of release 0.1 has only some of the scores, but its predictions give the rest.
+    if (!run.metrics.at("test").contains("intervals") && (corpus || !run.is_split_by_event())) {
+      if (run.is_split_by_event()) {
+        auto events = run.events(*corpus);
+        for (const std::string& id : run.predictions.ids) run.predictions.groups.push_back(events[id]);
+      }
+      run.metrics["test"] = describe(run.predictions, Part::kTest);
+    }
+    return report::run_page(view_of(run, corpus));
+  });
+}
+
+}  // namespace hearsay::run
