@@ -6,6 +6,8 @@
 #include <numeric>
 #include <span>
 
+#include "models/layers/row_sum.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/layers/window_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -49,10 +51,6 @@ void pool_text(const Windows& windows, const int32_t* tokens, const float* proje
   }
 }
 
-void add_listed_rows(float* y, const float* const* rows, const float* factors, size_t count, size_t width) {
-  add_rows(y, 1, rows, factors, count, width);
-}
-
 }  // namespace
 }  // namespace hearsay::models::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -62,7 +60,6 @@ namespace hearsay::models {
 namespace {
 
 HWY_EXPORT(pool_text);
-HWY_EXPORT(add_listed_rows);
 
 /// A word that met a tap in a best window.
 struct Meeting {
@@ -115,9 +112,8 @@ void add_meetings(const std::vector<Meeting>& meetings, int32_t Meeting::* own_r
   }
   at::parallel_for(0, own.rows, 64, [&](int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row) {
-      HWY_DYNAMIC_DISPATCH(add_listed_rows)
-      (own.gradients + row * width, rows.data() + ends[row], factors.data() + ends[row], ends[row + 1] - ends[row],
-       width);
+      add_weighted_rows(own.gradients + row * width, rows.data() + ends[row], factors.data() + ends[row],
+                        ends[row + 1] - ends[row], width);
     }
   });
 }

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
-// Highway only picks a target here, since plain x86-64 has no instruction that counts bits.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/somps/connectivity.cpp"
 #include <hwy/foreach_target.h>
@@ -16,6 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace hearsay::models::somps::HWY_NAMESPACE {
 namespace {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 // Merging the sorted lists pair by pair would read each list once for every other user. So all lists are walked once,
 // together, a window of rows at a time, and pairs meet as bits.
 constexpr int64_t kWindow = 64 * 64;
@@ -23,7 +23,7 @@ constexpr int64_t kWindow = 64 * 64;
 struct Window {
   /// A bit for each word of the others that is not 0.
   uint64_t used = 0;
-  std::array<uint64_t, 64> followers{};
+  alignas(64) std::array<uint64_t, 64> followers{};
   std::array<uint64_t, 64> followees{};
 };
 
@@ -39,7 +39,28 @@ uint64_t take(std::span<const int32_t>& list, int64_t first, std::array<uint64_t
   return used;
 }
 
-/// For x ≤ y, counts those who are on the same side of both, and those who are on any side of both.
+/// Counts those who are on the same side of both users, and those who are on any side of both.
+HWY_INLINE void meet(const Window& a, const Window& b, int64_t& same_side, int64_t& any_side) {
+  const hn::ScalableTag<uint64_t> d;
+  const auto bits = [](auto words) HWY_ATTR {
+    return hn::SumsOf8(hn::PopulationCount(hn::BitCast(hn::ScalableTag<uint8_t>(), words)));
+  };
+  auto same = hn::Zero(d);
+  auto any = hn::Zero(d);
+  for (size_t i = 0; i < a.followers.size(); i += hn::Lanes(d)) {
+    const auto to_a = hn::Load(d, &a.followers[i]);
+    const auto to_b = hn::Load(d, &b.followers[i]);
+    const auto from_a = hn::Load(d, &a.followees[i]);
+    const auto from_b = hn::Load(d, &b.followees[i]);
+    same = hn::Add(same, bits(hn::Or(hn::And(to_a, to_b), hn::And(from_a, from_b))));
+    any = hn::Add(any, bits(hn::And(hn::Or(to_a, from_a), hn::Or(to_b, from_b))));
+  }
+  const uint64_t both = hn::ReduceSum(d, hn::Add(same, hn::ShiftLeft<32>(any)));
+  same_side += static_cast<uint32_t>(both);
+  any_side += static_cast<uint32_t>(both >> 32);
+}
+
+/// Fills the lower triangles, with their diagonals.
 void count_overlaps(std::vector<Circle>& circles, int64_t* same_side, int64_t* any_side) {
   const size_t size = circles.size();
   std::vector<Window> windows(size);
@@ -54,17 +75,8 @@ void count_overlaps(std::vector<Circle>& circles, int64_t* same_side, int64_t* a
       Window& b = windows[y];
       if (b.used != 0) b = {};
       b.used = take(circles[y].followers, first, b.followers) | take(circles[y].followees, first, b.followees);
-      for (size_t x = 0; x <= y && b.used != 0; ++x) {
-        const Window& a = windows[x];
-        int64_t same = 0;
-        int64_t any = 0;
-        for (uint64_t left = a.used & b.used; left != 0; left &= left - 1) {
-          const int i = std::countr_zero(left);
-          same += std::popcount((a.followers[i] & b.followers[i]) | (a.followees[i] & b.followees[i]));
-          any += std::popcount((a.followers[i] | a.followees[i]) & (b.followers[i] | b.followees[i]));
-        }
-        same_side[y * size + x] += same;
-        any_side[y * size + x] += any;
+      for (size_t x = 0; x <= y; ++x) {
+        if ((windows[x].used & b.used) != 0) meet(windows[x], b, same_side[y * size + x], any_side[y * size + x]);
       }
     }
   }

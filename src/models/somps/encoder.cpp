@@ -2,6 +2,7 @@
 
 #include "base/tensors.h"
 #include "models/layers/bags.h"
+#include "models/layers/row_sum.h"
 #include "models/somps/connectivity.h"
 #include "text/tokeniser.h"
 
@@ -64,24 +65,30 @@ void Encoder::add_texts(const corpus::Thread& thread, Branch branch, Record& rec
       if (const auto word = prepared_.words->vocabulary.find(tokens[i])) positions[i].push_back(*word);
     }
   }
-  const Field& field = fields_.text[branch];
-  const float* vectors = prepared_.frozen ? vectors_.const_data_ptr<float>() : nullptr;
   std::vector<int32_t> counts(prepared_.words->vocabulary.words().size());
   for (int64_t position = 0; position < shape_.max_tokens; ++position) {
-    for (const int32_t word : positions[position]) ++counts[word];
-    for (const int32_t word : positions[position]) {
-      if (counts[word] == 0) continue;
-      const float weight = static_cast<float>(std::exchange(counts[word], 0)) / static_cast<float>(texts.size());
-      if (prepared_.frozen) {
-        float* mean = &record.reals[field.first + position * field.columns];
-#pragma omp simd
-        for (int64_t k = 0; k < field.columns; ++k) mean[k] += weight * vectors[word * field.columns + k];
-      } else {
-        record.integers.insert(record.integers.end(),
-                               {static_cast<int32_t>(branch * shape_.max_tokens + position), word});
-        record.reals.push_back(weight);
-      }
-    }
+    std::vector<int32_t>& words = positions[position];
+    std::erase_if(words, [&](int32_t word) { return counts[word]++ > 0; });
+    std::vector<float> weights(words.size());
+    for (size_t i = 0; i < words.size(); ++i)
+      weights[i] = static_cast<float>(std::exchange(counts[words[i]], 0)) / static_cast<float>(texts.size());
+    add_position(branch, position, words, weights, record);
+  }
+}
+
+void Encoder::add_position(Branch branch, int64_t position, std::span<const int32_t> words,
+                           std::span<const float> weights, Record& record) const {
+  if (prepared_.frozen) {
+    const Field& field = fields_.text[branch];
+    const float* vectors = vectors_.const_data_ptr<float>();
+    std::vector<const float*> rows(words.size());
+    std::ranges::transform(words, rows.begin(), [&](int32_t word) { return vectors + word * field.columns; });
+    add_weighted_rows(&record.reals[field.first + position * field.columns], rows.data(), weights.data(), rows.size(),
+                      field.columns);
+  } else {
+    const auto slot = static_cast<int32_t>(branch * shape_.max_tokens + position);
+    for (const int32_t word : words) record.integers.insert(record.integers.end(), {slot, word});
+    record.reals.insert(record.reals.end(), weights.begin(), weights.end());
   }
 }
 

@@ -50,6 +50,8 @@ class Encoder {
   void add_statistics(const corpus::Thread& thread, bool is_training, Record& record) const;
   void add_crowd(const corpus::Thread& thread, Branch branch, Record& record) const;
   void add_texts(const corpus::Thread& thread, Branch branch, Record& record) const;
+  void add_position(Branch branch, int64_t position, std::span<const int32_t> words, std::span<const float> weights,
+                    Record& record) const;
   void add_bags(std::span<const Example> examples, Batch& batch) const;
 
   const Shape& shape_;
