@@ -29,11 +29,16 @@ struct Rule {
 const std::string kNetwork =
     "seed train. embed. model.dropout model.word_dimensions model.windows model.filters model.reply_heads "
     "model.reply_head_width model.gate_bias model.node_dimensions model.graph_heads model.graph_head_width "
-    "model.graph_width model.graph_slope model.graph_dropout model.edge_dropout model.hidden";
-const std::string kNetworkAndGraph = kNetwork + " graph. model.max_spreaders";
+    "model.graph_width model.graph_slope model.graph_dropout model.edge_dropout model.hidden "
+    "model.lstm_units model.graph_layers model.heads model.key_width model.value_width model.branch_width "
+    "model.statistics_width";
+/// These also shape what it reads besides words.
+const std::string kAllButWords = kNetwork +
+    " graph. model.max_spreaders model.max_sharers model.max_reposters model.max_tags model.max_publishers "
+    "model.min_stories model.shrinkage";
 
 const std::vector<Rule> kRules{
-    {Stage::kVocabulary, "vocabulary", base::words(kNetworkAndGraph)},
+    {Stage::kVocabulary, "vocabulary", base::words(kAllButWords)},
     {Stage::kRecords, "records", base::words(kNetwork)},
     {Stage::kEmbedding, "embedding", base::words("train. text. model. embed.coupling")},
     {Stage::kBaselines, "baselines", base::words("seed train. text. graph. embed. model. model.kind")}};

@@ -1,0 +1,55 @@
+#include "sweep/outline.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+
+namespace hearsay::sweep {
+
+namespace {
+constexpr const char* kFile = "sweep.json";
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, values, contest, trials)
+
+bool is_sweep_folder(const base::Path& folder) { return std::filesystem::is_regular_file(folder / kFile); }
+
+Outline Outline::read(const base::Path& folder) {
+  const std::string text = base::read_file(folder / kFile);
+  try {
+    const auto json = nlohmann::json::parse(text);
+    Outline outline{json.at("grid"), static_cast<Metric>(base::Schema::choose(json.at("metric"), kMetrics)),
+                    json.at("keys"), json.at("averaged"), json.at("candidates")};
+    for (const Candidate& candidate : outline.candidates) {
+      if (candidate.values.size() != outline.keys.size()) throw InputError("its values do not match its keys");
+    }
+    return outline;
+  } catch (const std::exception& error) {
+    throw InputError("{}: is damaged: {}. Running the sweep again mends it", (folder / kFile).string(), error.what());
+  }
+}
+
+void Outline::write(const base::Path& folder) const {
+  for (const char* name : {"trials", "shared", "logs", "leaderboard.csv", "best.yaml", "report.html", "config.yaml"}) {
+    // In this order, because another job may be beginning the sweep, and writes the outline first.
+    if (std::filesystem::exists(folder / name) && !is_sweep_folder(folder)) {
+      throw InputError("{}: is not a sweep's folder, and already holds {}. Choose another out=", folder.string(), name);
+    }
+  }
+  const nlohmann::json json{{"grid", grid},
+                            {"metric", kMetrics[static_cast<size_t>(metric)]},
+                            {"keys", keys},
+                            {"averaged", averaged},
+                            {"candidates", candidates}};
+  base::write_file(folder / kFile, json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+std::string Outline::describe(const Candidate& candidate) const {
+  std::string text;
+  for (size_t k = 0; k < keys.size(); ++k) {
+    if (!candidate.values[k].empty()) text += fmt::format("{}{}={}", text.empty() ? "" : " ", keys[k], candidate.values[k]);
+  }
+  return text.empty() ? "the base" : text;
+}
+
+}  // namespace hearsay::sweep

@@ -1,0 +1,98 @@
+#include "sweep/results.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "sweep/page.h"
+
+namespace hearsay::sweep {
+namespace {
+
+constexpr size_t kMostFailuresShown = 10;
+
+std::string leaderboard_csv(const Outline& outline, const std::vector<Standing>& standings) {
+  std::string text = "rank";
+  for (const std::string& key : outline.keys) text += "," + base::csv_field(key);
+  text += ",status,dropped_after,count";
+  for (const char* part : {"validation", "test"}) {
+    for (const std::string& metric : kMetrics) text += fmt::format(",{0}_{1},{0}_{1}_sd", part, metric);
+  }
+  text += ",trials,reason\n";
+  const auto number = [](double value) { return std::isnan(value) ? "" : fmt::format("{:.6f}", value); };
+  for (const Standing& standing : standings) {
+    text += fmt::to_string(standing.rank);
+    for (const std::string& value : standing.candidate->values) text += "," + base::csv_field(value);
+    text += fmt::format(",{},{},{}", kStatuses[static_cast<size_t>(standing.status)],
+                        standing.rung ? fmt::to_string(*standing.rung) : "", standing.validation.trials.size());
+    for (const Sample* sample : {&standing.validation, &standing.test}) {
+      for (size_t m = 0; m < kMetrics.size(); ++m) {
+        const auto metric = static_cast<Metric>(m);
+        text += fmt::format(",{},{}", number(sample->mean(metric)), number(sample->deviation(metric)));
+      }
+    }
+    // With its folder before it, a name that looks like a number stays text in a spreadsheet.
+    text += fmt::format(",trials/{},{}\n", fmt::join(standing.candidate->trials, " trials/"),
+                        standing.failures.empty() ? "" : base::csv_field(standing.failures[0].second.failure));
+  }
+  return text;
+}
+
+std::string config_of(const Standing& winner, const base::Path& folder, const Outline& outline) {
+  base::Document config = base::load_document(TrialFolder(folder, winner.example).path() / "config.yaml");
+  config.erase("out");
+  if (std::ranges::count(outline.averaged, "split.fold") > 0) config.erase("split.fold");
+  return base::to_yaml(config);
+}
+
+std::string summary_of(const Standing& winner, const Outline& outline) {
+  std::string text = fmt::format("best: {}\n", outline.describe(*winner.candidate));
+  for (const auto& [part, sample] : {std::pair("validation", &winner.validation), {"test", &winner.test}}) {
+    text += fmt::format("  {:<10}  accuracy {}  macro-F1 {}  AUC {}  ({} trial{})\n", part,
+                        sample->text(Metric::kAccuracy), sample->text(Metric::kMacroF1), sample->text(Metric::kAuc),
+                        sample->trials.size(), sample->trials.size() == 1 ? "" : "s");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string write_results(const base::Path& folder, const Outline& outline) {
+  const std::vector<Standing> standings = rank_candidates(folder, outline);
+  base::write_file(folder / "leaderboard.csv", leaderboard_csv(outline, standings));
+  base::write_file(folder / "report.html", page(outline, standings));
+
+  std::string summary;
+  std::map<std::string, const TrialState*> failures;
+  const Standing* best = nullptr;
+  for (const Standing& standing : standings) {
+    for (const auto& [name, state] : standing.failures) {
+      if (failures.emplace(name, &state).second && failures.size() <= kMostFailuresShown) {
+        base::note("trial {} ({}) failed: {}", name, outline.describe(*standing.candidate), state.failure);
+      }
+    }
+    if (!standing.has_won()) continue;
+    summary += summary_of(standing, outline);
+    if (best == nullptr || merit(standing.validation, outline.metric) > merit(best->validation, outline.metric)) {
+      best = &standing;
+    }
+  }
+  if (best == nullptr) {
+    std::filesystem::remove(folder / "best.yaml");
+    if (failures.empty()) {
+      throw InputError("{}: no candidate has a validation {}, so none can win", folder.string(),
+                       title_of(outline.metric));
+    }
+    const TrialState& state = *failures.begin()->second;
+    throw Error(state.status, fmt::format("no candidate has finished: {}", state.failure));
+  }
+  base::write_file(folder / "best.yaml", config_of(*best, folder, outline));
+  if (!failures.empty()) summary += fmt::format("failed trials: {}; --retry runs them again\n", failures.size());
+  return summary + fmt::format("results: {}\n", folder.string());
+}
+
+}  // namespace hearsay::sweep

@@ -1,0 +1,92 @@
+#include "sweep/sweep.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/progress.h"
+#include "checkpoint/signals.h"
+#include "sweep/results.h"
+#include "sweep/trial_folder.h"
+#include "sweep/worker.h"
+
+namespace hearsay::sweep {
+namespace {
+
+std::string census(const Plan& plan) {
+  std::string text = fmt::format("trials: {}; candidates: {}", plan.trials().size(), plan.outline().candidates.size());
+  if (plan.repeats() > 0) text += fmt::format("; combinations that are the same run as another: {}", plan.repeats());
+  const auto is_refused = [](const Trial& trial) { return !trial.refusal.empty(); };
+  const auto first = std::ranges::find_if(plan.trials(), is_refused);
+  if (first == plan.trials().end()) return text;
+  return text + fmt::format("\ntrials that cannot begin: {}. {}", std::ranges::count_if(plan.trials(), is_refused),
+                            first->refusal);
+}
+
+/// Calls `change` on the folder of each trial that is `chosen`, unless another job is at work on it.
+template <class Chosen, class Change>
+void change_trials(const Plan& plan, Chosen chosen, Change change) {
+  for (const Trial& trial : plan.trials()) {
+    const TrialFolder folder(plan.grid().out, trial.name);
+    if (!chosen(folder)) continue;
+    if (const auto claim = checkpoint::Claim::attempt(folder.path())) change(folder);
+  }
+}
+
+}  // namespace
+
+std::string run_grid(const Grid& grid, bool retry, const dist::Group& world) {
+  checkpoint::catch_stop_signals();
+  const Plan plan(grid, world);
+  base::note("{}", census(plan));
+  if (world.rank() == 0) plan.outline().write(grid.out);
+  if (world.rank() == 0 && retry) {
+    change_trials(
+        plan, [](const TrialFolder& folder) { return !folder.state().failure.empty(); },
+        [](const TrialFolder& folder) { folder.write({.rungs = folder.state().rungs}); });
+  }
+  work_through(plan, world);
+
+  world.set_time_limit(base::Duration::max());
+  if (world.rank() != 0) return "";
+  // Those that halving has dropped still have checkpoints. A failed trial keeps its own, for a retry.
+  change_trials(
+      plan,
+      [&](const TrialFolder& folder) { return !folder.scaffolding(grid.settings).empty() && folder.state().failure.empty(); },
+      [&](const TrialFolder& folder) { folder.remove_scaffolding(grid.settings); });
+  return write_results(grid.out, plan.outline());
+}
+
+std::string list_trials(const Grid& grid, const dist::Group& world) {
+  const Plan plan(grid, world);
+  if (world.rank() != 0) return "";
+  // Numbers are easier to compare than hashes.
+  std::map<std::string, std::map<std::string, size_t>> numbers;
+  std::string text;
+  for (const Trial& trial : plan.trials()) {
+    std::vector<std::string> uses;
+    for (const auto& [stage, name] : trial.stages) {
+      auto& [kind, known] = *numbers.try_emplace(name.substr(0, name.find('-'))).first;
+      uses.push_back(fmt::format("{} {}", kind, known.try_emplace(name, known.size() + 1).first->second));
+    }
+    const TrialFolder folder(grid.out, trial.name);
+    const TrialState state = folder.state();
+    const char* status = folder.is_finished()                                ? "finished"
+                         : !trial.refusal.empty() || !state.failure.empty() ? "failed"
+                         : !state.rungs.empty()                              ? "paused"
+                                                                             : "new";
+    text += fmt::format("{}  {:<8}  {}  ({})\n", trial.name, status, describe(trial.point),
+                        trial.refusal.empty() ? fmt::to_string(fmt::join(uses, ", ")) : trial.refusal);
+  }
+  std::vector<std::string> counts;
+  counts.reserve(numbers.size());
+  for (const auto& [kind, known] : numbers) counts.push_back(fmt::format("{} {}", kind, known.size()));
+  text += fmt::format("{}\nshared results to make, for each fold: {}\n", census(plan), fmt::join(counts, ", "));
+  if (const auto rungs = plan.rungs(); !rungs.empty()) {
+    text += fmt::format("halving keeps one candidate in {} after epochs {}\n", *grid.settings.halving,
+                        fmt::join(rungs, ", "));
+  }
+  return text;
+}
+
+}  // namespace hearsay::sweep

@@ -1,0 +1,149 @@
+#include "sweep/worker.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+#include <fstream>
+
+#include "base/error.h"
+#include "base/journal.h"
+#include "base/system.h"
+#include "checkpoint/signals.h"
+#include "run/run.h"
+#include "sweep/queue.h"
+
+namespace hearsay::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void stop() {
+  throw Error(checkpoint::kStoppedStatus, "stopped by a signal; the same command resumes the sweep");
+}
+
+/// One group of a job. Its first rank claims the trials, and keeps the books.
+class Worker {
+ public:
+  Worker(const Plan& plan, dist::Group group, int number, int threads, const base::Path& job, base::Path halt)
+      : plan_(plan), group_(std::move(group)), threads_(threads), halt_(std::move(halt)) {
+    if (group_.rank() != 0) return;
+    journal_.emplace(fmt::format("{}-group-{}.log", job.string(), number));
+    queue_.emplace(plan, number == 0);
+  }
+
+  /// Returns false if it left off because another group of the job had to.
+  bool work() {
+    constexpr int64_t kWait = -3;
+    constexpr int64_t kHalt = -2;
+    constexpr int64_t kDone = -1;
+    for (base::Stopwatch idle;;) {
+      if (group_.max(checkpoint::stop_requested() ? 1 : 0) > 0) stop();
+      std::optional<Turn> turn;
+      int64_t order = queue_ && fs::exists(halt_) ? kHalt : kWait;
+      if (queue_ && order != kHalt) {
+        turn = queue_->next();
+        order = turn ? static_cast<int64_t>(turn->trial) : queue_->is_done() ? kDone : kWait;
+      }
+      order = group_.max(order);
+      if (order == kHalt || order == kDone) return order == kDone;
+      if (order == kWait) {
+        checkpoint::rest(idle);
+        continue;
+      }
+      const auto attempt = [&] { run_trial(plan_.trials()[order], turn ? turn->claim.get() : nullptr); };
+      journal_ ? journal_->record(attempt) : attempt();
+      idle = {};
+    }
+  }
+
+ private:
+  void run_trial(const Trial& trial, const checkpoint::Claim* claim) const {
+    const base::Stopwatch clock;
+    const TrialFolder folder(plan_.grid().out, trial.name);
+    run::Settings settings;
+    run::Trial terms{.shared = base::Path(plan_.grid().out) / "shared", .claim = claim};
+    if (const int64_t rung = group_.max(queue_ ? queue_->rung().value_or(0) : 0); rung > 0) terms.pause_after = rung;
+    if (trial.refusal.empty()) {
+      settings = plan_.settings_of(trial);
+      settings.out = folder.path();
+      settings.dist.threads = settings.dist.threads.value_or(threads_);
+      terms.inputs = plan_.inputs_of(settings);
+    }
+
+    base::note("trial {} begins: {}", trial.name, describe(trial.point));
+    std::optional<train::Epoch> paused;
+    std::optional<Error> failure;
+    try {
+      group_.together([&] {
+        if (!trial.refusal.empty()) throw InputError("{}", trial.refusal);
+        paused = run::train_trial(settings, terms, group_);
+      });
+    } catch (const Error& error) {
+      if (error.status() == checkpoint::kStoppedStatus) stop();
+      failure = error;
+    }
+    // A job that was frozen may find that another has taken the trial over.
+    if (claim == nullptr || !claim->is_held()) return;
+    if (failure || paused) {
+      TrialState state = folder.state();
+      if (failure) {
+        state.failure = failure->what();
+        state.status = failure->status();
+      } else {
+        state.rungs[*terms.pause_after] = {paused->validation_macro_f1, paused->validation_accuracy, NAN,
+                                           paused->validation_loss};
+      }
+      folder.write(state);
+    } else {
+      folder.remove_scaffolding(plan_.grid().settings);
+    }
+    base::note("trial {} {} after {:.3f} s{}", trial.name, failure ? "failed" : paused ? "paused" : "finished",
+               clock.seconds(), failure ? fmt::format(": {}", failure->what()) : "");
+  }
+
+  const Plan& plan_;
+  dist::Group group_;
+  int threads_;
+  base::Path halt_;
+  std::optional<base::Journal> journal_;
+  std::optional<Queue> queue_;
+};
+
+}  // namespace
+
+void work_through(const Plan& plan, const dist::Group& world) {
+  const Trial& first = *std::ranges::find_if(plan.trials(), &std::string::empty, &Trial::refusal);
+  // The cores are divided among all of a host's ranks, which a group does not know of.
+  const int threads = dist::Resources::acquire(plan.settings_of(first).dist, world).threads;
+  const auto size = static_cast<int>(std::min<int64_t>(plan.grid().settings.ranks, world.size()));
+  base::note("groups: {} of {} rank{}{}", world.size() / size, size, size > 1 ? "s" : "",
+             world.size() % size > 0 ? fmt::format(", and one of {}", world.size() % size) : "");
+  const dist::Group group = world.split(world.rank() / size);
+  const base::Path job = base::Path(plan.grid().out) / "logs" / world.from_first([] {
+                           return fmt::format("{}-{}-{}", std::time(nullptr), base::host_name(), ::getpid());
+                         });
+  // Groups do not talk to each other while they work, so one that must end leaves this file for the others.
+  const base::Path halt = job.string() + ".halt";
+  const auto wait_for_their_trials = [&] { world.set_time_limit(base::Duration::max()); };
+  try {
+    world.together([&] {
+      try {
+        group.together([&] {
+          if (!Worker(plan, group, world.rank() / size, threads, job, halt).work()) wait_for_their_trials();
+        });
+      } catch (const Error&) {
+        const std::ofstream mark(halt);
+        wait_for_their_trials();
+        throw;
+      }
+    });
+  } catch (const Error&) {
+    std::error_code ignored;
+    fs::remove(halt, ignored);
+    throw;
+  }
+}
+
+}  // namespace hearsay::sweep
