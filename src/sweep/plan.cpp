@@ -93,8 +93,8 @@ Trial Plan::make_trial(const Point& point, const dist::Group& world) {
     trial.stages = run::name_stages(resolved, inputs);
     most_epochs_ = std::max(most_epochs_, settings.train.epochs);
   } catch (const Error& error) {
-    trial.name = fmt::format("{:016x}", base::hash(base::to_yaml(document)));
     trial.refusal = error.what();
+    trial.name = fmt::format("{:016x}", base::hash(describe(point) + trial.refusal));
   }
   return trial;
 }

@@ -18,7 +18,7 @@ constexpr size_t kMostFailuresShown = 10;
 std::string leaderboard_csv(const Outline& outline, const std::vector<Standing>& standings) {
   std::string text = "rank";
   for (const std::string& key : outline.keys) text += "," + base::csv_field(key);
-  text += ",status,dropped_after,count";
+  text += ",status,stopped_after,count";
   for (const char* part : {"validation", "test"}) {
     for (const std::string& metric : kMetrics) text += fmt::format(",{0}_{1},{0}_{1}_sd", part, metric);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "metrics/bootstrap.h"
 
@@ -56,7 +57,7 @@ Standing stand(const Candidate& candidate, const std::vector<Account>& accounts)
       standing.status = Status::kWaiting;
     }
   }
-  if (standing.rung && standing.status != Status::kWaiting) standing.status = Status::kDropped;
+  if (standing.rung && standing.status != Status::kWaiting) standing.status = Status::kStopped;
   if (!standing.failures.empty()) standing.status = Status::kFailed;
   standing.validation = validation_at(accounts, standing.rung);
   standing.first_validation = validation_at(accounts, first_rung);
@@ -110,10 +111,15 @@ std::vector<Standing> rank_candidates(const base::Path& folder, const Outline& o
     return std::tuple(-contests[one.candidate->contest], one.status, !one.validation.trials.empty(),
                       one.rung.value_or(INT64_MAX), merit(one.validation, outline.metric));
   });
+  // Test scores stay hidden while the winner may still change.
+  std::set<std::string> open;
+  for (const Standing& standing : standings) {
+    if (standing.status == Status::kWaiting) open.insert(standing.candidate->contest);
+  }
   std::map<std::string, int64_t> ranked;
   for (Standing& standing : standings) {
     standing.rank = ++ranked[standing.candidate->contest];
-    const bool has_ended = standing.status != Status::kWaiting && !standing.rung;
+    const bool has_ended = !open.contains(standing.candidate->contest) && !standing.rung;
     if (standing.rank > 1 || !has_ended || std::isnan(standing.validation.mean(outline.metric))) continue;
     crown(standing, accounts_of(folder, *standing.candidate));
   }

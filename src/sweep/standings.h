@@ -25,8 +25,8 @@ struct Sample {
 std::pair<double, double> merit(const Sample& sample, Metric metric);
 
 /// From worst to best.
-enum class Status { kWaiting, kFailed, kDropped, kFinished };
-inline const std::vector<std::string> kStatuses{"waiting", "failed", "dropped", "finished"};
+enum class Status { kWaiting, kFailed, kStopped, kFinished };
+inline const std::vector<std::string> kStatuses{"waiting", "failed", "stopped", "finished"};
 
 /// How far a candidate has come, and how well.
 struct Standing {
@@ -34,7 +34,7 @@ struct Standing {
   Status status = Status::kFinished;
   /// Within its contest, from 1.
   int64_t rank = 0;
-  /// The epochs that halving dropped it after.
+  /// The epochs that halving stopped it after.
   std::optional<int64_t> rung;
   Sample validation;
   /// At the first rung, which all candidates reach. Without halving, the same as `validation`.

@@ -49,7 +49,7 @@ std::string run_grid(const Grid& grid, bool retry, const dist::Group& world) {
 
   world.set_time_limit(base::Duration::max());
   if (world.rank() != 0) return "";
-  // Those that halving has dropped still have checkpoints. A failed trial keeps its own, for a retry.
+  // Those that halving has stopped still have checkpoints. A failed trial keeps its own, for a retry.
   change_trials(
       plan,
       [&](const TrialFolder& folder) { return !folder.scaffolding(grid.settings).empty() && folder.state().failure.empty(); },
@@ -81,7 +81,7 @@ std::string list_trials(const Grid& grid, const dist::Group& world) {
   std::vector<std::string> counts;
   counts.reserve(numbers.size());
   for (const auto& [kind, known] : numbers) counts.push_back(fmt::format("{} {}", kind, known.size()));
-  text += fmt::format("{}\nshared results to make, for each fold: {}\n", census(plan), fmt::join(counts, ", "));
+  text += fmt::format("{}\nshared results: {}\n", census(plan), fmt::join(counts, ", "));
   if (const auto rungs = plan.rungs(); !rungs.empty()) {
     text += fmt::format("halving keeps one candidate in {} after epochs {}\n", *grid.settings.halving,
                         fmt::join(rungs, ", "));

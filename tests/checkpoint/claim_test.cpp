@@ -28,6 +28,15 @@ TEST(Claim, OfAnotherHostStandsUntilItsHeartbeatExpires) {
   EXPECT_TRUE(Claim(scratch.folder()).is_held());
 }
 
+TEST(Claim, IsAttemptedWithoutWaitingAndNamesADeadPredecessor) {
+  const Scratch scratch;
+  EXPECT_EQ(Claim::attempt(scratch / "new")->predecessor(), "");
+  const auto remote = scratch.write("claim.1", kRemote);
+  EXPECT_EQ(Claim::attempt(scratch.folder()), nullptr);
+  fs::last_write_time(remote, fs::file_time_type::clock::now() - std::chrono::minutes(3));
+  EXPECT_EQ(Claim::attempt(scratch.folder())->predecessor(), kRemote);
+}
+
 TEST(Claim, OfAnEarlierAttemptIsTakenOverAtOnce) {
   const Scratch scratch;
   scratch.write("claim.1", kRemote);

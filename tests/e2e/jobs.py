@@ -31,6 +31,19 @@ def latest(out):
     return max((int(folder.name) for folder in checkpoints(out)), default=0)
 
 
+def ranks_of(subcommand, out):
+    """The process of each rank."""
+    found = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            words = (folder / "cmdline").read_text(errors="replace").split("\0")
+            if f"out={out}" in words and (folder / "comm").read_text() == "hearsay\n" and words[1] == subcommand:
+                lines = (folder / "environ").read_text(errors="replace").split("\0")
+                rank = next((line.split("=")[1] for line in lines if line.startswith("PMIX_RANK=")), 0)
+                found[int(rank)] = int(folder.name)
+    return found
+
+
 class Job:
     """A run that saves at every step."""
 
@@ -46,16 +59,7 @@ class Job:
         return self
 
     def ranks(self):
-        """The process of each rank."""
-        found = {}
-        for folder in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                words = (folder / "cmdline").read_text(errors="replace").split("\0")
-                if f"out={self.out}" in words and (folder / "comm").read_text() == "hearsay\n" and words[1] == "train":
-                    lines = (folder / "environ").read_text(errors="replace").split("\0")
-                    rank = next((line.split("=")[1] for line in lines if line.startswith("PMIX_RANK=")), 0)
-                    found[int(rank)] = int(folder.name)
-        return found
+        return ranks_of("train", self.out)
 
     def kill(self):
         for process in self.ranks().values():

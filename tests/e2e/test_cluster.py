@@ -10,6 +10,7 @@ import pytest
 from jobs import SLOW, until
 from runs import Run, settings, shell, train
 from support import ROOT, command, hearsay
+from sweeps import Sweep
 
 
 def need(*programs):
@@ -67,6 +68,21 @@ def test_a_cancelled_job_stays_cancelled(slurm, demo, tmp_path):
     slurm("scancel", job)
     until(lambda: state(slurm, job) == "CANCELLED")
     assert "requeueing" not in (tmp_path / "log").read_text()
+
+
+@pytest.mark.full
+def test_an_array_runs_no_trial_twice(slurm, demo, tmp_path):
+    sweep = Sweep(tmp_path, demo, {"train.lr": [0.001, 0.002, 0.003, 0.005], "seed": list(range(12))})
+    # This Slurm has no GPUs to give.
+    script = tmp_path / "array.sbatch"
+    script.write_text((ROOT / "cluster" / "array.sbatch").read_text().replace("#SBATCH --gpus-per-node=1\n", ""))
+    options = ["--parsable", "--array=0-2", "--ntasks=2", "--cpus-per-task=1", f"--output={tmp_path}/log-%a"]
+    job = slurm("sbatch", *options, script, *sweep.words()).stdout.strip()
+    until(lambda: state(slurm, job).split() == ["COMPLETED"] * 3, seconds=300)
+    assert list(sweep.begun().values()) == [1] * 48 and len(sweep.finished()) == 48
+    assert sweep.made() == {"vocabulary": 1, "records": 1, "embedding": 12, "baselines": 1}
+    assert len({log.name.split("-group")[0] for log in sweep.folder.glob("logs/*.log") if log.read_text()}) > 1
+    assert all("best: " in (tmp_path / f"log-{task}").read_text() for task in range(3))
 
 
 @pytest.mark.full
