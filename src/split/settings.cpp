@@ -22,6 +22,9 @@ void Settings::declare(base::Schema& schema) {
   schema.add("split.fold", fold, {0}, "The fold to test, from 0; without it all run, and are pooled");
   schema.add("split.at", at, "A date: stories from then on are tested, whatever `split.kind` says");
   schema.add_path("split.file", file, "An `id,split` table to follow, whatever `split.kind` says");
+  schema.add(
+      "split.require", require, {corpus::kIngredientNames.begin(), corpus::kIngredientNames.end()},
+      "A story that lacks one of these (`shares`, `reposts`, `replies`, `profiles`, `follows`) counts as unlabelled");
   schema.add("split.merge", merge, "Renames labels, so that several become one: `{unverified: rumour}`");
 }
 

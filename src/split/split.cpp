@@ -31,6 +31,7 @@ class Splitter {
         stories_(corpus.stories(0, corpus.counts().stories, Detail::kStructure)) {
     check_settings();
     merge_labels();
+    if (!settings.require.empty()) drop_incomplete();
     std::map<std::string, int32_t> label_ids;
     for (Row row = 0; row < std::ssize(stories_); ++row) {
       if (stories_[row].label.empty()) continue;
@@ -97,6 +98,24 @@ class Splitter {
       if (labels.contains(from)) continue;
       refuse(fmt::format("split.merge names \"{}\", but the labels are {}", from, fmt::join(labels, ", ")));
     }
+  }
+
+  /// It looks past the cutoff, so that every deadline has the same stories.
+  void drop_incomplete() {
+    const corpus::People people(corpus_);
+    int64_t dropped = 0;
+    corpus_.until({}).scan(0, corpus_.counts().stories, Detail::kStructure, [&](Row row, const auto& threads) {
+      for (const corpus::Thread& thread : threads) {
+        std::string& label = stories_[row++].label;
+        const auto has = [&](corpus::Ingredient ingredient) { return people.has(thread, ingredient); };
+        if (label.empty() || std::ranges::all_of(settings_.require, has)) continue;
+        label.clear();
+        ++dropped;
+      }
+    });
+    base::note("split: {} labelled stories lack what split.require names, and count as unlabelled", dropped);
+    if (dropped > 0 && std::ranges::all_of(stories_, &std::string::empty, &Story::label))
+      refuse("no labelled story has all that split.require names");
   }
 
   void group_by_event() {

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/schema.h"
-#include "corpus/corpus.h"
+#include "corpus/people.h"
 
 namespace hearsay::split {
 
@@ -31,6 +31,7 @@ struct Settings {
   std::string at;
   std::string file;
   std::map<std::string, std::string> merge;
+  std::vector<corpus::Ingredient> require;
 
   void declare(base::Schema& schema);
 };
