@@ -20,7 +20,8 @@ class Predict : public Command {
     arguments.optional("SETTINGS", options_.overrides, "cutoff, device, threads or timeout, as key=value");
     arguments.optional("-o,--output", options_.output, "The CSV file to write; without it, results are printed");
     arguments.flag("--explain", options_.explain, "Name the words, replies and spreaders that decided each story");
-    arguments.optional("--rank-by", options_.rank_by,
+    // mpirun has an option of this name, and respells it even after the program's name.
+    arguments.optional("--rank-by,--rankby", options_.rank_by,
                        "List the likeliest stories of this class first, with their text");
     arguments.optional("--top", options_.top, "List only so many of them");
     arguments.optional("--map", options_.map, "Tables: which of your columns is which, as for import");

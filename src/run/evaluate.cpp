@@ -1,0 +1,273 @@
+#include "run/evaluate.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+#include <unordered_set>
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "eval/judge.h"
+#include "run/data.h"
+#include "run/finished.h"
+#include "run/outputs.h"
+#include "run/run.h"
+#include "run/trained.h"
+#include "sources/split_file.h"
+
+namespace hearsay::run {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+using Cutoff = std::optional<base::Duration>;
+using corpus::Part;
+
+/// It removes only what has no time.
+constexpr base::Duration kCentury = std::chrono::days(36'500);
+
+std::vector<Cutoff> parse_cutoffs(const std::string& list, Cutoff own) {
+  std::set<base::Duration> cutoffs;
+  for (const std::string_view text : base::split(list, ',')) {
+    if (base::trim(text).empty()) continue;
+    const Cutoff cutoff = base::parse_duration(text);
+    if (!cutoff) throw InputError("--cutoffs: expected durations such as 0,30m,8h, not \"{}\"", text);
+    if (own && *cutoff > *own)
+      throw InputError("--cutoffs: {} is after the run's own cutoff, {}", text, base::format_duration(*own));
+    if (cutoff != own) cutoffs.insert(*cutoff);
+  }
+  return {cutoffs.begin(), cutoffs.end()};
+}
+
+Json read_key(const base::Path& path, const char* key) {
+  return reading(path, [&] { return Json(read_json(path).at(key)); });
+}
+
+/// The stories to be scored, and the models that may judge them.
+struct Exam {
+  std::vector<base::Path> models;
+  /// Every other story counts as a training story.
+  split::Split split;
+};
+
+std::vector<Exam> own_exams(const Trained& trained, const corpus::Corpus& corpus) {
+  std::vector<Exam> exams;
+  for (split::Split& split : make_splits(corpus, trained.settings)) {
+    std::ranges::replace_if(split.parts, [](Part part) { return part != Part::kTest; }, Part::kTrain);
+    exams.push_back({{trained.folders.at(exams.size())}, std::move(split)});
+  }
+  return exams;
+}
+
+/// Every labelled story that the models did not learn from.
+Exam other_exam(const Trained& trained, const corpus::Corpus& corpus) {
+  std::unordered_set<std::string> seen;
+  std::vector<std::string> classes;
+  for (const base::Path& model : trained.folders) {
+    for (const std::string& name : saved_classes(model)) {
+      if (std::ranges::count(classes, name) == 0) classes.push_back(name);
+    }
+    if (!fs::exists(model / "../split.csv")) {
+      base::note("{}: has no split.csv beside it, so stories that it learnt from cannot be left out", model.string());
+      continue;
+    }
+    for (const auto& [id, part] : sources::read_split_file(model / "../split.csv")) {
+      if (part == Part::kTrain || part == Part::kValidation) seen.insert(id);
+    }
+  }
+  split::Split split{.classes = classes, .learnable = std::ssize(classes)};
+  const auto& merge = trained.settings.split.merge;
+  int64_t known = 0;
+  for (corpus::Story& story : corpus.stories(0, corpus.counts().stories, corpus::Detail::kStructure)) {
+    const std::string& label = merge.contains(story.label) ? merge.at(story.label) : story.label;
+    const bool is_scored = !label.empty() && !seen.contains(story.id);
+    if (is_scored && std::ranges::count(split.classes, label) == 0) {
+      base::note("the model has no class \"{}\", so each such story counts as a mistake", label);
+      split.classes.push_back(label);
+    }
+    known += !label.empty() && !is_scored ? 1 : 0;
+    split.parts.push_back(is_scored ? Part::kTest : Part::kTrain);
+    split.labels.push_back(is_scored ? std::ranges::find(split.classes, label) - split.classes.begin()
+                                     : split::kNoLabel);
+    split.ids.push_back(std::move(story.id));
+  }
+  if (known > 0) base::note("leaving out {} stories that the model learnt from", known);
+  if (split.rows(Part::kTest).empty())
+    throw InputError("{}: has no labelled story that is new to the model", corpus.path().string());
+  return {trained.folders, std::move(split)};
+}
+
+/// What a deadline keeps of the scored stories.
+struct Kept {
+  int64_t posts = 0;
+  int64_t replies = 0;
+  int64_t timed_replies = 0;
+  int64_t bare_stories = 0;
+
+  Kept(const corpus::Corpus& corpus, const std::vector<Exam>& exams) {
+    corpus.scan(0, corpus.counts().stories, corpus::Detail::kStructure, [&](corpus::Row row, const auto& threads) {
+      for (const corpus::Thread& thread : threads) {
+        if (std::ranges::any_of(exams, [&](const Exam& exam) { return exam.split.parts[row] == Part::kTest; }))
+          add(thread);
+        ++row;
+      }
+    });
+  }
+
+  void add(const corpus::Thread& thread) {
+    posts += std::ssize(thread.posts);
+    bare_stories += thread.posts.empty() ? 1 : 0;
+    for (const corpus::Post& post : thread.posts) {
+      replies += post.kind == corpus::Kind::kReply ? 1 : 0;
+      timed_replies += post.kind == corpus::Kind::kReply && post.time != corpus::kNoTime ? 1 : 0;
+    }
+  }
+};
+
+class Evaluation {
+ public:
+  Evaluation(const EvaluateOptions& options, const dist::Group& group)
+      : options_(options),
+        group_(group),
+        trained_(Trained::open(options.run, options.overrides, {"corpus", "split.file", "text.vectors"})),
+        cutoffs_(parse_cutoffs(options.cutoffs, trained_.settings.cutoff)),
+        corpus_(open_corpus(trained_.settings, group)),
+        is_own_(find_own()),
+        exams_(is_own_ ? own_exams(trained_, corpus_) : std::vector{other_exam(trained_, corpus_)}) {
+    if (options.retrain && !is_own_) throw InputError("--retrain: needs the run's folder and its own corpus");
+    if (options.retrain && cutoffs_.empty()) throw InputError("--retrain: needs --cutoffs");
+  }
+
+  Json curve() {
+    std::vector<Cutoff> all = cutoffs_;
+    all.push_back(trained_.settings.cutoff);
+    std::vector<Json> scores = !is_own_ ? apply(all) : options_.retrain ? retrain() : apply_without_hindsight();
+    if (is_own_) scores.push_back(read_key(base::Path(options_.run) / "metrics.json", "test"));
+    Json curve{{"note", note_}};
+    for (size_t i = 0; i < all.size() && group_.rank() == 0; ++i) {
+      const Cutoff cutoff = all[i];
+      const Kept kept(until(cutoff), exams_);
+      curve["points"].push_back({{"cutoff", cutoff ? Json(base::format_duration(*cutoff)) : Json()},
+                                 {"milliseconds", cutoff ? Json(cutoff->count()) : Json()},
+                                 {"posts", kept.posts},
+                                 {"replies", kept.replies},
+                                 {"stories_without_posts", kept.bare_stories},
+                                 {"test", scores[i]}});
+    }
+    if (is_own_ && !cutoffs_.empty() && group_.rank() == 0) {
+      base::write_file(base::Path(options_.run) / "deadlines.json", curve.dump(2) + "\n");
+      rewrite_report(options_.run, corpus_);
+    }
+    return curve;
+  }
+
+ private:
+  corpus::Corpus until(Cutoff cutoff) const { return corpus_.until(cutoff, trained_.settings.cutoff_from); }
+
+  /// Whether these are the very files that the run was trained on.
+  bool find_own() const {
+    const base::Path path = base::Path(options_.run) / "inputs.json";
+    const auto is_same = [&](const char* key, const std::string& file) {
+      return read_key(path, key) == group_.from_first([&] { return base::checksum(file); });
+    };
+    const Settings& settings = trained_.settings;
+    if (!fs::exists(path) || !is_same("corpus", settings.corpus)) return false;
+    if (!settings.split.file.empty() && !is_same("split.file", settings.split.file))
+      throw InputError("{}: has changed since the run read it", settings.split.file);
+    return true;
+  }
+
+  /// Trains the run again with other settings, unless that has been done.
+  base::Path train_again(Settings settings, const std::string& name) const {
+    settings.out = base::Path(options_.run) / "deadlines" / name;
+    settings.outputs = {
+        .model = !options_.retrain, .embeddings = false, .split = false, .report = false, .tensorboard = false};
+    base::note("training {}", settings.out);
+    train(settings, group_);
+    return settings.out;
+  }
+
+  std::vector<Json> retrain() {
+    note_ = "Each deadline has a model of its own, trained on stories that were cut there too.";
+    std::vector<Json> scores;
+    for (const Cutoff cutoff : cutoffs_) {
+      Settings settings = trained_.settings;
+      settings.cutoff = cutoff;
+      scores.push_back(
+          read_key(train_again(settings, base::format_duration(cutoff.value_or(kCentury))) / "metrics.json", "test"));
+    }
+    return scores;
+  }
+
+  std::vector<Json> apply_without_hindsight() {
+    if (cutoffs_.empty()) return {};
+    note_ = "One model judges the test stories as they stood at each deadline.";
+    Settings settings = trained_.settings;
+    if (settings.model.graph.scope == graph::Scope::kAll) {
+      settings.model.graph.scope = graph::Scope::kTrain;
+      note_ += " It was trained with graph.scope=train, since the run's own graph holds the test stories' later posts.";
+    }
+    if (const Kept whole(corpus_, exams_); whole.replies > 0 && whole.timed_replies == 0) {
+      settings.cutoff = kCentury;
+      note_ += " No reply has a time, so it was trained without replies.";
+    }
+    if (settings.cutoff != trained_.settings.cutoff ||
+        settings.model.graph.scope != trained_.settings.model.graph.scope) {
+      note_ += " The last point is the run's own score.";
+      const auto models = Trained::open(train_again(settings, "one-model"), {}, {}).folders;
+      for (size_t i = 0; i < exams_.size(); ++i) exams_[i].models = {models.at(i)};
+    }
+    return apply(cutoffs_);
+  }
+
+  std::vector<Json> apply(const std::vector<Cutoff>& cutoffs) const {
+    const auto resources = dist::Resources::acquire(trained_.settings.dist, group_);
+    std::vector<std::vector<Predictions>> answers(cutoffs.size());
+    for (const Exam& exam : exams_) {
+      Committee committee(exam.models, corpus_, resources);
+      for (size_t i = 0; i < cutoffs.size(); ++i) {
+        const eval::Judge judge(committee, until(cutoffs[i]), exam.split.rows(Part::kTest), group_);
+        answers[i].push_back(Predictions::of(exam.split, judge.probabilities()));
+      }
+    }
+    std::vector<Json> scores;
+    scores.reserve(answers.size());
+    for (const auto& folds : answers)
+      scores.push_back(describe(folds.size() == 1 ? folds[0] : Predictions::pool(folds), Part::kTest));
+    return scores;
+  }
+
+  const EvaluateOptions& options_;
+  dist::Group group_;
+  Trained trained_;
+  std::vector<Cutoff> cutoffs_;
+  corpus::Corpus corpus_;
+  bool is_own_;
+  std::vector<Exam> exams_;
+  std::string note_;
+};
+
+std::string table_of(const Json& curve) {
+  const auto figure = [](const Json& value) {
+    return value.is_number() ? fmt::format("{:.3f}", value.get<double>()) : "n/a";
+  };
+  constexpr std::string_view kLine = "{:<8} {:>8} {:>10} {:>9} {:>9} {:>9} {:>6}\n";
+  std::string text = fmt::format(kLine, "cutoff", "stories", "posts", "replies", "accuracy", "macro-F1", "AUC");
+  for (const Json& point : curve.at("points")) {
+    const Json& test = point.at("test");
+    text += fmt::format(kLine, point.at("cutoff").is_null() ? "none" : point.at("cutoff").get<std::string>(),
+                        test.at("count").dump(), point.at("posts").dump(), point.at("replies").dump(),
+                        figure(test.at("accuracy")), figure(test.at("macro_f1")), figure(test.at("auc")));
+  }
+  const std::string note = curve.at("note");
+  return note.empty() ? text : text + note + "\n";
+}
+
+}  // namespace
+
+std::string evaluate(const EvaluateOptions& options, const dist::Group& group) {
+  const Json curve = Evaluation(options, group).curve();
+  if (group.rank() != 0) return "";
+  return options.json ? curve.dump(2) + "\n" : table_of(curve);
+}
+
+}  // namespace hearsay::run
