@@ -47,9 +47,11 @@ def ranks_of(subcommand, out):
 class Job:
     """A run that saves at every step."""
 
-    def __init__(self, corpus, out, *overrides, ranks=None):
+    def __init__(self, corpus, out, *overrides, config="demo", ranks=None):
         self.out, self.before = Path(out), latest(out)
-        words = command("train", *settings(corpus, out, *SLOW, "checkpoint.every=0", *overrides), ranks=ranks)
+        words = command(
+            "train", *settings(corpus, out, *SLOW, "checkpoint.every=0", *overrides, config=config), ranks=ranks
+        )
         self.process = subprocess.Popen(
             words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
         )
