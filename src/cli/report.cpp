@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "run/compare.h"
 #include "run/page.h"
+#include "sweep/page.h"
 
 namespace hearsay::cli {
 namespace {
@@ -28,27 +29,46 @@ class Report : public Command {
   void run(const dist::Group&) override {
     std::vector<run::Source> sources;
     std::ranges::transform(arguments_, std::back_inserter(sources), run::Source::of);
-    const std::string extension = base::lower(base::Path(output_).extension().string());
-    if (!output_.empty()) require_usable_output(sources, extension);
+    if (!output_.empty()) require_usable_output(sources);
     if (!corpus_.empty()) base::require_file(corpus_);
 
-    if (extension == ".html" && sources.size() == 1 && fs::is_directory(sources[0].path)) {
-      const auto finished = run::Finished::read(sources[0].path);
-      base::write_file(output_, run::page_of(finished, finished.find_corpus(corpus_)));
-      return fmt::print("{}report: {}\n", report::summary(finished.metrics), output_);
+    const base::Path first = sources[0].path;
+    if (sources.size() == 1 && sweep::is_sweep_folder(first)) {
+      show(sweep::leaderboard(first), [&] { return sweep::page(first); });
+    } else if (sources.size() == 1 && fs::is_directory(first) && format() == ".html") {
+      const auto finished = run::Finished::read(first);
+      fmt::print("{}", report::summary(finished.metrics));
+      save(run::page_of(finished, finished.find_corpus(corpus_)));
+    } else {
+      for (const run::Source& source : sources) {
+        if (!sweep::is_sweep_folder(source.path)) continue;
+        throw InputError("{}: is a sweep; name it alone, or name folders in its trials/", source.path);
+      }
+      const report::Comparison comparison = run::compare(sources, !unpaired_, corpus_);
+      show(comparison, [&] { return comparison.html(); });
     }
-    const report::Comparison comparison = run::compare(sources, !unpaired_, corpus_);
-    fmt::print("{}", comparison.markdown());
-    if (output_.empty()) return;
-    base::write_file(output_, extension == ".html"  ? comparison.html()
-                              : extension == ".md"  ? comparison.markdown()
-                              : extension == ".csv" ? comparison.csv()
-                                                    : comparison.latex());
-    fmt::print("\nreport: {}\n", output_);
   }
 
  private:
-  void require_usable_output(const std::vector<run::Source>& sources, const std::string& extension) const {
+  std::string format() const { return base::lower(base::Path(output_).extension().string()); }
+
+  template <class Tables>
+  void show(const Tables& tables, const std::function<std::string()>& page) const {
+    fmt::print("{}", tables.markdown());
+    if (output_.empty()) return;
+    save(format() == ".html"  ? page()
+         : format() == ".md"  ? tables.markdown()
+         : format() == ".csv" ? tables.csv()
+                              : tables.latex());
+  }
+
+  void save(const std::string& contents) const {
+    base::write_file(output_, contents);
+    fmt::print("\nreport: {}\n", output_);
+  }
+
+  void require_usable_output(const std::vector<run::Source>& sources) const {
+    const std::string extension = format();
     if (extension != ".html" && extension != ".md" && extension != ".csv" && extension != ".tex") {
       throw InputError("{}: the name must end in .html, .md, .csv or .tex", output_);
     }

@@ -69,8 +69,6 @@ Comparison::Comparison(std::vector<Contender> contenders, const std::optional<Pa
     for (const Answers& answers : contender.answers) classes.insert(answers.classes.begin(), answers.classes.end());
   }
   classes_.assign(classes.begin(), classes.end());
-  for (const Score& score : kScores) columns_.emplace_back(score.name);
-  for (const std::string& name : classes_) columns_.push_back("F1 " + name);
   add_scores();
   add_baselines();
   if (pairing) add_gains(*pairing);
@@ -134,15 +132,19 @@ void Comparison::add_gains(const Pairing& pairing) {
 std::vector<Table> Comparison::tables() const {
   Table scores{"Test scores", {"Model", "Runs"}, {}, "Mean ± standard deviation over runs, with the best in bold."};
   if (!baselines_of_.empty()) scores.note += fmt::format(" The baselines are those of {}.", baselines_of_);
-  scores.header.insert(scores.header.end(), columns_.begin(), columns_.end());
+  for (const Score& score : kScores) scores.header.emplace_back(score.name);
+  Table by_class{"F1 by class", {"Model"}};
+  by_class.header.insert(by_class.header.end(), classes_.begin(), classes_.end());
   Table gains{"Gain over " + rows_[0].name, {"Model", "Accuracy", "p", "Macro-F1", "p"}, {}, method_};
   for (const Row& row : rows_) {
-    auto& cells = scores.rows.emplace_back(std::vector<Cell>{row.name, Cell::number(row.runs, 0)});
-    for (size_t c = 0; c < columns_.size(); ++c) {
+    scores.rows.push_back({row.name, Cell::number(row.runs, 0)});
+    by_class.rows.push_back({row.name});
+    for (size_t c = 0; c < row.scores.size(); ++c) {
       const double mean = row.scores[c].mean;
-      cells.emplace_back(Cell::spread(mean, row.scores[c].deviation)).strong =
-          rows_.size() > 1 && !std::isnan(mean) &&
-          std::ranges::none_of(rows_, [&](const Row& other) { return other.scores[c].mean > mean + 1e-12; });
+      Cell cell = Cell::spread(mean, row.scores[c].deviation);
+      cell.strong = rows_.size() > 1 && !std::isnan(mean) &&
+                    std::ranges::none_of(rows_, [&](const Row& other) { return other.scores[c].mean > mean + 1e-12; });
+      (c < kScores.size() ? scores : by_class).rows.back().push_back(std::move(cell));
     }
     if (!row.gains.empty()) gains.rows.push_back({row.name});
     for (const auto& [mean, test] : row.gains) {
@@ -151,7 +153,7 @@ std::vector<Table> Comparison::tables() const {
     }
   }
   for (const std::string& caveat : caveats_) scores.note += " " + caveat;
-  return gains.rows.empty() ? std::vector{scores} : std::vector{scores, gains};
+  return gains.rows.empty() ? std::vector{scores, by_class} : std::vector{scores, gains, by_class};
 }
 
 Table Comparison::differing_settings() const {
@@ -177,7 +179,7 @@ Table Comparison::differing_settings() const {
 std::string Comparison::html() const {
   size_t runs = 0;
   for (const Contender& contender : contenders_) runs += contender.paths.size();
-  Page page("Comparison", fmt::format("Models: {} · runs: {}", contenders_.size(), runs));
+  Page page("Comparison", fmt::format("models: {} · runs: {}", contenders_.size(), runs));
   for (const std::string& caveat : caveats_) page.warning(caveat);
   page.section("Scores");
   std::vector<Plot> plots;
@@ -224,7 +226,7 @@ std::string Comparison::latex() const {
 
 std::string Comparison::csv() const {
   Table table{.header = {"model", "runs"}};
-  for (size_t c = 0; c < columns_.size(); ++c) {
+  for (size_t c = 0; c < rows_[0].scores.size(); ++c) {
     const std::string key = c < kScores.size() ? kScores[c].key : "f1_" + classes_[c - kScores.size()];
     table.header.insert(table.header.end(), {key, key + "_sd"});
   }

@@ -40,7 +40,7 @@ struct Pairing {
 /// Several models' scores, and each one's gain over the first.
 class Comparison {
  public:
-  /// `caveats` says why, if there is no pairing.
+  /// Without a pairing there are no gains. The caveats are shown with the scores.
   Comparison(std::vector<Contender> contenders, const std::optional<Pairing>& pairing,
              std::vector<std::string> caveats);
 
@@ -58,7 +58,7 @@ class Comparison {
   struct Row {
     std::string name;
     int64_t runs = 0;
-    /// For each of `columns_`.
+    /// The headline scores, and then each class's F1.
     std::vector<metrics::Spread> scores;
     /// In accuracy and in macro-F1.
     std::vector<Gain> gains;
@@ -73,7 +73,6 @@ class Comparison {
   std::vector<Contender> contenders_;
   std::vector<std::string> caveats_;
   std::vector<std::string> classes_;
-  std::vector<std::string> columns_;
   /// The contenders, and then the first run's baselines.
   std::vector<Row> rows_;
   std::string baselines_of_;

@@ -156,7 +156,7 @@ class Drawing {
   }
 
   void draw_rows() {
-    const double ems = std::min(widest(x_), 14.0);
+    const double ems = std::min(widest(x_), 15.0);
     left_ = 12 + kEm * ems;
     right_ = kWidth - 52;
     bottom_ = top_ + kBarRow * x_.ticks.size();

@@ -34,7 +34,7 @@ Plot beside_baselines(const Json& metrics, const std::string& model, const Score
 Table all_scores(const Json& metrics, const std::string& model) {
   const std::string part = judged_part(metrics);
   Table table{"All scores",
-              {"Model", "Part", "Stories"},
+              {"Model", "Part"},
               {},
               method_of(metrics[part]) +
                   " The last column is paired: the model's accuracy less the baseline's, on the same resamples."};
@@ -48,8 +48,7 @@ Table all_scores(const Json& metrics, const std::string& model) {
   table.header.emplace_back("Model's gain");
   const auto add = [&](Cell name, const std::string& which, const Json& own) {
     if (!(number_at(own, {"count"}) > 0)) return;
-    auto& row =
-        table.rows.emplace_back(std::vector<Cell>{std::move(name), which, Cell::number(number_at(own, {"count"}), 0)});
+    auto& row = table.rows.emplace_back(std::vector<Cell>{std::move(name), which});
     for (const Score& score : scores) row.push_back(score_cell(own, {score.key}));
     const Json& gain = at(own, {"model_gain", "accuracy"});
     row.push_back(

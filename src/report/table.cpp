@@ -53,47 +53,54 @@ std::string in_latex(std::string_view text) {
 }
 
 bool is_numeric(const Table& table, size_t column) {
-  return std::ranges::any_of(table.rows, [&](const auto& row) { return column < row.size() && row[column].is_number; });
+  return std::ranges::any_of(table.rows,
+                             [&](const auto& row) { return column < row.size() && !row[column].figures.empty(); });
 }
 
 /// The header and then the rows, all equally long.
-template <class Show>
-std::vector<Line> lines_of(const Table& table, Show show) {
+std::vector<Line> typeset(const Table& table, std::string (*escape)(std::string_view), const char* bold,
+                          const char* end_bold) {
   std::vector<Line> lines(1);
-  for (const std::string& name : table.header) lines[0].push_back(show(Cell(name)));
+  std::ranges::transform(table.header, std::back_inserter(lines[0]), escape);
   for (const auto& row : table.rows) {
-    std::ranges::transform(row, std::back_inserter(lines.emplace_back()), show);
-    lines.back().resize(table.header.size());
+    Line& line = lines.emplace_back();
+    for (const Cell& cell : row) {
+      line.push_back((cell.strong ? bold + escape(cell.text) + end_bold : escape(cell.text)) +
+                     (cell.aside.empty() ? "" : escape(" (" + cell.aside + ")")));
+    }
+    line.resize(table.header.size());
   }
   return lines;
 }
 
-std::vector<Line> typeset(const Table& table, std::string (*escape)(std::string_view), const char* bold,
-                          const char* end_bold) {
-  return lines_of(table, [&](const Cell& cell) {
-    return (cell.strong ? bold + escape(cell.text) + end_bold : escape(cell.text)) +
-           (cell.aside.empty() ? "" : escape(" (" + cell.aside + ")"));
-  });
+std::string in_csv(const Cell& cell, const std::string& suffix) {
+  for (const auto& [own, figure] : cell.figures) {
+    if (own == suffix) return std::isnan(figure) ? "" : fmt::to_string(figure);
+  }
+  return suffix.empty() ? base::csv_field(cell.text) : "";
 }
 
 }  // namespace
 
 Cell Cell::number(double value, int decimals) {
   Cell cell(std::isnan(value) ? "n/a" : fmt::format("{:.{}f}", value, decimals));
-  cell.exact = std::isnan(value) ? "" : fmt::to_string(value);
-  cell.is_number = true;
+  cell.figures = {{"", value}};
   return cell;
 }
 
 Cell Cell::spread(double mean, double deviation) {
   Cell cell = number(mean);
-  if (!std::isnan(deviation)) cell.text += fmt::format(" ± {:.3f}", deviation);
+  if (std::isnan(deviation)) return cell;
+  cell.text += fmt::format(" ± {:.3f}", deviation);
+  cell.figures.emplace_back(" sd", deviation);
   return cell;
 }
 
 Cell Cell::between(double low, double high) const {
   Cell cell = *this;
-  if (!std::isnan(high - low)) cell.aside = fmt::format("{:.3f} to {:.3f}", low, high);
+  if (std::isnan(high - low)) return cell;
+  cell.aside = fmt::format("{:.3f} to {:.3f}", low, high);
+  cell.figures.insert(cell.figures.end(), {{" low", low}, {" high", high}});
   return cell;
 }
 
@@ -107,7 +114,7 @@ std::string Table::html() const {
     html += "<tr>";
     for (const Cell& cell : row) {
       html += fmt::format(R"(<td dir="auto" class="{}{}"{}>{}{}</td>)",
-                          cell.is_number             ? "number"
+                          !cell.figures.empty()      ? "number"
                           : width_of(cell.text) > 20 ? "prose"
                                                      : "word",
                           cell.strong ? " strong" : "",
@@ -141,9 +148,23 @@ std::string Table::markdown() const {
 }
 
 std::string Table::csv() const {
-  const auto field = [](const Cell& cell) { return base::csv_field(cell.is_number ? cell.exact : cell.text); };
+  std::vector<Line> lines(1 + rows.size());
+  for (size_t column = 0; column < header.size(); ++column) {
+    Line suffixes{""};
+    for (const auto& row : rows) {
+      for (size_t i = 1; column < row.size() && i < row[column].figures.size(); ++i) {
+        const std::string& suffix = row[column].figures[i].first;
+        if (std::ranges::count(suffixes, suffix) == 0) suffixes.push_back(suffix);
+      }
+    }
+    for (const std::string& suffix : suffixes) {
+      lines[0].push_back(base::csv_field(header[column] + suffix));
+      for (size_t r = 0; r < rows.size(); ++r)
+        lines[r + 1].push_back(column < rows[r].size() ? in_csv(rows[r][column], suffix) : "");
+    }
+  }
   std::string text;
-  for (const Line& line : lines_of(*this, field)) text += fmt::format("{}\n", fmt::join(line, ","));
+  for (const Line& line : lines) text += fmt::format("{}\n", fmt::join(line, ","));
   return text;
 }
 

@@ -10,7 +10,7 @@ struct Cell {
   Cell(std::string plain = "") : text(std::move(plain)) {}
   Cell(const char* plain) : text(plain) {}
 
-  /// Aligned to the right. NaN is "n/a", and empty in CSV, which also keeps every digit.
+  /// Aligned to the right. NaN is "n/a".
   static Cell number(double value, int decimals = 3);
   /// "0.907 ± 0.009", or the mean alone if the spread is NaN.
   static Cell spread(double mean, double deviation);
@@ -18,11 +18,10 @@ struct Cell {
   Cell between(double low, double high) const;
 
   std::string text;
-  /// Follows the text in smaller type. CSV leaves it out.
+  /// Follows the text in smaller type.
   std::string aside;
-  /// What CSV holds for a number.
-  std::string exact;
-  bool is_number = false;
+  /// What CSV holds for a number, each in a column whose name has that suffix.
+  std::vector<std::pair<std::string, double>> figures;
   bool strong = false;
   /// From 0 to 1, tints the cell in a page.
   double heat = 0;
@@ -37,7 +36,7 @@ struct Table {
 
   std::string html() const;
   std::string markdown() const;
-  /// The header and the rows alone.
+  /// The header and the rows alone, with every digit. NaN is empty.
   std::string csv() const;
   /// A `table` that needs no package.
   std::string latex() const;

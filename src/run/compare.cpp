@@ -70,13 +70,18 @@ std::string shared_name(const std::vector<std::string>& paths) {
            : path.stem() == "predictions" ? path.parent_path()
                                           : path.parent_path() / path.stem();
   };
-  std::string shared = plain(paths[0]);
+  const std::string first = plain(paths[0]);
+  size_t length = first.size();
   for (const std::string& path : paths) {
     const std::string other = plain(path);
-    if (other == shared) continue;
-    shared.erase(std::ranges::mismatch(shared, other).in1, shared.end());
-    // Back to the start of the word in which they differ.
-    shared.resize(shared.find_last_of("/-_.= ") + 1);
+    length = std::min<size_t>(length, std::ranges::mismatch(first, other).in1 - first.begin());
+  }
+  std::string shared = first.substr(0, length);
+  if (length < first.size()) {
+    // They differ in a number, or else in a word.
+    const bool in_number = std::isdigit(static_cast<unsigned char>(first[length])) != 0;
+    shared.resize((in_number ? shared.find_last_not_of("0123456789-_= ") : shared.find_last_of("/-_.= ")) + 1);
+    if (shared.ends_with("seed") || shared.ends_with("fold")) shared.resize(shared.size() - 4);
   }
   shared.resize(shared.find_last_not_of("/-_.= ") + 1);
   return base::Path(shared).filename();

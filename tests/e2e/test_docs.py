@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 from support import ROOT, hearsay
 
@@ -17,6 +18,8 @@ def test_links_between_pages_lead_somewhere():
             assert not heading or heading in [text.lower().replace(" ", "-") for text in headings], (page, heading)
 
 
-def test_the_demo_prints_scores():
+def test_the_demo_prints_scores_and_where_its_report_is():
     done = subprocess.run([ROOT / "launch" / "demo"], capture_output=True, text=True, check=True)
     assert re.search(r"^test +accuracy 0\.[6-9]|^test +accuracy 1\.0", done.stdout, re.MULTILINE)
+    [report] = re.findall(r"^report: (/.*)$", done.stdout, re.MULTILINE)
+    assert "Story embeddings" in Path(report).read_text()
