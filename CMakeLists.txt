@@ -65,5 +65,8 @@ if(HEARSAY_DEVELOP)
   endforeach()
   add_executable(hearsay-dump benchmarks/dump.cpp)
   target_link_libraries(hearsay-dump PRIVATE hearsay-whole)
+  # The example is compiled here too, so that it follows the interfaces.
+  add_library(hearsay-example OBJECT examples/model/bayes.cpp)
+  target_link_libraries(hearsay-example PRIVATE hearsay)
   add_subdirectory(tests)
 endif()

@@ -1,19 +1,18 @@
 """Times `hearsay import` on generated files, beside a plain Python reader."""
 
 import argparse
-import os
 import random
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import usage
+from usage import HEARSAY
+
 HERE = Path(__file__).resolve().parent
-HEARSAY = HERE.parent / "launch" / "hearsay"
 
 LOAD_ONLY = """import json, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).glob("Weibo/*.json"):
@@ -102,23 +101,10 @@ def write_repeated(tables: Path, folder: Path, copies: int) -> None:
 
 def measure(name: str, command: list[str | Path], repeats: int) -> float:
     """Prints the median wall and CPU times, start-up included, and the peak resident memory."""
-    seconds, busy, peak, counts = [], [], 0, ""
-    for _ in range(repeats):
-        os.sync()
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            assert process.stdout is not None
-            counts = ", ".join(re.findall(r"\d+ (?:stories|posts|users)\b", process.stdout.read().partition("\n")[0]))
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds.append(time.perf_counter() - start)
-        busy.append(usage.ru_utime + usage.ru_stime)
-        if status != 0:
-            sys.exit(f"{name} failed")
-        peak = max(peak, usage.ru_maxrss)
-    median = statistics.median(seconds)
-    print(
-        f"{name:16}{median:7.2f} s{statistics.median(busy):7.2f} CPU s{peak * 1024 // 10**6:6} MB  {counts}", flush=True
-    )
+    runs = [usage.measure(command) for _ in range(repeats)]
+    median, busy = statistics.median(run.seconds for run in runs), statistics.median(run.cpu_seconds for run in runs)
+    counts = ", ".join(re.findall(r"\d+ (?:stories|posts|users)\b", runs[0].output.partition("\n")[0]))
+    print(f"{name:16}{median:7.2f} s{busy:7.2f} CPU s{max(run.megabytes for run in runs):6} MB  {counts}", flush=True)
     return median
 
 

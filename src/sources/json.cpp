@@ -50,32 +50,6 @@ void replace_lone_surrogates(std::span<char> text) {
   }
 }
 
-/// simdjson does not say where it failed, so a slower parser looks again.
-class ErrorFinder : public nlohmann::json::json_sax_t {
- public:
-  bool null() override { return true; }
-  bool boolean(bool) override { return true; }
-  bool number_integer(number_integer_t) override { return true; }
-  bool number_unsigned(number_unsigned_t) override { return true; }
-  bool number_float(number_float_t, const string_t&) override { return true; }
-  bool string(string_t&) override { return true; }
-  bool binary(binary_t&) override { return true; }
-  bool key(string_t&) override { return true; }
-  bool start_object(size_t) override { return ++depth <= limits::kJsonDepth; }
-  bool start_array(size_t size) override { return start_object(size); }
-  bool end_object() override { return --depth >= 0; }
-  bool end_array() override { return end_object(); }
-  bool parse_error(size_t, const std::string&, const nlohmann::json::exception& error) override {
-    const std::string_view cause = error.what();
-    ran_out = cause.find("unexpected end of input") != std::string_view::npos ||
-              cause.find("missing closing quote") != std::string_view::npos;
-    return false;
-  }
-
-  int depth = 0;
-  bool ran_out = false;
-};
-
 /// An iterator that shares its position, so that it tells how far the parser came.
 struct Cursor {
   using iterator_category = std::input_iterator_tag;
@@ -91,16 +65,28 @@ struct Cursor {
   const char** position;
 };
 
+/// simdjson does not say where it failed, so a slower parser looks again.
 [[noreturn]] void explain_failure(std::string_view text, Place place) {
   text = as_text(place, text);
   if (base::trim(text).empty()) place.refuse("is empty, where JSON is needed");
   const char* reached = text.data();
   const char* end = text.data() + text.size();
-  ErrorFinder finder;
-  nlohmann::json::sax_parse(Cursor{&reached}, Cursor{&end}, &finder);
-  place.line += std::ranges::count(text.substr(0, reached - 1 - text.data()), '\n');
-  if (finder.depth > limits::kJsonDepth) place.refuse("JSON nests deeper than the limit of {}", limits::kJsonDepth);
-  if (finder.ran_out) place.refuse("the JSON is cut short");
+  const auto here = [&] { return Place{place.file, place.line + std::count(text.data(), reached - 1, '\n')}; };
+  // It keeps no value.
+  const auto watch_depth = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+    if (depth > limits::kJsonDepth) here().refuse("JSON nests deeper than the limit of {}", limits::kJsonDepth);
+    return false;
+  };
+  std::string cause;
+  try {
+    std::ignore = nlohmann::json::parse(Cursor{&reached}, Cursor{&end}, watch_depth);
+  } catch (const nlohmann::json::exception& error) {
+    cause = error.what();
+  }
+  place = here();
+  for (const char* ran_out : {"unexpected end of input", "missing closing quote"}) {
+    if (cause.find(ran_out) != std::string::npos) place.refuse("the JSON is cut short");
+  }
   if (std::string_view(reached - 1, end).starts_with("NaN")) place.refuse("NaN is not valid JSON; write null");
   const char* shown = reached - std::min<ptrdiff_t>(reached - text.data(), 40);
   place.refuse("is not valid JSON, at the end of {}", in_quotes({shown, reached}));

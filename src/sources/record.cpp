@@ -34,6 +34,8 @@ bool has_exponent(std::string_view id) {
 /// 1234, also as 1234.0, or in groups of three: 1,234 or 1.234 or 1 234.
 std::optional<int64_t> whole_number(std::string_view text) {
   if (const auto plain = base::parse_number<int64_t>(text)) return plain;
+  // No number is this long, and the search for groups takes quadratic time.
+  if (text.size() > 64) return std::nullopt;
   for (const std::string_view zero : {".0", ",0", ".00", ",00"}) {
     if (text.ends_with(zero)) return whole_number(text.substr(0, text.size() - zero.size()));
   }

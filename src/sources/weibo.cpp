@@ -16,11 +16,16 @@ struct Entry {
 void read_labels(const File& file, std::map<std::string, Entry>& entries, Report& report) {
   for_each_line(file, [&](std::string_view line, const Place& place) {
     // Weibo.txt goes on with the id of every post.
-    auto fields = base::words(line.substr(0, 256));
+    std::string start(line.substr(0, 256));
+    std::ranges::replace_if(start, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
+    auto fields = base::words(start);
     fields.resize(2);
-    if (fields[0].starts_with("eid:")) fields[0].remove_prefix(4);
-    if (fields[1].starts_with("label:")) fields[1].remove_prefix(6);
-    if (fields[1] != "0" && fields[1] != "1") place.refuse("expected a story's id and then its label, 0 or 1");
+    if (base::lower(fields[1]) == "label") return;
+    // It also writes eid:ID and label:LABEL.
+    for (std::string_view& field : fields) field.remove_prefix(field.find(':') + 1);
+    if (fields[1] != "0" && fields[1] != "1") {
+      place.refuse("expected a story's id and then its label, 0 or 1, not {}", in_quotes(line));
+    }
     const auto found = entries.find(std::string(fields[0]));
     if (found == entries.end()) return report.skip("labels that have no file", place.text());
     const std::string_view label = fields[1] == "1" ? "rumor" : "non-rumor";

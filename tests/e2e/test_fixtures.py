@@ -2,10 +2,11 @@
 
 import json
 import re
+import statistics
 import tarfile
 
 import pytest
-from runs import Run
+from runs import Run, read_csv
 from support import ROOT, hearsay
 
 ARCHIVES = {path.name.removesuffix(".tar.xz"): path for path in sorted(ROOT.glob("tests/fixtures/*.tar.xz"))}
@@ -49,6 +50,19 @@ def test_a_finished_run_is_still_finished(kept, name, run):
     before = Run(kept / name / run).metrics
     assert "already finished" in train_again(kept / name, run).stderr
     assert Run(kept / name / run).metrics == before
+
+
+@pytest.mark.parametrize(("name", "run"), list(finished_runs()))
+def test_a_model_predicts_what_it_predicted(kept, name, run, tmp_path):
+    hearsay("predict", kept / name / run, kept / name / "corpus.h5", "-o", tmp_path / "labels.csv")
+    then, now = probabilities(Run(kept / name / run).rows()), probabilities(read_csv(tmp_path / "labels.csv"))
+    errors = [abs(now[key] - then[key]) for key in then]
+    if run == "twin":
+        # Its graph held every story, and predict folds each in as a new one.
+        assert statistics.median(errors) < 0.02
+    else:
+        # The release drew the negatives of MGLAN's fold-in rank by rank, which gave another sample.
+        assert max(errors) < (0.01 if run == "mglan" else 1e-4)
 
 
 def test_an_unfinished_run_ends_as_its_twin_did(kept):

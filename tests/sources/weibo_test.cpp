@@ -34,8 +34,10 @@ TEST_F(Weibo, CopesWithTheOdditiesOfTheFullSet) {
     EXPECT_THAT(report, HasSubstr(line));
   }
   std::filesystem::remove(scratch / "in/Weibo.txt");
-  write("weibo_id_label.txt", "1 1\r\n");
-  EXPECT_EQ(import({.format = "weibo"}), checksum);
+  for (const char* labels : {"1 1\r\n", "id,Label\n1,1\n", "\"EID:1\";\"LABEL:1\"\n"}) {
+    write("weibo_id_label.txt", labels);
+    EXPECT_EQ(import({.format = "weibo"}), checksum) << labels;
+  }
 }
 
 TEST_F(Weibo, DamagedFilesAreNamedOrSkipped) {
