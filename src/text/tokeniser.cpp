@@ -76,6 +76,12 @@ size_t mention_length(std::string_view text) {
   return 1 + run_length(text.substr(1), [](UChar32 c) { return c == '_' || u_isalnum(c); });
 }
 
+/// Most words are ASCII letters and digits before a space, and need none of ICU's rules. 0 for any other.
+size_t plain_word_length(std::string_view text) {
+  const auto end = std::ranges::find_if(text, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  return end == text.end() || *end == ' ' ? end - text.begin() : 0;
+}
+
 icu::BreakIterator& word_breaks() {
   thread_local const std::unique_ptr<icu::BreakIterator> breaks = [] {
     UErrorCode status = U_ZERO_ERROR;
@@ -121,18 +127,34 @@ bool is_word(std::string_view token) { return run_length(token, u_isalnum) > 0; 
 
 std::vector<std::string> tokenise(std::string_view text, size_t limit) {
   const std::string folded = fold(decode_entities(text));
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUTextPointer source(utext_openUTF8(nullptr, folded.data(), std::ssize(folded), &status));
-  icu::BreakIterator& breaks = word_breaks();
-  breaks.setText(source.getAlias(), status);
-  check(status);
+  icu::LocalUTextPointer source;
+  const auto break_after = [&](size_t place) {
+    if (source.isNull()) {
+      UErrorCode status = U_ZERO_ERROR;
+      source.adoptInstead(utext_openUTF8(nullptr, folded.data(), std::ssize(folded), &status));
+      word_breaks().setText(source.getAlias(), status);
+      check(status);
+    }
+    return word_breaks().following(static_cast<int32_t>(place));
+  };
 
   std::vector<std::string> tokens;
+  tokens.reserve(std::min(limit, folded.size() / 4));
   for (size_t begin = 0; begin < folded.size() && tokens.size() < limit;) {
     const std::string_view rest = std::string_view(folded).substr(begin);
+    // A space may carry a combining mark.
+    if (rest[0] == ' ' && (rest.size() == 1 || U8_IS_SINGLE(rest[1]))) {
+      ++begin;
+      continue;
+    }
+    if (const std::string_view word = rest.substr(0, plain_word_length(rest)); !word.empty()) {
+      tokens.emplace_back(word == "url" ? kUrlToken : word);
+      begin += word.size();
+      continue;
+    }
     const size_t link = link_length(rest);
     size_t length = std::max(link, mention_length(rest));
-    if (length == 0) length = breaks.following(static_cast<int32_t>(begin)) - begin;
+    if (length == 0) length = break_after(begin) - begin;
     if (link == 0) length = word_length(rest, length);
     const std::string_view token = rest.substr(0, length);
     begin += length;

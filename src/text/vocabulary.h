@@ -1,16 +1,17 @@
 #pragma once
 
+#include <c10/util/flat_hash_map.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "dist/group.h"
 
 namespace hearsay::text {
 
-using WordCounts = std::unordered_map<std::string, int64_t>;
+using WordCounts = ska::flat_hash_map<std::string, int64_t>;
 
 class Vocabulary {
  public:
@@ -26,7 +27,7 @@ class Vocabulary {
 
  private:
   std::vector<std::string> words_;
-  std::unordered_map<std::string, int32_t> ids_;
+  ska::flat_hash_map<std::string, int32_t> ids_;
 };
 
 }  // namespace hearsay::text
