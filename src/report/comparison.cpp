@@ -119,6 +119,9 @@ void Comparison::add_gains(const Pairing& pairing) {
       "Each gain has its 95% interval and a two-sided p-value, from a paired bootstrap over the {} test {} and over "
       "each model's runs.{} The p-values are not corrected for the number of comparisons.",
       units, pairing.over, units < 20 ? " So few make them rough." : "");
+  if (std::ranges::any_of(contenders_, [](const Contender& one) { return one.answers.size() == 1; })) {
+    method_ += " For a model with one run, they leave out the luck of its seed.";
+  }
   const auto reference = estimate(contenders_[0], pairing, base::Random().keyed(0));
   for (size_t i = 1; i < contenders_.size(); ++i) {
     const auto own = estimate(contenders_[i], pairing, base::Random().keyed(1));

@@ -1,9 +1,10 @@
 #include "report/deadlines.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace hearsay::report {
 namespace {
@@ -75,9 +76,15 @@ void add_deadlines(Page& page, const std::vector<Deadlines>& models, const std::
   }
   page.plots({curves(models, kAccuracy), curves(models, kMacroF1)});
   const bool is_alone = models.size() == 1 && first->runs.size() == 1;
-  page.text(first->runs[0].value("note", "") +
-            (is_alone ? " Whiskers are 95% intervals."
-                      : " Whiskers are the standard deviation over runs, or a lone run's 95% interval."));
+  std::map<std::string, std::set<std::string>> models_by_note;
+  for (const Deadlines& model : models) {
+    for (const Json& run : model.runs) models_by_note[run.value("note", "")].insert(model.name);
+  }
+  for (const auto& [note, names] : models_by_note) {
+    page.text(models_by_note.size() == 1 ? note : fmt::format("{}: {}", fmt::join(names, ", "), note));
+  }
+  page.text(is_alone ? "Whiskers are 95% intervals."
+                     : "Whiskers are the standard deviation over runs, or a lone run's 95% interval.");
   if (is_alone) page.table(kept_by(first->runs[0]));
 }
 

@@ -180,7 +180,7 @@ class Drawing {
         add(R"(<path d="M{:.1f} {:.1f}v8v-4H{:.1f}v-4v8" fill="none" stroke="#1d2530"/>)", across(y_, point.low),
             middle - 4, across(y_, point.high));
       }
-      const int decimals = y_.high <= 1.5 ? 3 : y_.high <= 100 ? 1 : 0;
+      const int decimals = std::clamp(3 - std::floor(std::log10(y_.high - y_.low) + 0.7), 0.0, 4.0);
       text(kWidth - 2, middle, "end", fmt::format("{:.{}f}", point.y, decimals));
     }
   }

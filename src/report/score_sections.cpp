@@ -12,7 +12,7 @@ constexpr std::array kHeadlines{kAccuracy, kMacroF1, kAuc, kAveragePrecision};
 std::string method_of(const Json& part) {
   const double units = number_at(part, {"intervals", "units"});
   if (!(units > 1)) return "There are too few stories or events for intervals.";
-  return fmt::format("Small figures are 95% bootstrap intervals over {} {}.{}", units,
+  return fmt::format("Ranges are 95% bootstrap intervals over {} {}.{}", units,
                      part["intervals"].at("over").get<std::string>(), units < 20 ? " So few make them rough." : "");
 }
 
@@ -70,6 +70,7 @@ Plot by_fold(const Json& folds) {
             .x_label = "Fold",
             .y_label = "Test score",
             .note = "Every other score on this page is of all folds' stories together."};
+  for (size_t k = 0; k < folds.size(); ++k) plot.categories.push_back(fmt::to_string(k));
   for (const Score& score : {kAccuracy, kMacroF1}) {
     auto& points = plot.series.emplace_back(Series{score.name}).points;
     for (const Json& fold : folds) points.push_back(score_at(points.size(), fold.at("test"), {score.key}));
@@ -119,7 +120,7 @@ Table confusion(const Json& part) {
 Plot calibration(const Json& part) {
   Plot plot{.title = "Calibration",
             .x_label = "Probability that the model gave its answer",
-            .y_label = "Share of answers that were right",
+            .y_label = "Share that was right",
             .series = {{"model"}, {"perfect", {{0, 0}, {1, 1}}, true}},
             .note = "Below the dashed line, the model is surer than it should be."};
   for (const Json& bin : at(part, {"calibration"})) {

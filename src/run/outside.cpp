@@ -23,6 +23,7 @@ std::string column_of(const std::string& name) {
 }
 
 sources::Table open_table(const base::Path& path, const std::vector<std::string>& probability_columns) {
+  // Named as a split file is, since neither has --map to rename its columns.
   sources::Layout layout{"split", {"id"}, {"split", "label", "predicted"}};
   layout.optional.insert(layout.optional.end(), probability_columns.begin(), probability_columns.end());
   sources::ColumnMap no_renaming;
@@ -118,6 +119,8 @@ report::Answers read_outside_answers(const base::Path& path, const std::vector<P
   if (!has_probabilities && !table.has("predicted")) {
     throw InputError("{}: needs a column \"predicted\", or the columns {}", path.string(), fmt::join(columns, ", "));
   }
+  if (!has_probabilities)
+    base::note("{}: has none of {}, so its rankings are not scored", path.string(), fmt::join(columns, ", "));
 
   const int64_t width = std::ssize(columns);
   metrics::Probabilities probabilities{width, std::vector<double>(test.ids.size() * width)};

@@ -14,7 +14,8 @@ def test_the_page_of_settings_is_current():
 def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            headings = re.findall(r"^#+ (.*)", (page.parent / target if target else page).read_text(), re.MULTILINE)
+            linked = (page.parent / target if target else page).read_text(errors="replace")
+            headings = re.findall(r"^#+ (.*)", linked, re.MULTILINE)
             assert not heading or heading in [text.lower().replace(" ", "-") for text in headings], (page, heading)
 
 

@@ -157,3 +157,10 @@ def test_released_runs_are_compared_and_shown_after_their_corpus_has_moved(tmp_p
     hearsay("report", runs[1], *corpus, "-o", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
     assert "Story embeddings" in page and " events." in page
+
+
+def test_a_run_that_tests_nothing_has_a_page_but_cannot_be_compared(small, tmp_path):
+    for validation, warning in {0.2: "Nothing was tested", 0: "so it has no scores"}.items():
+        run = train(small, tmp_path / str(validation), *BRIEF, "split.test=0", f"split.validation={validation}")
+        assert warning in (run.folder / "report.html").read_text()
+    assert "tested no story" in refusal(run.folder)
