@@ -1,6 +1,7 @@
 #include "run/stages.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include "base/built_in.h"
@@ -12,36 +13,39 @@ namespace {
 using checkpoint::Stage;
 
 /// A stage depends on every setting and input file but those listed, so a new key costs time until it is listed, and
-/// never gives a stale result. A word that ends in a dot stands for a section, without `model.kind`.
+/// never gives a stale result. A word that ends in a dot stands for a section.
 struct Rule {
-  Stage stage;
-  std::string_view name;
-  std::vector<std::string_view> irrelevant;
+  Rule() = default;
+  Rule(Stage of, std::string_view called, std::initializer_list<std::string_view> lists) : stage(of), name(called) {
+    for (const std::string_view list : lists) std::ranges::copy(base::words(list), std::back_inserter(irrelevant));
+  }
 
   bool depends_on(std::string_view key) const {
-    return std::ranges::none_of(irrelevant, [&](std::string_view word) {
-      return key == word || (word.ends_with('.') && key.starts_with(word) && key != "model.kind");
-    });
+    return std::ranges::none_of(
+        irrelevant, [&](std::string_view word) { return word.ends_with('.') ? key.starts_with(word) : key == word; });
   }
+
+  Stage stage{};
+  std::string_view name;
+  std::vector<std::string_view> irrelevant;
 };
 
-/// These shape a network and its training, but not what it reads.
-const std::string kNetwork =
-    "seed train. embed. model.dropout model.word_dimensions model.windows model.filters model.reply_heads "
-    "model.reply_head_width model.gate_bias model.node_dimensions model.graph_heads model.graph_head_width "
-    "model.graph_width model.graph_slope model.graph_dropout model.edge_dropout model.hidden "
-    "model.lstm_units model.graph_layers model.heads model.key_width model.value_width model.branch_width "
-    "model.statistics_width";
-/// These also shape what it reads besides words.
-const std::string kAllButWords = kNetwork +
-    " graph. model.max_spreaders model.max_sharers model.max_reposters model.max_tags model.max_publishers "
-    "model.min_stories model.shrinkage";
+// A network's keys, by what they shape: its layers, the words that it reads, and what else it reads.
+constexpr std::string_view kLayers =
+    "model.dropout model.word_dimensions model.windows model.filters model.reply_heads model.reply_head_width "
+    "model.gate_bias model.node_dimensions model.graph_heads model.graph_head_width model.graph_width "
+    "model.graph_slope model.graph_dropout model.edge_dropout model.hidden model.lstm_units model.graph_layers "
+    "model.heads model.key_width model.value_width model.branch_width model.statistics_width";
+constexpr std::string_view kWords = "text. model.max_tokens model.replies model.max_replies";
+constexpr std::string_view kFeatures =
+    "model.max_spreaders model.max_sharers model.max_reposters model.max_tags model.max_publishers model.min_stories "
+    "model.shrinkage";
 
-const std::vector<Rule> kRules{
-    {Stage::kVocabulary, "vocabulary", base::words(kAllButWords)},
-    {Stage::kRecords, "records", base::words(kNetwork)},
-    {Stage::kEmbedding, "embedding", base::words("train. text. model. embed.coupling")},
-    {Stage::kBaselines, "baselines", base::words("seed train. text. graph. embed. model. model.kind")}};
+const std::array<Rule, 4> kRules{
+    {{Stage::kVocabulary, "vocabulary", {"seed train. embed. graph.", kLayers, kFeatures}},
+     {Stage::kRecords, "records", {"seed train. embed.", kLayers}},
+     {Stage::kEmbedding, "embedding", {"train. embed.coupling", kLayers, kWords, kFeatures}},
+     {Stage::kBaselines, "baselines", {"seed train. embed. graph. text. model."}}}};
 
 bool has_stage(const base::Document& resolved, Stage stage) {
   const std::string& kind = resolved.at("model.kind").items[0];

@@ -70,14 +70,14 @@ def test_a_new_value_runs_only_its_trials_and_keep_adds_files(small, tmp_path):
 
 def test_failed_trials_are_recorded_and_the_rest_go_on(small, tmp_path):
     nan, bad, absent = {"train.lr": 1e30}, {"model.dropout": 7}, {"text.vectors": "absent.txt"}
-    huge = {key: 4096 for key in ("model.word_dimensions", "model.filters", "model.reply_head_width")}
-    huge |= {"model.reply_heads": 256, "model.windows": [[50] * 40]}
+    # Its first tensor alone takes 3 TB.
+    huge = {"model.word_dimensions": 4096, "model.filters": 4096, "model.windows": [[50] * 1000]}
     sweep = Sweep(tmp_path, small, [nan, bad, absent, huge, {"seed": 1}], sweep={"ranks": 2}).run(ranks=2)
     assert [row["status"] for row in sweep.rows()] == ["finished"] + ["failed"] * 4
     for row, reason in zip(sweep.rows()[1:], ["NaN", "model.dropout", "absent.txt", "memory"], strict=True):
         assert reason in row["reason"]
     assert set(sweep.run().begun().values()) == {1}
-    assert sorted(sweep.run("--retry", "grid.train.lr=[1e30,0.005]").begun().values())[-1] == 2
+    assert sorted(sweep.run("--retry").begun().values()) == [1, 2, 2, 2, 2]
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ OTHER = {
     "model.max_stories": 100,
     "model.max_tags": 1,
     "model.max_tokens": 5,
+    "model.metapaths": "words",
     "model.min_stories": 30,
     "model.replies": "repost",
     "model.shares": "reply",
