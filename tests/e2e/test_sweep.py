@@ -123,7 +123,7 @@ def test_each_corpus_has_a_winner_and_each_model_takes_its_own_keys(small, demo,
     assert kinds == {("glan", "", "2"), ("linear", "0.1", "2"), ("linear", "1", "2")}
 
 
-@pytest.mark.parametrize("more", [{"embed.coupling": "finetune"}, {"split.kind": "random", "split.folds": 2}])
+@pytest.mark.parametrize("more", [{"embed.coupling": "finetune"}, pytest.param({"split.kind": "random", "split.folds": 2}, marks=pytest.mark.full)])
 def test_halving_resumes_survivors_as_if_they_had_never_paused(small, tmp_path, more):
     grid = [{"train.lr": [1e-6, 1e-5, 1e-4, 0.003, 0.005]}, {"model.kind": "linear"}]
     settings = more | {"train.epochs": 5}

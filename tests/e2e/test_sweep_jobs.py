@@ -52,6 +52,7 @@ def test_a_killed_sweep_resumes_on_other_ranks_and_repeats_no_finished_trial(sma
     assert sweep.rows() == undisturbed.rows()
 
 
+@pytest.mark.full
 def test_a_signal_to_one_rank_stops_all_groups(small, tmp_path, undisturbed):
     sweep = Sweep(tmp_path, small, GRID, **SETTINGS)
     job = begin(sweep, ranks=2, trials=3)

@@ -36,7 +36,9 @@ OTHER = {
     "split.fold": 1,
     "split.folds": 3,
     "split.kind": "time",
+    "split.require": "replies",
     "text.min_count": 15,
+    "train.epochs": 1,
     "train.optimiser": "sgd",
     "train.precision": "bf16",
     "train.select": "loss",
@@ -46,18 +48,23 @@ INCIDENTAL = {"out", "threads", "device", "timeout", "checkpoint.every", "train.
 # These need more epochs, more ranks or uneven classes to show.
 IDLE = {"train.patience", "train.select", "train.stop_after", "train.balanced", "embed.round", "embed.metapaths"}
 BASE = TINY | {"split.kind": "random", "cutoff": "40m", "cutoff_from": "first_share"}
-SOME = "corpus text.vectors seed split.seed embed.weighted graph.min_user_degree model.max_tokens model.dropout"
+SOME = "corpus seed split.seed embed.weighted graph.min_user_degree model.max_tokens"
 
 
 def save_corpus(folder, size):
-    """With shares, publishers and tags, so that every model reads all that it can."""
+    """With shares, profiles, publishers and tags, so that every model reads all that it can."""
     collection = Collection(size)
     for number, story in enumerate(collection.stories):
         story |= {"publisher": f"p{number % 4}", "tags": [f"t{number % 5}"], "rating": number % 3}
         for sharer in range(3):
             collection.add_post(story, f"sharer{(number + sharer) % 7}", 10 + sharer, collection.sentence(7))
             collection.posts[-1]["kind"] = "share"
-    return collection.save(folder)
+    collection.posts = [post for post in collection.posts if (post["story"], post["kind"]) != ("s0", "reply")]
+    corpus = collection.save(folder)
+    users = sorted({post["user"] for post in collection.posts})
+    (folder / "users.csv").write_text("id,followers\n" + "".join(f"{user},{i * i}\n" for i, user in enumerate(users)))
+    hearsay("import", "tables", folder, "-o", corpus)
+    return corpus
 
 
 def write_vectors(path, scale):
@@ -135,6 +142,7 @@ def test_a_file_counts_by_what_it_holds_and_damaged_results_are_made_again(small
     assert_as_if_alone(sweep.folder / "trials" / after, tmp_path)
 
 
+@pytest.mark.full
 def test_a_group_of_two_makes_the_run_of_two_ranks(small, tmp_path):
     Sweep(tmp_path, small, {"train.lr": [0.001]}).run()
     sweep = Sweep(tmp_path, small, {"train.lr": [0.002, 0.003]}, sweep={"ranks": 2}).run(ranks=2)
