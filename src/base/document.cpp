@@ -73,10 +73,15 @@ void flatten(const YAML::Node& node, const std::string& key, const std::string& 
   }
 }
 
+bool is_bare_name(const std::string& name, const Path& folder) {
+  std::error_code absent;
+  return name.find_first_of("/.") == std::string::npos && !std::filesystem::is_regular_file(folder / name, absent);
+}
+
 Document load(const std::string& name, const Path& folder, int depth) {
   const auto known = presets();
   const Path path = folder / name;
-  const bool is_bare = name.find_first_of("/.") == std::string::npos && !std::filesystem::is_regular_file(path);
+  const bool is_bare = is_bare_name(name, folder);
   if (is_bare && !known.contains(name)) {
     throw InputError("{}: is neither a file nor a preset; the presets are {}", name,
                      fmt::join(known | std::views::keys, ", "));

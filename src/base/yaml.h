@@ -24,6 +24,8 @@ std::pair<std::string, YAML::Node> parse_override(const std::string& text);
 /// Adds the settings that `node` gives at or below `key`. Refuses one that `out` has already.
 void flatten(const YAML::Node& node, const std::string& key, const std::string& origin, std::string_view source,
              Document& out, int depth = 0);
+/// Whether `name` stands for something built in, and not for a file in `folder`.
+bool is_bare_name(const std::string& name, const Path& folder);
 /// Reads a preset, or a file that is named relative to `folder`, and follows its `extends:`.
 Document load(const std::string& name, const Path& folder, int depth = 0);
 

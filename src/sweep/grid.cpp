@@ -37,7 +37,8 @@ Distribution read_distribution(const std::string& name, const YAML::Node& ends, 
   };
   const Distribution read{end(0), end(1), name.find("log_") != std::string::npos, name.starts_with("int_")};
   const auto is_sound = [&](double value) {
-    return std::isfinite(value) && (!read.is_logarithmic || value > 0) && (!read.is_whole || value == std::floor(value));
+    return std::isfinite(value) && (!read.is_logarithmic || value > 0) &&
+           (!read.is_whole || value == std::floor(value));
   };
   if (is_sound(read.low) && is_sound(read.high) && read.low <= read.high) return read;
   throw InputError("{}: {}: {} takes [low, high], two {}numbers{} in that order", axis.origin, axis.key, name,
@@ -110,7 +111,7 @@ struct Source {
 
 Source read_grid_file(const std::string& name) {
   const auto known = base::grids();
-  const bool is_bare = name.find_first_of("/.") == std::string::npos && !std::filesystem::is_regular_file(name);
+  const bool is_bare = yaml::is_bare_name(name, "");
   if (is_bare && !known.contains(name)) {
     throw InputError("{}: is neither a file nor a built-in grid; those are {}", name,
                      fmt::join(known | std::views::keys, ", "));

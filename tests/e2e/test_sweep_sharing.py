@@ -37,7 +37,7 @@ OTHER = {
     "split.folds": 3,
     "split.kind": "time",
     "split.require": "replies",
-    "text.min_count": 15,
+    "text.min_count": 30,
     "train.epochs": 1,
     "train.optimiser": "sgd",
     "train.precision": "bf16",
@@ -129,6 +129,16 @@ def test_no_change_of_a_setting_meets_a_stale_result(tmp_path, config, chosen):
         assert_as_if_alone(trial, tmp_path)
     # A change that does nothing could not show a stale result.
     assert {key for key, trial in zip(changes, trials, strict=True) if Run(trial).rows() == Run(first).rows()} <= IDLE
+
+
+@pytest.mark.full
+def test_records_with_frozen_word_vectors_serve_every_seed(tmp_path):
+    vectors = {"base": "somps", "text.vectors": write_vectors(tmp_path / "vectors.txt", 1)}
+    grid = [{}, {"seed": 1, "model.word_dimensions": 7}]
+    sweep = Sweep(tmp_path, save_corpus(tmp_path / "own", 60), grid, **vectors).run()
+    assert sweep.made()["records"] == 1 and len(sweep.finished()) == 2
+    for trial in sweep.folder.glob("trials/*"):
+        assert_as_if_alone(trial, tmp_path)
 
 
 def test_a_file_counts_by_what_it_holds_and_damaged_results_are_made_again(small, tmp_path):
