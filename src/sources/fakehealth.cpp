@@ -164,7 +164,10 @@ class FakeHealthReader {
         if (!ids.is_array()) Place{file, 1}.refuse("expected {{\"ids\": [...]}}");
         const corpus::Row self = cascade.user(id);
         for (const Json item : ids.items()) {
-          const corpus::Row other = cascade.user(item.text());
+          const std::string text = item.text();
+          if (text.find("e+") != std::string::npos && item.string().empty())
+            Place{file, 1}.refuse("the id {} was saved as a real number, and has lost digits", text);
+          const corpus::Row other = cascade.user(text);
           if (other == corpus::kNoRow) Place{file, 1}.refuse("holds an id that is not a number or a string");
           cascade.follows.push_back(file == account.followers ? std::pair(other, self) : std::pair(self, other));
         }

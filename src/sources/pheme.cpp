@@ -72,6 +72,10 @@ std::string veracity(const File& file) {
   const JsonDocument document(file);
   const auto [is_rumour, misinformation, is_true] = document.object().pick("is_rumour", "misinformation", "true");
   if (is_rumour.string().starts_with("non")) return "";
+  for (const auto& [name, flag] : {std::pair("misinformation", misinformation), {"true", is_true}}) {
+    if (flag.count() == corpus::kUnknown && !flag.text().empty())
+      Place{&file, 1}.refuse("\"{}\" is {}, not 0 or 1", name, in_quotes(flag.text()));
+  }
   return misinformation.count() == 1 ? "false" : is_true.count() == 1 ? "true" : "unverified";
 }
 
@@ -83,9 +87,22 @@ void read_source(const ThreadFolder& thread, Cascade& cascade) {
   cascade.add_source(std::move(post));
 }
 
-void add_tweet(const JsonDocument& document, Kind kind, Cascade& cascade, const Place& place) {
-  auto [post, parent] = read_tweet(document.object(), kind, cascade, place);
+void add_tweet(Json tweet, Kind kind, Cascade& cascade, const Place& place) {
+  auto [post, parent] = read_tweet(tweet, kind, cascade, place);
   cascade.add(std::move(post), parent, place.file->path());
+}
+
+/// It is published as JSON Lines, but its name invites saving it as one array.
+void read_retweets(const File& file, Cascade& cascade) {
+  const Mapping mapped = file.map();
+  if (mapped.bytes.find('[') < mapped.bytes.find('{')) {
+    const JsonDocument document(file);
+    for (const Json tweet : document.objects()) add_tweet(tweet, Kind::kRepost, cascade, {&file, 1});
+    return;
+  }
+  for_each_line(file, [&](std::string_view line, const Place& place) {
+    add_tweet(JsonDocument(line, place).object(), Kind::kRepost, cascade, place);
+  });
 }
 
 void read_follows(const File& file, Cascade& cascade) {
@@ -108,13 +125,9 @@ void read_pheme(const std::vector<File>& files, Builder& builder) {
     };
     if (!read(thread.source, [&] { read_source(thread, cascade); })) return;
     for (const File* file : thread.reactions) {
-      read(file, [&] { add_tweet(JsonDocument(*file), Kind::kReply, cascade, {file, 1}); });
+      read(file, [&] { add_tweet(JsonDocument(*file).object(), Kind::kReply, cascade, {file, 1}); });
     }
-    read(thread.retweets, [&] {
-      for_each_line(*thread.retweets, [&](std::string_view line, const Place& place) {
-        add_tweet(JsonDocument(line, place), Kind::kRepost, cascade, place);
-      });
-    });
+    read(thread.retweets, [&] { read_retweets(*thread.retweets, cascade); });
     read(thread.follows, [&] { read_follows(*thread.follows, cascade); });
     cascade.link(folder);
 
