@@ -2,3 +2,7 @@
 extends: somps
 model:
   variant: sig
+  dropout: 0.7
+train:
+  lr: 0.0005
+  weight_decay: 0.001

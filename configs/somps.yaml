@@ -4,6 +4,12 @@ model:
   kind: somps
   # In a thread, such as PHEME's, the source and its replies stand in for shares.
   shares: [share, reply]
+  max_reposters: 32
+# Chosen on validation stories of PHEME.
 train:
   batch: 32
+  epochs: 40
   balanced: true
+  weight_decay: 0.01
+  select: loss
+  patience: 8

@@ -54,7 +54,7 @@ class Records:
         numbers, names = self.statistics.split([2 * (COUNTS + 1), peer.names.shape[1]], 1)
         ours = [numbers.unflatten(1, (2, -1))[..., :COUNTS].flatten(1), names, *self.links, *self.activity, *self.text]
         theirs = [peer.counts, peer.names, *peer.links, *peer.activity, *peer.text]
-        return float(np.max([np.abs(a.numpy() - b).max() for a, b in zip(ours, theirs, strict=True)]))
+        return float(np.max([np.abs(a.numpy() - b).max(initial=0) for a, b in zip(ours, theirs, strict=True)]))
 
 
 def dense(shape: tuple[int, ...], bias: bool = True) -> nn.Linear:
@@ -128,7 +128,9 @@ class Somps(nn.Module):
         if self.words:
             texts = self.words(*records.bags(rows)).unflatten(0, (len(rows), 2, -1)).unbind(1)
         parts = [
-            self.get_submodule(name)(texts[i], records.links[i][rows], records.activity[i][rows], records.taken[rows, i])
+            self.get_submodule(name)(
+                texts[i], records.links[i][rows], records.activity[i][rows], records.taken[rows, i]
+            )
             for i, name in enumerate(self.branches)
         ]
         if self.statistics:

@@ -16,7 +16,7 @@ class Collection:
 
     def __init__(self, size=60):
         self.random = random.Random(0)
-        self.stories, self.posts = [], []
+        self.stories, self.posts, self.users, self.follows = [], [], [], []
         for number in range(size):
             kind = number % len(LABELS)
             story = self.add_story(
@@ -43,6 +43,19 @@ class Collection:
         kind = "reply" if text else "repost"
         self.posts.append({"story": story["id"], "user": user, "kind": kind, "time": time, "text": text})
 
+    def add_society(self):
+        """Gives stories a first share, a publisher and a rating, and the fans profiles and follows."""
+        fans = [f"fan{kind}-{number}" for kind in range(len(LABELS)) for number in range(6)]
+        for fan in fans:
+            counts = {name: self.random.randrange(1000) for name in ("followers", "friends", "statuses")}
+            self.users.append({"id": fan, "created": START - timedelta(days=99), "verified": fan < "fan1"} | counts)
+            self.follows += [{"follower": other, "followee": fan} for other in self.random.sample(fans, 5)]
+        for story in self.stories:
+            story |= {"publisher": f"paper{self.random.randrange(4)}", "rating": 2 * LABELS.index(story["label"])}
+            self.add_post(story, self.random.choice(fans), 0, story["text"])
+            self.posts[-1]["kind"] = "share"
+        return self
+
     def remove_posts(self, story):
         self.posts = [post for post in self.posts if post["story"] != story["id"]]
 
@@ -51,8 +64,8 @@ class Collection:
 
     def save(self, folder):
         folder.mkdir()
-        for name, rows in {"stories": self.stories, "posts": self.posts}.items():
-            if rows:
+        for name in ("stories", "posts", "users", "follows"):
+            if rows := getattr(self, name):
                 lines = (json.dumps(row, default=datetime.isoformat) + "\n" for row in rows)
                 (folder / f"{name}.jsonl").write_text("".join(lines))
         hearsay("import", "tables", folder, "-o", folder / "corpus.h5")

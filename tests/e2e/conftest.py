@@ -22,3 +22,10 @@ def demo(tmp_path_factory) -> Path:
 @pytest.fixture(scope="session")
 def small(tmp_path_factory) -> Path:
     return Collection().save(tmp_path_factory.mktemp("small") / "tables")
+
+
+@pytest.fixture(scope="session")
+def health(tmp_path_factory) -> Path:
+    path = tmp_path_factory.mktemp("health") / "health.h5"
+    hearsay("synth", "health", "--scale", 0.025, "-o", path)
+    return path

@@ -9,21 +9,28 @@ SETUPS = {
     "default": (),
     "transductive": ("graph.scope=all", "embed.coupling=finetune", "train.balanced=true", "graph.min_user_degree=2"),
     "glan": ("model.kind=glan",),
+    "somps": (),
 }
 
 
 @pytest.fixture(scope="module")
+def society(tmp_path_factory):
+    return Collection().add_society().save(tmp_path_factory.mktemp("society") / "tables")
+
+
+@pytest.fixture(scope="module")
 def relabelled(tmp_path_factory):
-    made = Collection()
+    made = Collection().add_society()
     for number, story in enumerate(made.part("test")):
         story["label"] = ["another", "true"][number % 2]
+        story["rating"] = 5
     return made.save(tmp_path_factory.mktemp("relabelled") / "tables")
 
 
 @pytest.fixture(scope="module")
 def prolonged(tmp_path_factory):
     """The late posts come first in the file, so their users take the first rows."""
-    made = Collection()
+    made = Collection().add_society()
     early, made.posts = made.posts, []
     for number, story in enumerate(made.stories):
         made.add_post(story, f"latecomer{number % 7}", 61, f"verdict{story['label']} {made.sentence(3)}")
@@ -35,12 +42,14 @@ def prolonged(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=SETUPS)
 def trained_on(request, tmp_path_factory):
-    return lambda corpus: train(corpus, tmp_path_factory.mktemp("run"), *BRIEF, "cutoff=1h", *SETUPS[request.param])
+    overrides = *BRIEF, "cutoff=1h", *SETUPS[request.param]
+    config = "somps" if request.param == "somps" else "demo"
+    return lambda corpus: train(corpus, tmp_path_factory.mktemp("run"), *overrides, config=config)
 
 
 @pytest.fixture(scope="module")
-def original(trained_on, small):
-    return trained_on(small)
+def original(trained_on, society):
+    return trained_on(society)
 
 
 def test_test_labels_change_no_bit(trained_on, original, relabelled):
@@ -53,13 +62,14 @@ def test_test_labels_change_no_bit(trained_on, original, relabelled):
 
 def test_posts_and_users_after_the_deadline_change_no_bit(trained_on, original, prolonged):
     run = trained_on(prolonged)
-    assert "cutoff 1h keeps 360 of 540 posts" in run.done.stderr
+    assert "cutoff 1h keeps 420 of 600 posts" in run.done.stderr
     assert run.rows() == original.rows()
 
 
-def test_without_a_deadline_those_posts_do_count(small, prolonged, tmp_path):
-    plain, longer = train(small, tmp_path / "plain", *BRIEF), train(prolonged, tmp_path / "longer", *BRIEF)
-    assert plain.rows() != longer.rows()
+@pytest.mark.parametrize("config", ["demo", "somps"])
+def test_without_a_deadline_those_posts_do_count(society, prolonged, tmp_path, config):
+    plain = train(society, tmp_path / "plain", *BRIEF, config=config)
+    assert plain.rows() != train(prolonged, tmp_path / "longer", *BRIEF, config=config).rows()
 
 
 def test_a_held_out_story_does_not_depend_on_the_others(small, tmp_path):

@@ -27,6 +27,21 @@ def test_one_steps_gradients_agree_with_dropout_on(model, small, tmp_path, recor
         assert all(np.array_equal(other[name], one[name]) for name in one.arrays if name.endswith("touched"))
 
 
+def test_somps_is_the_same_on_any_number_of_ranks(health, tmp_path, record_property):
+    """Its scalers, features and word vectors are all shared out by rank, and a batch of two leaves a rank idle."""
+    overrides = *BRIEF, "train.batch=2", "model.lstm_units=16"
+    one, *others = (dump("step", health, tmp_path / f"{n}.h5", *overrides, config="somps", ranks=n) for n in (1, 2, 3))
+    assert one.real("model.dropout") > 0
+    assert {"records/reals", "tables/words/gradients", "gradients/shares.lstm.forward"} < set(one.arrays)
+    errors = {
+        (n, name): relative_error(other[name], one[name]) for n, other in enumerate(others, 2) for name in one.arrays
+    }
+    record_property("error", max(errors.values()))
+    assert max(errors.values()) < 1e-5, errors
+    alone, shared = (train(health, tmp_path / f"run{n}", *overrides, config="somps", ranks=n) for n in (None, 3))
+    assert np.abs(alone.probabilities() - shared.probabilities()).max() < 1e-3
+
+
 @pytest.fixture(scope="module")
 def epochs(demo, tmp_path_factory):
     def epoch(ranks, seed):

@@ -10,6 +10,7 @@ import time
 import numpy as np
 import pytest
 from jobs import SLOW, Job, checkpoints, latest, until
+from peers.somps_features import write_vectors
 from runs import settings, train
 from support import hearsay
 
@@ -74,6 +75,18 @@ def test_one_process_resumes_an_alternating_run_exactly(demo, tmp_path):
     alternate = "embed.coupling=alternate"
     Job(demo, tmp_path / "a", alternate).advance(42).stop()
     assert_same(train(demo, tmp_path / "a", *SLOW, alternate), train(demo, tmp_path / "b", *SLOW, alternate))
+
+
+@pytest.mark.parametrize("optimiser", [pytest.param("adam", marks=pytest.mark.full), "sgd"])
+def test_somps_resumes_exactly_after_a_stop_and_a_kill(health, tmp_path, optimiser):
+    """Adam trains word vectors too, and SGD has frozen ones."""
+    vectors = write_vectors(health, tmp_path / "vectors.txt", 8) if optimiser == "sgd" else ""
+    own = "split.kind=given", "train.batch=2", f"train.optimiser={optimiser}", f"text.vectors={vectors}"
+    Job(health, tmp_path / "a", *own, config="somps", ranks=2).advance(3).stop()
+    assert Job(health, tmp_path / "a", *own, config="somps", ranks=2).advance(15).kill()[0] != 0
+    resumed, whole = (train(health, tmp_path / name, *SLOW, *own, config="somps", ranks=2) for name in "ab")
+    assert "resuming from" in resumed.done.stderr
+    assert resumed.rows() == whole.rows()
 
 
 def test_the_last_two_checkpoints_are_kept(stopped):
