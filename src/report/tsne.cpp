@@ -33,7 +33,9 @@ void weigh(std::span<Link> links, double perplexity, double total) {
   const float nearest = links[0].weight;
   double sum = 0;
   double power = 8;
-  for (double stride = 8; stride > 0.002; stride /= 2) {
+  // Bisects the power of two that sharpens the weights.
+  for (int halvings = 0; halvings < 12; ++halvings) {
+    const double stride = std::ldexp(8.0, -halvings);
     double spread = sum = 0;
     for (const Link& link : links) {
       const double gap = std::exp2(power) * (nearest - link.weight);
