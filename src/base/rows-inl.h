@@ -26,6 +26,16 @@ HWY_INLINE Vector add_pairs(Vector a, Vector b) {
   return hn::Add(hn::ConcatEven(Floats(), b, a), hn::ConcatOdd(Floats(), b, a));
 }
 
+using Quad = hn::FixedTag<float, 4>;
+
+/// The sums of the lanes of each of four vectors.
+HWY_INLINE hn::Vec<Quad> four_sums(const Vector* sums) {
+  Vector all = add_pairs(add_pairs(sums[0], sums[1]), add_pairs(sums[2], sums[3]));
+  HWY_UNROLL(2)
+  for (size_t lanes = kLanes; lanes > 4; lanes /= 2) all = add_pairs(all, all);
+  return hn::ResizeBitCast(Quad(), all);
+}
+
 /// out[i] = x · rows[i]. `rows` and `out` must reach to the next multiple of 4 beyond `count`.
 HWY_INLINE void dot_rows(const float* x, const float* const* rows, size_t count, size_t width, float* out) {
   const Floats d;
@@ -41,10 +51,7 @@ HWY_INLINE void dot_rows(const float* x, const float* const* rows, size_t count,
     HWY_UNROLL(4)
     for (; k + kLanes <= width; k += kLanes) add(k, [&](const float* p) HWY_ATTR { return hn::LoadU(d, p); });
     if (k < width) add(k, [&](const float* p) HWY_ATTR { return hn::LoadN(d, p, width - k); });
-    Vector all = add_pairs(add_pairs(sums[0], sums[1]), add_pairs(sums[2], sums[3]));
-    for (size_t lanes = kLanes; lanes > 4; lanes /= 2) all = add_pairs(all, all);
-    const hn::FixedTag<float, 4> quad;
-    hn::StoreU(hn::ResizeBitCast(quad, all), quad, out + i);
+    hn::StoreU(four_sums(sums), Quad(), out + i);
   }
 }
 

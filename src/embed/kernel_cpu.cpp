@@ -16,13 +16,11 @@
 // These follow foreach_target.h, which includes this file again for each target.
 #include <hwy/contrib/math/math-inl.h>
 
-#include "base/rows-inl.h"
+#include "embed/negatives-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace hearsay::embed::HWY_NAMESPACE {
 namespace {
-
-using namespace base::HWY_NAMESPACE;
 
 /// A walk with its repeated nodes merged. Its columns are its distinct nodes, and then its negatives.
 struct Walk {
@@ -45,6 +43,7 @@ class Worker {
         stride_(hwy::RoundUpTo(job.length + 1, kLanes)),
         capacity_(job.length * (2 * job.window + job.shared_negatives) + 2 * kLanes) {
     column_of_.fill(kNone);
+    std::fill_n(old_inputs_.get(), job.length * old_stride_, 0);
   }
 
   int64_t run(int64_t begin, int64_t end) {
@@ -59,8 +58,8 @@ class Worker {
         if (walk.size < 2) continue;
         count_pairs(walk);
         list_pairs(walk);
-        score_pairs(walk, next);
-        update(walk, next, rate_of(job_, first + i));
+        update_inputs(walk, next, rate_of(job_, first + i));
+        update_contexts(walk, next);
       }
     }
     return steps;
@@ -73,6 +72,10 @@ class Worker {
   static_assert(2 * kMaxWalkLength <= 1 << kHashBits);
 
   float* row_of(float* table, int32_t row) const { return table + static_cast<int64_t>(row) * job_.width; }
+
+  /// Where a node's pairs with the negatives begin; they are the last of its pairs.
+  size_t negatives_of(int32_t a) const { return starts_[a + 1] - job_.shared_negatives; }
+  float* old_input(int32_t a) const { return old_inputs_.get() + a * old_stride_; }
 
   /// Asks for a row of the next walk, which in a large table lies in main memory.
   HWY_INLINE void prefetch(float* table, const Walk& next, int32_t column, int32_t limit) const {
@@ -167,55 +170,85 @@ class Worker {
       end += job_.shared_negatives;
     }
     starts_[walk.distinct] = end;
-    for (size_t i = 0; i < end; ++i) partner_rows_[i] = row_of(job_.context, walk.rows[partners_[i]]);
+    for (int32_t c = 0; c < walk.columns; ++c) context_rows_[c] = row_of(job_.context, walk.rows[c]);
+    for (size_t i = 0; i < end; ++i) partner_rows_[i] = context_rows_[partners_[i]];
   }
 
-  /// Leaves each pair's sigmoid in `scores_`.
-  void score_pairs(const Walk& walk, const Walk& next) {
-    for (int32_t a = 0; a < walk.distinct; ++a) {
-      prefetch(job_.input, next, a, next.distinct);
-      dot_rows(row_of(job_.input, walk.rows[a]), &partner_rows_[starts_[a]], starts_[a + 1] - starts_[a], job_.width,
+  /// Leaves the products of the pairs of two nodes, or of a last one, in `scores_`.
+  HWY_INLINE void score_pairs(const Walk& walk, int32_t first, int32_t end) {
+    const float* const two[2] = {row_of(job_.input, walk.rows[first]), row_of(job_.input, walk.rows[end - 1])};
+    for (int32_t a = first; a < end; ++a)
+      dot_rows(two[a - first], &partner_rows_[starts_[a]], negatives_of(a) - starts_[a], job_.width,
                &scores_[starts_[a]]);
+    for (size_t k = 0, negatives = job_.shared_negatives; k < negatives; k += kTile) {
+      float* const out[2] = {&scores_[negatives_of(first) + k], &scores_[negatives_of(end - 1) + k]};
+      dot_tile(two, &context_rows_[walk.distinct + k], negatives - k, job_.width, out);
     }
-    for (int32_t a = walk.distinct; a < next.distinct; ++a) prefetch(job_.input, next, a, next.distinct);
+  }
+
+  /// It may write up to a vector beyond `end`.
+  HWY_INLINE void find_steps(size_t begin, size_t end, float rate) {
     const Floats d;
     const Vector one = hn::Set(d, 1);
     const Vector limit = hn::Set(d, 30);
-    for (size_t i = 0; i < starts_[walk.distinct]; i += kLanes) {
-      const Vector negated = hn::Clamp(hn::Neg(hn::LoadU(d, &scores_[i])), hn::Neg(limit), limit);
-      hn::StoreU(hn::Div(one, hn::Add(one, hn::Exp(d, negated))), d, &scores_[i]);
+    for (size_t first = begin; first < end; first += kLanes) {
+      float* HWY_RESTRICT steps = &steps_[first];
+      const float* HWY_RESTRICT weights = &weights_[first];
+      const Vector negated = hn::Clamp(hn::Neg(hn::LoadU(d, &scores_[first])), hn::Neg(limit), limit);
+      hn::StoreU(hn::Div(one, hn::Add(one, hn::Exp(d, negated))), d, steps);
+#pragma omp simd
+      for (size_t i = 0; i < kLanes; ++i) steps[i] = rate * gradient(weights[i], steps[i]);
     }
   }
 
-  void update(const Walk& walk, const Walk& next, float rate) {
-    float* steps = scores_.data();
-    const float* weights = weights_.data();
-    const size_t pairs = starts_[walk.distinct];
-#pragma omp simd
-    for (size_t i = 0; i < pairs; ++i) steps[i] = rate * gradient(weights[i], steps[i]);
+  /// Nodes move two at a time, while their partners are still in the first cache. The next two are scored meanwhile, so
+  /// that nothing waits for the sigmoids.
+  void update_inputs(const Walk& walk, const Walk& next, float rate) {
+    const Floats d;
+    const size_t width = job_.width;
+    for (int32_t first = 0, end = 0; first < walk.distinct;) {
+      const int32_t ahead = std::min(end + 2, walk.distinct);
+      find_steps(starts_[first], starts_[end], rate);
+      if (end < ahead) score_pairs(walk, end, ahead);
+      for (int32_t a = first; a < end; ++a) {
+        prefetch(job_.input, next, a, next.distinct);
+        float* row = row_of(job_.input, walk.rows[a]);
+        float* old = old_input(a);
+        for (size_t k = 0; k < width; k += kLanes) hn::Store(hn::LoadN(d, row + k, width - k), d, old + k);
+        add_rows(row, input_share(walk.occurrences[a]), &partner_rows_[starts_[a]], &steps_[starts_[a]],
+                 starts_[a + 1] - starts_[a], width);
+        if (walk.rows[a] < job_.shared_rows) job_.input_touched[walk.rows[a]] = 1;
+      }
+      first = std::exchange(end, ahead);
+    }
+    for (int32_t a = walk.distinct; a < next.distinct; ++a) prefetch(job_.input, next, a, next.distinct);
+  }
 
-    for (int32_t c = 0; c < walk.columns; ++c) incoming_end_[c] = c * walk.distinct;
+  void update_contexts(const Walk& walk, const Walk& next) {
+    const float* steps = steps_.data();
+    for (int32_t c = 0; c < walk.distinct; ++c) incoming_end_[c] = c * walk.distinct;
     for (int32_t a = 0; a < walk.distinct; ++a) {
-      const float* own = row_of(old_inputs_.get(), a);
-      for (size_t i = starts_[a], end = starts_[a + 1]; i < end; ++i) {
+      const float* own = old_input(a);
+      for (size_t i = starts_[a], end = negatives_of(a); i < end; ++i) {
         const int32_t place = incoming_end_[partners_[i]]++;
         incoming_rows_[place] = own;
         incoming_steps_[place] = steps[i];
       }
     }
-    for (int32_t a = 0; a < walk.distinct; ++a) {
-      if (a % 2 == 0) prefetch(job_.context, next, a / 2, next.columns);
-      std::copy_n(row_of(job_.input, walk.rows[a]), job_.width, row_of(old_inputs_.get(), a));
-      add_rows(row_of(job_.input, walk.rows[a]), input_share(walk.occurrences[a]), &partner_rows_[starts_[a]],
-               steps + starts_[a], starts_[a + 1] - starts_[a], job_.width);
-      if (walk.rows[a] < job_.shared_rows) job_.input_touched[walk.rows[a]] = 1;
-    }
     for (int32_t c = 0; c < walk.columns; ++c) {
-      prefetch(job_.context, next, (walk.distinct + 1) / 2 + c, next.columns);
-      const int32_t first = c * walk.distinct;
-      add_rows(row_of(job_.context, walk.rows[c]), context_share(walk.occurrences[c]), &incoming_rows_[first],
-               &incoming_steps_[first], incoming_end_[c] - first, job_.width);
+      prefetch(job_.context, next, c, next.columns);
       if (walk.rows[c] < job_.shared_rows) job_.context_touched[walk.rows[c]] = 1;
+      if (c >= walk.distinct) continue;
+      const int32_t first = c * walk.distinct;
+      add_rows(context_rows_[c], context_share(walk.occurrences[c]), &incoming_rows_[first], &incoming_steps_[first],
+               incoming_end_[c] - first, job_.width);
+    }
+    for (int32_t c = walk.columns; c < next.columns; ++c) prefetch(job_.context, next, c, next.columns);
+    for (size_t k = 0, negatives = job_.shared_negatives; k < negatives; k += kTile) {
+      for (int32_t a = 0; a < walk.distinct; ++a)
+        hwy::CopyBytes<kTile * sizeof(float)>(steps + negatives_of(a) + k, &incoming_steps_[a * kTile]);
+      add_to_tile(&context_rows_[walk.distinct + k], negatives - k, old_input(0), old_stride_, incoming_steps_.data(),
+                  walk.distinct, job_.width);
     }
   }
 
@@ -232,10 +265,16 @@ class Worker {
   std::vector<const float*> partner_rows_ = std::vector<const float*>(capacity_, job_.context);
   std::vector<float> weights_ = std::vector<float>(capacity_);
   std::vector<float> scores_ = std::vector<float>(capacity_);
-  hwy::AlignedFreeUniquePtr<float[]> old_inputs_ = hwy::AllocateAligned<float>(job_.length * job_.width);
+  std::vector<float> steps_ = std::vector<float>(capacity_);
+  // By column. A tile reads a little beyond the last negative, so here too every pointer is to a row.
+  std::vector<float*> context_rows_ = std::vector<float*>(job_.length + job_.shared_negatives + kTile, job_.context);
+  // A stride that is not a power of two lets a column of these rows stay in the cache.
+  size_t old_stride_ = hwy::RoundUpTo(job_.width, 2 * kLanes) + 2 * kLanes;
+  hwy::AlignedFreeUniquePtr<float[]> old_inputs_ = hwy::AllocateAligned<float>(job_.length * old_stride_);
   // The same pairs, by partner.
-  std::vector<int32_t> incoming_end_ = std::vector<int32_t>(job_.length + job_.shared_negatives);
-  std::vector<const float*> incoming_rows_ = std::vector<const float*>(incoming_end_.size() * job_.length);
+  std::vector<int32_t> incoming_end_ = std::vector<int32_t>(job_.length);
+  std::vector<const float*> incoming_rows_ =
+      std::vector<const float*>(job_.length * std::max<size_t>(job_.length, kTile));
   std::vector<float> incoming_steps_ = std::vector<float>(incoming_rows_.size());
 };
 

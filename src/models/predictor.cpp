@@ -28,10 +28,10 @@ class Applied : public Predictor {
     const std::vector<Record> records = model_->admit(threads, resources_.threads);
     const std::vector<TableUse> tables = model_->tables();
     // Batches are too small for LibTorch to divide among threads, so each thread takes batches of its own.
-    constexpr int64_t kCpuBatch = 16;
+    // Within a batch a word is projected once, so they are as large as that allows.
     const bool on_cpu = resources_.device.is_cpu();
-    const int64_t size = on_cpu ? kCpuBatch : Model::kAdmitted;
-    std::vector<Batch> batches(Model::kAdmitted / size);
+    const int64_t size = on_cpu ? std::clamp<int64_t>(Model::kAdmitted / resources_.threads, 8, 64) : Model::kAdmitted;
+    std::vector<Batch> batches((Model::kAdmitted + size - 1) / size);
     std::vector<std::vector<at::Tensor>> rows(batches.size());
     for (int64_t i = 0; i < std::ssize(batches); ++i) {
       std::vector<Example> examples;
