@@ -12,7 +12,7 @@ from torch.nn import functional
 from peers import weights
 from peers.clock import timed
 from peers.dumps import Dump, read_stories
-from peers.glan import Batch
+from peers.glan import Batch, Glan
 
 
 class Stories:
@@ -66,9 +66,9 @@ class LazyAdam:
 
 
 class Trainer:
-    def __init__(self, dump: Dump, device: str = "cpu") -> None:
+    def __init__(self, dump: Dump, device: str = "cpu", kind: type[Glan] = Glan) -> None:
         self.device = device
-        self.model = weights.load(dump).to(device)
+        self.model = weights.load(dump, kind).to(device)
         self.stories = Stories(dump)
         self.batch_size = dump.integer("train.batch")
         self.labels = torch.from_numpy(dump["labels"]).long().to(device)
@@ -99,8 +99,8 @@ class Trainer:
                 optimiser.step()
 
 
-def epoch_seconds(dump: Dump, device: str) -> list[float]:
-    trainer = Trainer(dump, device)
+def epoch_seconds(dump: Dump, device: str, kind: type[Glan] = Glan) -> list[float]:
+    trainer = Trainer(dump, device, kind)
     random = np.random.default_rng(0)
     return [
         timed(lambda: trainer.epoch(random.permutation(dump.training_stories())), device)

@@ -15,6 +15,8 @@ import h5py
 from peers.classifier import epoch_seconds
 from peers.dumps import Dump
 from peers.embedding import Embedding, with_gensim, with_geometric
+from peers.glan import Glan
+from peers.packed import PackedGlan
 from peers.probe import probe
 
 
@@ -62,8 +64,9 @@ def embedding_rows(trial: Trial, probe_geometric: bool) -> Iterator[list[str]]:
 def classifier_rows(trial: Trial, models: list[str]) -> Iterator[list[str]]:
     for model in models:
         ours = min(json.loads((trial.run("train", model) / "metrics.json").read_text())["timing"]["epoch_seconds"])
-        theirs = min(epoch_seconds(trial.dump("step", model), trial.device))
-        yield [model.upper(), f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"]
+        dump = trial.dump("step", model)
+        theirs = [min(epoch_seconds(dump, trial.device, kind)) for kind in (Glan, PackedGlan)]
+        yield [model.upper(), f"{ours:.2f}", *(cell for t in theirs for cell in (f"{t:.2f}", f"{t / ours:.1f}"))]
 
 
 def print_row(*cells: str) -> None:
@@ -111,7 +114,8 @@ def main() -> None:
                 for row in embedding_rows(trial, arguments.probe_geometric):
                     print_row(trial.corpus.stem, *row)
         if arguments.only != "embedding":
-            print_header("Corpus", "Fastest epoch", "Hearsay (s)", "Padded PyTorch (s)", "Times faster")
+            peers = ["Padded PyTorch (s)", "Times faster", "Packed PyTorch (s)", "Times faster"]
+            print_header("Corpus", "Fastest epoch", "Hearsay (s)", *peers)
             for trial in trials:
                 for row in classifier_rows(trial, arguments.model or ["glan", "mglan"]):
                     print_row(trial.corpus.stem, *row)

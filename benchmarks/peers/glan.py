@@ -60,7 +60,9 @@ class CrossAttention(nn.Module):
     def forward(self, source: Tensor, replies: Tensor, present: Tensor) -> Tensor:
         pairs = torch.cat([source[:, None].expand_as(replies), replies], 2)
         weights = self.score(self.hidden(pairs).relu()).masked_fill(~present[:, :, None], -1e30).softmax(1)
-        summary = (weights * replies).sum(1)
+        return self.mix(source, (weights * replies).sum(1), present)
+
+    def mix(self, source: Tensor, summary: Tensor, present: Tensor) -> Tensor:
         gate = self.gate(torch.cat([source, summary, source * summary, source - summary], 1)).sigmoid()
         return torch.where(present.any(1, keepdim=True), gate * source + (1 - gate) * summary, source)
 

@@ -45,7 +45,7 @@ def state_of(dump: Dump, model: Glan) -> dict[str, Tensor]:
     }
 
 
-def load(dump: Dump) -> Glan:
-    model = Glan(dump)
+def load(dump: Dump, kind: type[Glan] = Glan) -> Glan:
+    model = kind(dump)
     model.load_state_dict(state_of(dump, model))
     return model

@@ -88,7 +88,21 @@ std::pair<at::Tensor, at::Tensor> Table::own(const at::Tensor& ids, const at::Te
 
 void Table::assign(const at::Tensor& ids, const at::Tensor& values) const {
   const auto [where, rows] = own(ids, values);
-  held_.index_copy_(0, where, rows);
+  put(where, rows);
+}
+
+void Table::put(const at::Tensor& places, const at::Tensor& rows) const {
+  if (!held_.is_cpu()) {
+    held_.index_copy_(0, places, rows);
+    return;
+  }
+  // On the CPU, index_copy_ moves one number at a time.
+  const at::Tensor packed = rows.contiguous();
+  const int64_t columns = width();
+  const float* from = packed.const_data_ptr<float>();
+  float* table = held_.data_ptr<float>();
+  for (const int64_t place : base::elements<const int64_t>(places))
+    std::copy_n(std::exchange(from, from + columns), columns, table + place * columns);
 }
 
 }  // namespace hearsay::embed

@@ -39,6 +39,9 @@ class Table {
   /// The places in held() of rows that this rank holds.
   at::Tensor places(const at::Tensor& ids) const;
 
+  /// Replaces the rows at these places in held().
+  void put(const at::Tensor& places, const at::Tensor& rows) const;
+
   /// The places of those `ids` that this rank holds, and their `rows`.
   std::pair<at::Tensor, at::Tensor> own(const at::Tensor& ids, const at::Tensor& rows) const;
 

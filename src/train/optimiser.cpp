@@ -38,12 +38,12 @@ void Optimiser::step(const Gradients& gradients, double rate) {
   update(dense_, parameters_.gradients(), rate);
   for (const auto& [index, use, moments] : tables_) {
     const auto [places, own] = use.table.own(gradients.tables[index].ids, gradients.tables[index].values);
-    std::vector shards{use.table.held()};
-    for (const embed::Table& moment : moments) shards.push_back(moment.held());
+    std::vector shards{use.table};
+    shards.insert(shards.end(), moments.begin(), moments.end());
     std::vector<at::Tensor> rows(shards.size());
-    for (size_t i = 0; i < rows.size(); ++i) rows[i] = shards[i].index_select(0, places);
+    for (size_t i = 0; i < rows.size(); ++i) rows[i] = shards[i].held().index_select(0, places);
     update(rows, own, rate);
-    for (size_t i = 0; i < rows.size(); ++i) shards[i].index_copy_(0, places, rows[i]);
+    for (size_t i = 0; i < rows.size(); ++i) shards[i].put(places, rows[i]);
   }
 }
 

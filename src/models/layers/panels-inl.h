@@ -38,16 +38,41 @@ struct Panel {
   float (*values)[kPanelWidth];
 };
 
+/// Each round moves the lowest bit of an element's place to the top.
+HWY_INLINE void transpose(Vector (&square)[kLanes]) {
+  HWY_UNROLL(4)
+  for (size_t round = 1; round < kLanes; round *= 2) {
+    Vector next[kLanes];
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kLanes / 2; ++i) {
+      next[i] = hn::ConcatEven(Floats(), square[2 * i + 1], square[2 * i]);
+      next[i + kLanes / 2] = hn::ConcatOdd(Floats(), square[2 * i + 1], square[2 * i]);
+    }
+    HWY_UNROLL(16)
+    for (size_t i = 0; i < kLanes; ++i) square[i] = next[i];
+  }
+}
+
+/// Either the rows or the columns of b are contiguous.
 inline void pack(const Matrix& b, const Panel& panel) {
   const Floats d;
-  const hn::RebindToSigned<Floats> di;
-  const auto offsets = hn::Mul(hn::Iota(di, 0), hn::Set(di, static_cast<int32_t>(b.column_stride)));
   for (int64_t j = 0; j < panel.width; j += kLanes) {
-    for (int64_t k = 0; k < panel.depth; ++k) {
-      const float* from = b.at(panel.first + k, panel.column + j);
-      const size_t count = panel.width - j;
-      hn::Store(b.column_stride == 1 ? hn::LoadN(d, from, count) : hn::GatherIndexN(d, from, offsets, count), d,
-                &panel.values[k][j]);
+    if (b.column_stride == 1) {
+      for (int64_t k = 0; k < panel.depth; ++k)
+        hn::Store(hn::LoadN(d, b.at(panel.first + k, panel.column + j), panel.width - j), d, &panel.values[k][j]);
+      continue;
+    }
+    for (int64_t k = 0; k < panel.depth; k += kLanes) {
+      Vector square[kLanes];
+      HWY_UNROLL(16)
+      for (int64_t i = 0; i < int64_t{kLanes}; ++i)
+        square[i] =
+            hn::LoadN(d, b.at(panel.first + k, panel.column + std::min(j + i, panel.width - 1)), panel.depth - k);
+      transpose(square);
+      HWY_UNROLL(16)
+      for (int64_t i = 0; i < int64_t{kLanes}; ++i) {
+        if (k + i < panel.depth) hn::Store(square[i], d, &panel.values[k + i][j]);
+      }
     }
   }
 }

@@ -51,6 +51,7 @@ HWY_EXPORT(multiply_pieces);
 
 at::Tensor product(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bias) {
   TORCH_CHECK(a.size(1) == b.size(0), "cannot multiply ", a.sizes(), " by ", b.sizes());
+  if (b.stride(0) != 1 && b.stride(1) != 1 && !b.is_contiguous()) return product(a, b.contiguous(), bias);
   at::Tensor c = a.new_empty({a.size(0), b.size(1)});
   const float* start = bias.defined() ? bias.const_data_ptr<float>() : nullptr;
   constexpr int64_t kWorthAThread = 1 << 20;

@@ -26,6 +26,10 @@ void pool_text(const Windows& windows, const int32_t* tokens, const float* proje
   const int64_t stride = std::reduce(windows.widths.begin(), windows.widths.end()) * filters;
   const int64_t padding = std::count(tokens, tokens + windows.length, -1);
   for (const int64_t width : windows.widths) {
+    // The loops below go down the columns, which the processor would not foresee.
+    for (const int32_t token : std::span(tokens + padding, tokens + windows.length)) {
+      for (int64_t k = 0; k < width * filters; k += 16) __builtin_prefetch(projected + token * stride + k, 0, 2);
+    }
     for (int64_t filter = 0; filter < filters; filter += kLanes) {
       const size_t lanes = filters - filter;
       Vector peak = hn::Set(d, hwy::LowestValue<float>());
