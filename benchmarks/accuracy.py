@@ -7,6 +7,7 @@ import statistics
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 VARIANTS = {
     "glan": ["glan"],
@@ -15,14 +16,23 @@ VARIANTS = {
 }
 
 
-def test_scores(options: argparse.Namespace, corpus: Path, variant: str, seed: int) -> dict[str, float]:
-    out = options.out / f"{corpus.stem}-{variant}-{seed}"
+def train(corpus: Path, out: Path, *settings: str) -> dict[str, Any]:
+    """The metrics of a run on one thread."""
     program = Path(os.environ["HEARSAY_BUILD"]) / "hearsay"
-    settings = [f"corpus={corpus}", f"out={out}", f"seed={seed}", "threads=1", *options.set]
-    done = subprocess.run([program, "train", *VARIANTS[variant], *settings], capture_output=True, text=True)
+    words = [str(program), "train", *settings, f"corpus={corpus}", f"out={out}", "threads=1"]
+    done = subprocess.run(words, capture_output=True, text=True)
     if done.returncode != 0:
         raise SystemExit(done.stderr)
-    return json.loads((out / "metrics.json").read_text())["test"]
+    return json.loads((out / "metrics.json").read_text())
+
+
+def mean_and_spread(values: list[float]) -> str:
+    return f"{statistics.mean(values):.3f} ± {statistics.stdev(values):.3f}"
+
+
+def test_scores(options: argparse.Namespace, corpus: Path, variant: str, seed: int) -> dict[str, float]:
+    out = options.out / f"{corpus.stem}-{variant}-{seed}"
+    return train(corpus, out, *VARIANTS[variant], f"seed={seed}", *options.set)["test"]
 
 
 def main() -> None:
@@ -43,7 +53,7 @@ def main() -> None:
         print("| Corpus | Model | Accuracy | Macro-F1 |\n|---|---|---|---|")
         for (corpus, variant), seeds in runs.items():
             columns = [[run.result()[score] for run in seeds] for score in ("accuracy", "macro_f1")]
-            cells = [f"{statistics.mean(values):.3f} ± {statistics.stdev(values):.3f}" for values in columns]
+            cells = map(mean_and_spread, columns)
             print(f"| {corpus.stem} | {variant} | {' | '.join(cells)} |", flush=True)
 
 

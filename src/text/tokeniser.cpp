@@ -116,11 +116,16 @@ std::string plain(std::string_view text) {
 }
 
 bool is_unspaced(std::string_view text) {
-  return run_length(text, [](UChar32 c) {
-           if (c < 0x80 || !u_isalpha(c)) return true;
-           const int32_t kind = u_getIntPropertyValue(c, UCHAR_LINE_BREAK);
-           return kind != U_LB_IDEOGRAPHIC && kind != U_LB_COMPLEX_CONTEXT;
-         }) < text.size();
+  // One such character says as much as several letters, and links and names are in Latin letters anyway.
+  constexpr int kWorth = 8;
+  int64_t lead = 0;
+  run_length(text, [&](UChar32 c) {
+    if (c < 0 || !u_isalpha(c)) return true;
+    const int32_t kind = c < 0x80 ? U_LB_ALPHABETIC : u_getIntPropertyValue(c, UCHAR_LINE_BREAK);
+    lead += kind == U_LB_IDEOGRAPHIC || kind == U_LB_COMPLEX_CONTEXT ? kWorth : -1;
+    return true;
+  });
+  return lead > 0;
 }
 
 bool is_word(std::string_view token) { return run_length(token, u_isalnum) > 0; }

@@ -16,7 +16,7 @@ std::string fold(std::string_view text);
 /// Folded text with its HTML entities decoded, and the word `url` for each link.
 std::string plain(std::string_view text);
 
-/// Whether it has a character of a script that is written without spaces, such as Chinese, Japanese or Thai.
+/// Whether it is mainly in a script that is written without spaces, such as Chinese, Japanese or Thai.
 bool is_unspaced(std::string_view text);
 
 /// The first `limit` tokens of UTF-8 text in any script: folded words, punctuation marks and emoji. HTML entities are

@@ -64,6 +64,17 @@ TEST(Tokeniser, NoTokenIsEmptyOrHoldsWhiteSpaceWhateverTheBytes) {
   }
 }
 
+TEST(Tokeniser, PlainTextHidesLinks) {
+  EXPECT_EQ(plain("Q&amp;A: HTTPS://t.co/Ab1 见http://t.cn/x图"), "q&a: url 见url图");
+}
+
+TEST(Tokeniser, TellsScriptsWithoutSpaces) {
+  EXPECT_TRUE(is_unspaced("是真的吗 http://t.cn/zWabc"));
+  EXPECT_TRUE(is_unspaced("ข่าวลือ"));
+  EXPECT_FALSE(is_unspaced("no idea who said it ¯\\_(ツ)_/¯"));
+  EXPECT_FALSE(is_unspaced("😂 слухи \xff"));
+}
+
 TEST(Vocabulary, KeepsCommonWordsCommonestFirst) {
   const auto vocabulary = Vocabulary::agree({{"b", 2}, {"rare", 1}, {"the", 9}, {"a", 2}}, 2, dist::Group());
   EXPECT_THAT(vocabulary.words(), ElementsAre("the", "a", "b"));

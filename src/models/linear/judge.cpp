@@ -53,15 +53,14 @@ void share(std::vector<Evidence>& stories, const dist::Group& group) {
   }
 }
 
-/// Adds up the ranks' values, of which all but one are 0.
-void share(std::vector<double>& values, const dist::Group& group) {
+}  // namespace
+
+void add_up(std::vector<double>& values, const dist::Group& group) {
   if (values.empty()) return;
   const at::Tensor sum = base::to_tensor(values);
   group.all_reduce(sum);
   values = base::to_vector<double>(sum);
 }
-
-}  // namespace
 
 void softmax(std::span<double> scores, double sharpness) {
   const double top = std::ranges::max(scores);
@@ -136,7 +135,7 @@ void Judge::answer(const corpus::Thread& thread, size_t row, metrics::Probabilit
 metrics::Probabilities Judge::predict(std::span<const Row> stories) {
   metrics::Probabilities answers{.classes = classes(), .values = std::vector<double>(stories.size() * classes())};
   visit_own(stories, [&](size_t i, const corpus::Thread& thread) { answer(thread, i, answers); });
-  share(answers.values, task_.resources.group);
+  add_up(answers.values, task_.resources.group);
   return answers;
 }
 

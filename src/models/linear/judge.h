@@ -13,10 +13,12 @@ namespace hearsay::models::linear {
 /// A model that every rank holds whole, and that scores each thread by itself.
 class Judge : public Estimator, public Predictor {
  public:
-  explicit Judge(Task task) : task_(std::move(task)) {}
+  /// `sharpness` multiplies the scores until they are calibrated.
+  Judge(Task task, double sharpness) : task_(std::move(task)), sharpness_(sharpness) {}
 
   metrics::Probabilities predict(std::span<const corpus::Row> stories) final;
   metrics::Probabilities predict(std::span<const corpus::Thread> threads) final;
+  void save(checkpoint::Archive& archive) override { archive.number("sharpness", sharpness_); }
 
  protected:
   /// Labelled stories, in the corpus's order.
@@ -41,15 +43,17 @@ class Judge : public Estimator, public Predictor {
   const Task& task() const { return task_; }
   int64_t classes() const { return std::ssize(task_.split.classes); }
 
-  double sharpness_ = 1;
-
  private:
   void visit_own(std::span<const corpus::Row> stories,
                  const std::function<void(size_t, const corpus::Thread&)>& visit) const;
   void answer(const corpus::Thread& thread, size_t row, metrics::Probabilities& answers) const;
 
   Task task_;
+  double sharpness_;
 };
+
+/// Collective. Adds up the ranks' values; exactly, where all but one are 0.
+void add_up(std::vector<double>& values, const dist::Group& group);
 
 /// Turns scores into probabilities.
 void softmax(std::span<double> scores, double sharpness = 1);

@@ -1,16 +1,43 @@
 #pragma once
 
+#include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "checkpoint/archive.h"
 #include "models/linear/terms.h"
 
 namespace hearsay::models::linear {
 
-/// Minimises |w|^2 / 2 + sum of |costs[i]| max(0, 1 - sign(costs[i]) w.rows[i])^2, by coordinate descent on the dual
-/// (Hsieh et al. 2008). The rows are encoded, with columns below `columns`.
-std::vector<float> fit_svm(std::span<const Bag> rows, std::span<const double> costs, int64_t columns);
+/// Each class against the rest. It minimises |w|^2 / 2 + the sum of cost * max(0, 1 - sign * w.row)^2, by coordinate
+/// descent on the dual.
+class Svm {
+ public:
+  struct Problem {
+    std::span<const Bag> rows;
+    std::span<const int32_t> labels;
+    int64_t columns;
+    /// Of a row, when that class is set against the rest. A row that costs 0 is left out.
+    std::function<double(size_t, int32_t)> cost;
+    /// Without the max, it is ridge regression.
+    bool hinge = true;
+  };
 
-double dot(const Bag& row, std::span<const float> weights);
+  explicit Svm(int64_t classes) : weights_(classes == 2 ? 1 : classes) {}
+
+  void fit(const Problem& problem, int threads);
+  /// One for each class.
+  std::vector<double> scores(const Bag& row) const;
+  void persist(checkpoint::Archive& archive, const std::string& name);
+
+ private:
+  /// Of two classes, only the first has any.
+  std::vector<std::vector<float>> weights_;
+};
+
+/// Scales the stories' weights so that every class has an equal part of their total. A `strength` below 1 goes only
+/// some of the way.
+void balance(std::span<double> weights, std::span<const int32_t> labels, int64_t classes, double strength = 1);
 
 }  // namespace hearsay::models::linear

@@ -3,6 +3,7 @@
 #include <c10/util/flat_hash_map.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "base/files.h"
@@ -12,11 +13,48 @@
 namespace hearsay::models::linear {
 namespace {
 
-// These bound the work that one story can cause.
 constexpr size_t kSourceBytes = 10'000;
 constexpr size_t kReplyBytes = 1'000;
-constexpr int kReplies = 200;
+constexpr size_t kReplies = 200;
 constexpr size_t kSpreaders = 1'000;
+
+bool is_term(std::string_view token) { return text::is_word(token) || token == text::kUrlToken || token[0] == '@'; }
+
+Bag character_grams(std::string_view text) {
+  Bag bag;
+  text::is_unspaced(text) ? add_grams(bag, text::plain(text), 1, 3)
+                          : add_grams_within_words(bag, text::plain(text), 2, 5);
+  return bag;
+}
+
+Bag word_grams(std::string_view text) {
+  Bag bag;
+  if (text::is_unspaced(text)) return bag;
+  std::string previous;
+  for (const std::string& token : text::tokenise(text)) {
+    if (!is_term(token)) continue;
+    bag.push_back({key_of(token), 1});
+    if (!previous.empty()) bag.push_back({key_of(previous.append(" ").append(token)), 1});
+    previous = token;
+  }
+  return bag;
+}
+
+Bag reply_words(const corpus::Thread& thread) {
+  Bag bag;
+  for (const std::string_view text : replies_of(thread)) {
+    if (text::is_unspaced(text)) {
+      add_grams(bag, text::plain(text), 1, 2);
+      continue;
+    }
+    for (const std::string& token : text::tokenise(text)) {
+      if (is_term(token) || token == "?" || token == "!") bag.push_back({key_of(token), 1});
+    }
+  }
+  return bag;
+}
+
+}  // namespace
 
 uint32_t key_of(std::string_view text) { return static_cast<uint32_t>(base::hash(text)); }
 
@@ -35,52 +73,42 @@ void add_grams(Bag& bag, std::string_view text, int shortest, int longest) {
   }
 }
 
-bool is_term(std::string_view token) { return text::is_word(token) || token == text::kUrlToken || token[0] == '@'; }
-
-}  // namespace
-
-Bag character_grams(std::string_view text) {
-  const std::string plain = text::plain(text.substr(0, kSourceBytes));
-  Bag bag;
-  if (text::is_unspaced(plain)) {
-    add_grams(bag, plain, 1, 3);
-  } else {
-    for (const std::string_view word : base::words(plain)) add_grams(bag, " " + std::string(word) + " ", 2, 5);
-  }
-  return bag;
+void add_grams_within_words(Bag& bag, std::string_view text, int shortest, int longest) {
+  for (const std::string_view word : base::words(text))
+    add_grams(bag, " " + std::string(word) + " ", shortest, longest);
 }
 
-Bag word_grams(std::string_view text) {
-  Bag bag;
-  text = text.substr(0, kSourceBytes);
-  if (text::is_unspaced(text)) return bag;
-  std::string previous;
-  for (const std::string& token : text::tokenise(text)) {
-    if (!is_term(token)) continue;
-    bag.push_back({key_of(token), 1});
-    if (!previous.empty()) bag.push_back({key_of(previous.append(" ").append(token)), 1});
-    previous = token;
+void merge(Bag& bag) {
+  // Keys are hashes, so their low bits serve as they are. Each key keeps the place of its first term.
+  std::vector<uint32_t> places(std::bit_ceil(2 * bag.size()));
+  uint32_t size = 0;
+  for (const Term term : bag) {
+    size_t slot = term.key & (places.size() - 1);
+    while (places[slot] != 0 && bag[places[slot] - 1].key != term.key) slot = (slot + 1) & (places.size() - 1);
+    if (places[slot] == 0) {
+      bag[size] = term;
+      places[slot] = ++size;
+    } else {
+      bag[places[slot] - 1].value += term.value;
+    }
   }
-  return bag;
+  bag = Bag(bag.begin(), bag.begin() + size);
 }
 
-Bag reply_words(const corpus::Thread& thread) {
-  Bag bag;
-  int read = 0;
+std::string_view source_of(const corpus::Thread& thread) {
+  return std::string_view(thread.story.text).substr(0, kSourceBytes);
+}
+
+std::vector<std::string_view> replies_of(const corpus::Thread& thread) {
+  std::vector<std::string_view> texts;
   for (const corpus::Post& post : thread.posts) {
-    // Some formats list the story's own post among its shares.
-    if (post.text.empty() || post.text == thread.story.text) continue;
-    if (++read > kReplies) break;
-    const auto text = std::string_view(post.text).substr(0, kReplyBytes);
-    if (text::is_unspaced(text)) {
-      add_grams(bag, text::plain(text), 1, 2);
-      continue;
-    }
-    for (const std::string& token : text::tokenise(text)) {
-      if (is_term(token) || token == "?" || token == "!") bag.push_back({key_of(token), 1});
-    }
+    // Some formats list the story's own post among its shares, and a retweet repeats it.
+    const bool is_retweet = post.kind == corpus::Kind::kRepost && post.text.starts_with("RT @");
+    if (post.text.empty() || is_retweet || post.text == thread.story.text) continue;
+    texts.push_back(std::string_view(post.text).substr(0, kReplyBytes));
+    if (texts.size() == kReplies) break;
   }
-  return bag;
+  return texts;
 }
 
 Spreaders::Spreaders(const corpus::Corpus& corpus) {
@@ -109,6 +137,15 @@ Bag Spreaders::of(const corpus::Thread& thread) const {
     add(post.user, weight);
   }
   return bag;
+}
+
+Evidence evidence_of(const corpus::Thread& thread, const Spreaders& spreaders) {
+  Evidence evidence{character_grams(source_of(thread)), word_grams(source_of(thread)), reply_words(thread),
+                    spreaders.of(thread)};
+  for (Bag& bag : evidence) merge(bag);
+  evidence.push_back(Bag(evidence.back()));
+  for (Term& term : evidence.back()) term.value = 1;
+  return evidence;
 }
 
 }  // namespace hearsay::models::linear

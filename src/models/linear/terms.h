@@ -14,17 +14,23 @@ struct Term {
   float value;
 };
 
-/// Until it is encoded, a key may repeat; its values add up.
+/// A key may repeat until the bag is merged.
 using Bag = std::vector<Term>;
 /// A bag for each block of features.
 using Evidence = std::vector<Bag>;
 
-/// Character 2-5-grams within words. In a script without spaces, 1-3-grams.
-Bag character_grams(std::string_view text);
-/// Word 1-2-grams; none in a script without spaces.
-Bag word_grams(std::string_view text);
-/// The words of the earliest posts that have text, with `?` and `!`. In a script without spaces, character 1-2-grams.
-Bag reply_words(const corpus::Thread& thread);
+uint32_t key_of(std::string_view text);
+/// Adds the character n-grams of these lengths.
+void add_grams(Bag& bag, std::string_view text, int shortest, int longest);
+/// The same, of each word between two spaces.
+void add_grams_within_words(Bag& bag, std::string_view text, int shortest, int longest);
+/// Leaves one term for each key, with the sum of its values.
+void merge(Bag& bag);
+
+// What is read of a thread. They bound the work that one story can cause.
+std::string_view source_of(const corpus::Thread& thread);
+/// The texts of the earliest posts that say something of their own.
+std::vector<std::string_view> replies_of(const corpus::Thread& thread);
 
 /// Names users by their ids, so that a model knows them in another corpus.
 class Spreaders {
@@ -37,5 +43,9 @@ class Spreaders {
  private:
   std::vector<uint32_t> keys_;
 };
+
+/// The linear model's five blocks, merged: the source's characters and its words, the replies' words, and the
+/// spreaders, weighted and not.
+Evidence evidence_of(const corpus::Thread& thread, const Spreaders& spreaders);
 
 }  // namespace hearsay::models::linear

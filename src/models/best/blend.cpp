@@ -1,0 +1,95 @@
+#include "models/best/blend.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "models/linear/judge.h"
+
+namespace hearsay::models::best {
+
+/// The loss, and its first and second derivatives.
+struct Blend::Slopes {
+  double loss = 0;
+  std::vector<double> gradient;
+  std::vector<std::vector<double>> hessian;
+};
+
+Blend::Blend(std::vector<double> weights, int64_t classes)
+    : opinions_(weights.size()), classes_(classes), parameters_(std::move(weights)) {
+  parameters_.resize(opinions_ + classes_);
+}
+
+std::vector<double> Blend::logits(std::span<const double> opinions) const {
+  std::vector<double> sums(parameters_.end() - static_cast<int64_t>(classes_), parameters_.end());
+  for (size_t i = 0; i < opinions.size(); ++i) sums[i % classes_] += parameters_[i / classes_] * opinions[i];
+  return sums;
+}
+
+void Blend::add_story(Slopes& slopes, std::span<const double> opinions, int32_t label, double weight) const {
+  std::vector<double> chances = logits(opinions);
+  linear::softmax(chances);
+  slopes.loss -= weight * std::log(chances[label]);
+  // By class: what each parameter multiplies, less its mean under the chances.
+  std::vector centred(classes_, std::vector<double>(parameters_.size()));
+  for (size_t j = 0; j < parameters_.size(); ++j) {
+    const auto input = [&](size_t c) {
+      return j < opinions_ ? opinions[j * classes_ + c] : j - opinions_ == c ? 1 : 0;
+    };
+    double mean = 0;
+    for (size_t c = 0; c < classes_; ++c) mean += chances[c] * input(c);
+    for (size_t c = 0; c < classes_; ++c) centred[c][j] = input(c) - mean;
+    slopes.gradient[j] -= weight * centred[label][j];
+  }
+  for (size_t c = 0; c < classes_; ++c) {
+    for (size_t j = 0; j < parameters_.size(); ++j) {
+      const double scale = weight * chances[c] * centred[c][j];
+      for (size_t k = 0; k < parameters_.size(); ++k) slopes.hessian[j][k] += scale * centred[c][k];
+    }
+  }
+}
+
+std::vector<double> Blend::newton_step(const Slopes& slopes) const {
+  // Coordinate descent on the quadratic, since it can keep the weights from going below 0.
+  constexpr int kSweeps = 1000;
+  std::vector<double> step(parameters_.size());
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    for (size_t j = 0; j < step.size(); ++j) {
+      const std::vector<double>& row = slopes.hessian[j];
+      step[j] -= std::inner_product(row.begin(), row.end(), step.begin(), slopes.gradient[j]) / row[j];
+      if (j < opinions_) step[j] = std::max(step[j], -parameters_[j]);
+    }
+  }
+  return step;
+}
+
+void Blend::fit(std::span<const double> opinions, std::span<const int32_t> labels, std::span<const double> weights) {
+  constexpr int kSteps = 20;
+  constexpr double kWeightPrecision = 0.3;
+  constexpr double kBiasPrecision = 1;
+  const std::vector<double> prior = parameters_;
+  const size_t width = opinions_ * classes_;
+  double least = std::numeric_limits<double>::infinity();
+  std::vector<double> step(prior.size());
+  for (int taken = 0; taken < kSteps; ++taken) {
+    Slopes slopes{0, std::vector<double>(prior.size()), std::vector(prior.size(), std::vector<double>(prior.size()))};
+    for (size_t j = 0; j < prior.size(); ++j) {
+      slopes.hessian[j][j] = j < opinions_ ? kWeightPrecision : kBiasPrecision;
+      slopes.gradient[j] = slopes.hessian[j][j] * (parameters_[j] - prior[j]);
+      slopes.loss += slopes.gradient[j] * (parameters_[j] - prior[j]) / 2;
+    }
+    for (size_t i = 0; i < labels.size(); ++i) {
+      if (weights[i] > 0) add_story(slopes, opinions.subspan(i * width, width), labels[i], weights[i]);
+    }
+    if (slopes.loss > least) {
+      for (size_t j = 0; j < step.size(); ++j) parameters_[j] -= step[j] /= 2;
+      continue;
+    }
+    if (least - slopes.loss < 1e-6) return;
+    least = slopes.loss;
+    step = newton_step(slopes);
+    for (size_t j = 0; j < step.size(); ++j) parameters_[j] += step[j];
+  }
+}
+
+}  // namespace hearsay::models::best

@@ -1,0 +1,212 @@
+#include "models/best/panel.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "models/best/evidence.h"
+#include "models/linear/judge.h"
+
+namespace hearsay::models::best {
+namespace {
+
+using linear::Evidence;
+
+struct Learner {
+  Member member;
+  std::vector<linear::Share> shares;
+  double cost;
+  /// By situation.
+  std::array<double, kSituations> prior;
+};
+
+std::vector<linear::Share> with_measures(std::vector<linear::Share> shares, float scale) {
+  for (const linear::Share share : std::initializer_list<linear::Share>{{kStyle, 0.55F},
+                                                                        {kStance, 0.7F},
+                                                                        {kCascade, 0.9F},
+                                                                        {kAuthorProfile, 0.45F},
+                                                                        {kCrowdProfile, 0.7F},
+                                                                        {kReplierProfile, 0.65F}}) {
+    shares.push_back({share.block, scale * share.scale});
+  }
+  return shares;
+}
+
+// The first is an SVM on everything. The others are ridge regressions, which give large events less weight.
+const std::vector<Learner> kLearners{
+    {Member::kJoint,
+     with_measures({{kSourceCharacters, 1},
+                    {kSourceWords, 1},
+                    {kReplyWords, 1},
+                    {kEarlySpreaders, 0.7F},
+                    {kSpreaders, 0.7F},
+                    {kReplyCharacters, 0.7F}},
+                   0.5),
+     1,
+     {1.5, 0}},
+    {Member::kSource, {{kSourceCharacters, 1}, {kSourceWords, 1}}, 0.5, {0.2, 0.75}},
+    {Member::kForm, {{kSourceTokens, 1}, {kSourceOutline, 1}, {kStyle, 0.7F}}, 0.25, {0.2, 0.75}},
+    {Member::kReplies, {{kReplyCharacters, 1}}, 0.5, {0.2, 0.75}},
+    {Member::kSpreaders, {{kSpreaders, 1}}, 0.5, {0.2, 0.75}},
+    {Member::kOrigin, {{kOrigin, 1}}, 0.25, {0, 0}},
+    {Member::kMeasures, with_measures({}, 1), 0.03, {0.2, 1}},
+};
+
+// After the learners, each gives two opinions: a class's nearest story, and how near the class is on the whole.
+constexpr std::array kIndexed{kSourceCharacters, kSubject, kSpreaders};
+
+}  // namespace
+
+Panel::Panel(const Task& task, std::vector<Member> members)
+    : resources_(task.resources),
+      classes_(task.split.classes.size()),
+      members_(std::move(members)),
+      features_(block_rules()),
+      learners_(kLearners.size(), linear::Svm(std::ssize(task.split.classes))),
+      indexes_(kIndexed.size()) {}
+
+bool Panel::has(Member member) const { return std::ranges::count(members_, member) > 0; }
+
+size_t Panel::width() const { return (kLearners.size() + 2 * kIndexed.size()) * classes_; }
+
+std::vector<double> Panel::prior(Situation situation) const {
+  std::vector<double> weights;
+  for (const Learner& learner : kLearners) weights.push_back(learner.prior[situation]);
+  for (const Block block : kIndexed)
+    weights.insert(weights.end(), {situation == kKnownEvent && block != kSpreaders ? 3.0 : 0.0, 0.0});
+  return weights;
+}
+
+void Panel::fit_learner(size_t learner, std::span<const Evidence> stories, std::span<const int32_t> labels,
+                        const Rehearsal& rehearsal) {
+  const Learner& own = kLearners[learner];
+  std::vector<linear::Bag> rows;
+  for (const Evidence& story : stories) rows.push_back(features_.join(story, own.shares));
+  const auto fit = [&](linear::Svm& svm, Situation situation, int fold) {
+    const bool is_joint = own.member == Member::kJoint;
+    const auto weights = rehearsal.weights(situation, fold, !is_joint);
+    const auto cost = [&](size_t story, int32_t) { return own.cost * weights[story]; };
+    svm.fit({rows, labels, features_.columns(own.shares), cost, is_joint}, 1);
+  };
+
+  Rehearsed found;
+  found.fill(std::vector<double>(stories.size() * width()));
+  // Ranks divide the folds; each also fits the learner that is kept.
+  const auto [begin, end] = resources_.group.share(int64_t{kSituations} * Rehearsal::kFolds);
+  base::parallel_for(end - begin + 1, resources_.threads, [&](int64_t job, int) {
+    if (job == 0) return fit(learners_[learner], kKnownEvent, Rehearsal::kNoFold);
+    const auto situation = static_cast<Situation>((begin + job - 1) / Rehearsal::kFolds);
+    const auto fold = static_cast<int>((begin + job - 1) % Rehearsal::kFolds);
+    linear::Svm svm(static_cast<int64_t>(classes_));
+    fit(svm, situation, fold);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (rehearsal.fold_of(situation, i) != fold) continue;
+      std::ranges::copy(svm.scores(rows[i]), &found[situation][i * width() + learner * classes_]);
+    }
+  });
+  keep(found);
+}
+
+void Panel::keep(Rehearsed& found) {
+  for (const Situation situation : {kKnownEvent, kNewEvent}) {
+    linear::add_up(found[situation], resources_.group);
+    rehearsed_[situation].resize(found[situation].size());
+    std::ranges::transform(rehearsed_[situation], found[situation], rehearsed_[situation].begin(), std::plus());
+  }
+}
+
+void Panel::consult_neighbours(size_t index, std::span<const float> similarities, std::span<const double> weights,
+                               std::span<double> opinions) const {
+  const auto nearest = opinions.subspan((kLearners.size() + 2 * index) * classes_, classes_);
+  const auto whole = opinions.subspan((kLearners.size() + 2 * index + 1) * classes_, classes_);
+  for (size_t i = 0; i < similarities.size(); ++i) {
+    if (weights[i] == 0) continue;
+    nearest[labels_[i]] = std::max<double>(nearest[labels_[i]], similarities[i]);
+    whole[labels_[i]] += weights[i] * similarities[i];
+  }
+  if (!has(Member::kNearest)) std::ranges::fill(nearest, 0);
+  for (double& sum : whole) sum = has(Member::kCredibility) ? std::log1p(sum * static_cast<double>(classes_)) : 0;
+}
+
+void Panel::rehearse_neighbours(std::span<const Evidence> stories, const Rehearsal& rehearsal) {
+  std::array<std::array<std::vector<double>, Rehearsal::kFolds>, kSituations> weights;
+  for (const Situation situation : {kKnownEvent, kNewEvent}) {
+    for (int fold = 0; fold < Rehearsal::kFolds; ++fold)
+      weights[situation][fold] = rehearsal.weights(situation, fold, true);
+  }
+  Rehearsed found;
+  found.fill(std::vector<double>(stories.size() * width()));
+  const auto [begin, end] = resources_.group.share(std::ssize(stories));
+  for (size_t index = 0; index < indexes_.size(); ++index) {
+    base::parallel_for(end - begin, resources_.threads, [&](int64_t i, int) {
+      const size_t story = begin + i;
+      const auto similarities = indexes_[index].similarities(stories[story][kIndexed[index]], stories.size());
+      for (const Situation situation : {kKnownEvent, kNewEvent}) {
+        consult_neighbours(index, similarities, weights[situation][rehearsal.fold_of(situation, story)],
+                           std::span(found[situation]).subspan(story * width(), width()));
+      }
+    });
+  }
+  keep(found);
+}
+
+void Panel::fit(std::vector<Evidence> stories, std::span<const int32_t> labels, const Rehearsal& rehearsal,
+                const checkpoint::Pause& pause) {
+  features_.fit_and_encode(stories, resources_.threads);
+  labels_.assign(labels.begin(), labels.end());
+  weights_ = rehearsal.weights(kKnownEvent, Rehearsal::kNoFold, true);
+  base::parallel_for(std::ssize(indexes_), resources_.threads,
+                     [&](int64_t i, int) { indexes_[i].fit(stories, kIndexed[i], features_.columns(kIndexed[i])); });
+  const int64_t steps = std::ssize(kLearners) + 1;
+  base::Progress progress("fitting", "learners", steps, fitted_);
+  while (fitted_ < steps) {
+    if (fitted_ == std::ssize(kLearners)) {
+      rehearse_neighbours(stories, rehearsal);
+    } else if (has(kLearners[fitted_].member)) {
+      fit_learner(fitted_, stories, labels, rehearsal);
+    }
+    progress.reach(++fitted_);
+    pause();
+  }
+}
+
+std::vector<double> Panel::opinions(Evidence story) const {
+  features_.encode(story);
+  std::vector<double> all(width());
+  for (size_t i = 0; i < kLearners.size(); ++i) {
+    if (!has(kLearners[i].member)) continue;
+    std::ranges::copy(learners_[i].scores(features_.join(story, kLearners[i].shares)), &all[i * classes_]);
+  }
+  for (size_t i = 0; i < indexes_.size(); ++i)
+    consult_neighbours(i, indexes_[i].similarities(story[kIndexed[i]], labels_.size()), weights_, all);
+  return all;
+}
+
+std::array<double, 2> Panel::nearness(std::span<const double> opinions) const {
+  const auto nearest = [&](size_t index) {
+    return std::ranges::max(opinions.subspan((kLearners.size() + 2 * index) * classes_, classes_));
+  };
+  return {nearest(0), nearest(1)};
+}
+
+void Panel::persist_learners(checkpoint::Archive& archive) {
+  for (size_t i = 0; i < learners_.size(); ++i) learners_[i].persist(archive, kMemberNames[i]);
+}
+
+void Panel::persist(checkpoint::Archive& archive) {
+  archive.number("fitted", fitted_);
+  archive.reals("rehearsed/known", rehearsed_[kKnownEvent]);
+  archive.reals("rehearsed/new", rehearsed_[kNewEvent]);
+  persist_learners(archive);
+}
+
+void Panel::save(checkpoint::Archive& archive) {
+  features_.persist(archive);
+  persist_learners(archive);
+  for (size_t i = 0; i < indexes_.size(); ++i) indexes_[i].persist(archive, "index" + std::to_string(i));
+  archive.integers("training/labels", labels_);
+  archive.reals("training/weights", weights_);
+}
+
+}  // namespace hearsay::models::best

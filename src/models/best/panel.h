@@ -1,0 +1,79 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "checkpoint/keeper.h"
+#include "models/best/neighbours.h"
+#include "models/best/rehearsal.h"
+#include "models/linear/features.h"
+#include "models/linear/svm.h"
+
+namespace hearsay::models::best {
+
+/// The members of a panel, in the order of their opinions.
+enum class Member : uint8_t {
+  kJoint,
+  kSource,
+  kForm,
+  kReplies,
+  kSpreaders,
+  kOrigin,
+  kMeasures,
+  kNearest,
+  kCredibility
+};
+inline const std::vector<std::string> kMemberNames{"joint",  "source",   "form",    "replies",    "spreaders",
+                                                   "origin", "measures", "nearest", "credibility"};
+
+/// Learners that each give an opinion of a story from part of the evidence: a score for every class.
+class Panel {
+ public:
+  /// One that is not among the `members` has opinions of 0.
+  Panel(const Task& task, std::vector<Member> members);
+
+  /// What each opinion is worth before anything is known of the corpus.
+  std::vector<double> prior(Situation situation) const;
+
+  /// Collective. Goes on from the last learner that persist() has.
+  void fit(std::vector<linear::Evidence> stories, std::span<const int32_t> labels, const Rehearsal& rehearsal,
+           const checkpoint::Pause& pause);
+  /// The opinions of each training story in turn, from learners that were fitted without its fold.
+  std::span<const double> rehearsed(Situation situation) const { return rehearsed_[situation]; }
+  /// By opinion, then by class.
+  std::vector<double> opinions(linear::Evidence story) const;
+  /// From a story's opinions: its cosine with the nearest training story, by its source and by its whole subject.
+  std::array<double, 2> nearness(std::span<const double> opinions) const;
+  size_t width() const;
+
+  void persist(checkpoint::Archive& archive);
+  void save(checkpoint::Archive& archive);
+
+ private:
+  using Rehearsed = std::array<std::vector<double>, kSituations>;
+
+  bool has(Member member) const;
+  /// Collective. Each rank has found some opinions, and left the others 0.
+  void keep(Rehearsed& found);
+  void persist_learners(checkpoint::Archive& archive);
+  void fit_learner(size_t learner, std::span<const linear::Evidence> stories, std::span<const int32_t> labels,
+                   const Rehearsal& rehearsal);
+  void rehearse_neighbours(std::span<const linear::Evidence> stories, const Rehearsal& rehearsal);
+  void consult_neighbours(size_t index, std::span<const float> similarities, std::span<const double> weights,
+                          std::span<double> opinions) const;
+
+  dist::Resources resources_;
+  size_t classes_;
+  std::vector<Member> members_;
+  linear::Features features_;
+  std::vector<linear::Svm> learners_;
+  std::vector<Neighbours> indexes_;
+  /// Of the training stories.
+  std::vector<int64_t> labels_;
+  std::vector<double> weights_;
+  int64_t fitted_ = 0;
+  Rehearsed rehearsed_;
+};
+
+}  // namespace hearsay::models::best
