@@ -14,6 +14,7 @@ namespace {
 using graph::Node;
 
 constexpr int kWalks = 256;
+constexpr int32_t kUnplaced = -1;
 
 /// How much each resident weighs as a context: for the story, and for its newcomers, who stand one step further off.
 struct Contexts {
@@ -22,8 +23,9 @@ struct Contexts {
   bool has_newcomers = false;
 };
 
+/// `places` is scratch, by node, and is left as it was found.
 Contexts sample_contexts(const Residents& residents, std::vector<graph::Edge> edges, const Settings& settings,
-                         int64_t seed) {
+                         int64_t seed, std::vector<int32_t>& places) {
   const Node first_newcomer = residents.graph.newcomers(0);
   Contexts contexts{.has_newcomers =
                         std::erase_if(edges, [&](const graph::Edge& edge) { return edge.node >= first_newcomer; }) > 0};
@@ -32,28 +34,33 @@ Contexts sample_contexts(const Residents& residents, std::vector<graph::Edge> ed
   std::vector<graph::Slot> slots(edges.size());
   graph::fill_alias_table(edges, settings.weighted, slots.data());
 
-  // A node in the high half, and its nearness in the low.
-  std::vector<int64_t> visits;
-  for (int number = 0; number < kWalks; ++number) {
-    // Every guest takes the same streams, so its row in the corpus does not matter.
-    auto walker = graph::Walker::start(view, 0, number, base::Random(seed, base::Purpose::kWalk));
+  // Every guest takes the same streams, so its row in the corpus does not matter.
+  std::vector<graph::Walker> walkers(kWalks);
+  for (int number = 0; graph::Walker& walker : walkers) {
+    walker = graph::Walker::start(view, 0, number++, base::Random(seed, base::Purpose::kWalk));
     walker.node = graph::draw(slots.data(), static_cast<uint32_t>(slots.size()), walker.random.next());
     walker.hop = view.hops[walker.hop].next;
-    int64_t nearness = settings.context - 1;
-    do {
-      visits.push_back(int64_t{walker.node} << 32 | nearness);
-    } while (--nearness > 0 && walker.step(view));
   }
-  std::ranges::sort(visits);
-  for (const int64_t visit : visits) {
-    if (contexts.nodes.empty() || contexts.nodes.back() != visit >> 32) {
-      contexts.nodes.push_back(static_cast<Node>(visit >> 32));
-      for (auto& weights : contexts.weights) weights.push_back(0);
+  // Each step waits for memory, so the walks advance abreast.
+  for (auto nearness = static_cast<float>(settings.context - 1); nearness > 0; --nearness) {
+    for (const graph::Walker& walker : walkers) {
+      int32_t& place = places[walker.node];
+      if (place == kUnplaced) {
+        place = static_cast<int32_t>(contexts.nodes.size());
+        contexts.nodes.push_back(walker.node);
+        for (auto& weights : contexts.weights) weights.push_back(0);
+      }
+      contexts.weights[0][place] += nearness;
+      contexts.weights[1][place] += std::max(nearness - 1, 0.5F);
+      __builtin_prefetch(walker.next_slot(view));
     }
-    const auto nearness = static_cast<float>(static_cast<int32_t>(visit));
-    contexts.weights[0].back() += nearness;
-    contexts.weights[1].back() += std::max(nearness - 1, 0.5F);
+    size_t alive = 0;
+    for (graph::Walker walker : walkers) {
+      if (walker.step(view)) walkers[alive++] = walker;
+    }
+    walkers.resize(alive);
   }
+  for (const Node node : contexts.nodes) places[node] = kUnplaced;
   return contexts;
 }
 
@@ -80,14 +87,25 @@ void fit(const Contexts& contexts, const std::vector<const float*>& rows, float 
 
 at::Tensor fold_in(const Residents& residents, std::span<const std::vector<graph::Edge>> guests,
                    const Settings& settings, int64_t seed, int threads) {
+  // An explanation asks about many copies of a story with the same users.
+  const auto repeats = [&](int64_t i) {
+    const auto same = [](graph::Edge a, graph::Edge b) { return a.node == b.node && a.weight == b.weight; };
+    return i > 0 && std::ranges::equal(guests[i], guests[i - 1], same);
+  };
   std::vector<Contexts> contexts(guests.size());
-  base::parallel_for(std::ssize(guests), threads,
-                     [&](int64_t i, int) { contexts[i] = sample_contexts(residents, guests[i], settings, seed); });
+  std::vector<std::vector<int32_t>> scratch(threads);
+  const auto places_of = [&](int worker) -> std::vector<int32_t>& {
+    scratch[worker].resize(residents.graph.nodes(), kUnplaced);
+    return scratch[worker];
+  };
+  base::parallel_for(std::ssize(guests), threads, [&](int64_t i, int worker) {
+    if (!repeats(i)) contexts[i] = sample_contexts(residents, guests[i], settings, seed, places_of(worker));
+  });
 
   std::vector<int64_t> nodes;
-  std::vector<int32_t> places(residents.graph.nodes(), -1);
+  std::vector<int32_t>& places = places_of(0);
   const auto want = [&](Node node) {
-    if (places[node] >= 0) return;
+    if (places[node] != kUnplaced) return;
     places[node] = static_cast<int32_t>(nodes.size());
     nodes.push_back(node);
   };
@@ -106,6 +124,10 @@ at::Tensor fold_in(const Residents& residents, std::span<const std::vector<graph
     }
     fit(contexts[i], rows, static_cast<float>(settings.negatives), width, fitted.data_ptr<float>() + 2 * i * width);
   });
+  float* pair = fitted.data_ptr<float>();
+  for (int64_t i = 0; i < std::ssize(guests); ++i, pair += 2 * width) {
+    if (repeats(i)) std::copy_n(pair - 2 * width, 2 * width, pair);
+  }
   return fitted;
 }
 

@@ -155,7 +155,11 @@ class Evaluation {
     }
     if (is_own_ && !cutoffs_.empty() && group_.rank() == 0) {
       base::write_file(base::Path(options_.run) / "deadlines.json", curve.dump(2) + "\n");
-      rewrite_report(options_.run, corpus_);
+      try {
+        rewrite_report(options_.run, corpus_);
+      } catch (const InputError& error) {
+        base::note("the report was left as it was: {}", error.what());
+      }
     }
     return curve;
   }

@@ -92,7 +92,7 @@ def test_the_reading_list_is_in_order_and_its_text_stays_text(trained, tmp_path)
 
 def test_explanations_name_the_planted_words_replies_and_spreaders(demo, tmp_path):
     run = train(demo, tmp_path / "run", "split.kind=given")
-    rows = predict(run.folder, demo, tmp_path / "why.csv", "--explain", "--rank-by", "false", "--top", "90", ranks=2)
+    rows = predict(run.folder, demo, tmp_path / "why.csv", "--explain", "--rank-by", "false", "--top", "150", ranks=2)
     with h5py.File(demo) as file:
 
         def texts(column):

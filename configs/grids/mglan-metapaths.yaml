@@ -1,0 +1,8 @@
+# What each further metapath adds to MGLAN, on events that it has not seen. One that the corpus lacks is left out.
+base: mglan
+graph.scope: train
+split.kind: event
+split.folds: 5
+grid:
+  model.metapaths: [[], [follows], [mentions], [publishers], [words], [follows, mentions, publishers, words]]
+  split.fold: [0, 1, 2, 3, 4]
