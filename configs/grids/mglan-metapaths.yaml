@@ -3,6 +3,8 @@ base: mglan
 graph.scope: train
 split.kind: event
 split.folds: 5
+embed.epochs: 1
+train.stop_after: 8
 grid:
   model.metapaths: [[], [follows], [mentions], [publishers], [words], [follows, mentions, publishers, words]]
   split.fold: [0, 1, 2, 3, 4]
