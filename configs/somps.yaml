@@ -4,8 +4,9 @@ model:
   kind: somps
   # In a thread, such as PHEME's, the source and its replies stand in for shares.
   shares: [share, reply]
+  # The rest was chosen on validation stories of PHEME, where the paper's 100 units score the same.
+  lstm_units: 32
   max_reposters: 32
-# Chosen on validation stories of PHEME.
 train:
   batch: 32
   epochs: 40

@@ -6,6 +6,7 @@ import os
 import statistics
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -33,18 +34,19 @@ def speed(scratch: Path, scale: float, overrides: list[str]) -> None:
     vectors = somps_features.write_vectors(corpus, scratch / "vectors.txt")
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print_header("Work", "Hearsay (s)", "Peer (s)", "Times faster")
-    for name, file in {"frozen": vectors, "trainable": ""}.items():
+    for number, (preset, file) in enumerate(product(["somps", "somps-paper"], [vectors, ""])):
         settings = [f"corpus={corpus}", f"text.vectors={file}", "split.kind=given", "train.epochs=3", *overrides]
-        timing = train(scratch / name, "somps", *settings)["timing"]
-        call("hearsay-dump", "step", "somps", "threads=1", "device=cpu", f"out={scratch / 'dump.h5'}", *settings)
+        timing = train(scratch / str(number), preset, *settings)["timing"]
+        call("hearsay-dump", "step", preset, "threads=1", "device=cpu", f"out={scratch / 'dump.h5'}", *settings)
         dump = Dump(scratch / "dump.h5")
-        if file:
+        if number == 0:
             start = time.perf_counter()
             features = somps_features.compute(corpus, vectors, dump.settings)
             print_times("Features", timing["prepare_seconds"], time.perf_counter() - start)
             if not (difference := Records(dump).difference(features)) < 1e-4:
                 raise SystemExit(f"the peer's features differ from Hearsay's by {difference}")
-        print_times(f"An epoch, {name} vectors", min(timing["epoch_seconds"]), fastest_epoch(dump))
+        work = f"An epoch of `{preset}`, {'frozen' if file else 'trainable'} vectors"
+        print_times(work, min(timing["epoch_seconds"]), fastest_epoch(dump))
 
 
 def fastest_epoch(dump: Dump) -> float:

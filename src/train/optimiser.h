@@ -25,6 +25,9 @@ class Optimiser {
 
   /// `state` is the values, and then their moments.
   void update(const std::vector<at::Tensor>& state, const at::Tensor& gradients, double rate) const;
+  /// Adam on some rows of a table on the CPU, where copying them out and back would cost more than the step.
+  void update_rows(const std::vector<at::Tensor>& state, const at::Tensor& places, const at::Tensor& gradients,
+                   double rate) const;
 
   const models::Parameters& parameters_;
   Settings settings_;

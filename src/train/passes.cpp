@@ -96,7 +96,7 @@ RowGradients Passes::sum_rows(size_t table, const models::Batch& batch,
                               const std::vector<at::Tensor>& gradients) const {
   const dist::Group& group = task_.resources.group;
   const auto distinct = [](std::vector<int64_t> ids) {
-    std::ranges::sort(ids);
+    if (!std::ranges::is_sorted(ids)) std::ranges::sort(ids);
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
     return base::to_tensor(ids);
   };
@@ -106,6 +106,11 @@ RowGradients Passes::sum_rows(size_t table, const models::Batch& batch,
   }
   const at::Tensor ids = distinct(base::to_vector<int64_t>(group.all_gather(at::cat(own))));
   const auto sorted = base::elements<const int64_t>(ids);
+  const auto is_all = [&](const at::Tensor& some) {
+    return std::ranges::equal(base::elements<const int64_t>(some), sorted);
+  };
+  if (group.size() == 1 && batch.lookups.size() == 1 && is_all(own[0]) && gradients[0].defined())
+    return {ids, gradients[0].narrow(0, 0, ids.size(0))};
   const at::Tensor& held = tables_[table].table.held();
   const at::Tensor sums = held.new_zeros({ids.size(0), held.size(1)});
   for (size_t i = 0; i < gradients.size(); ++i) {

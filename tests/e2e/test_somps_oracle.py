@@ -9,7 +9,7 @@ from runs import dump, relative_error
 from support import ROOT
 
 TOLERANCE = 1e-4
-PLAIN = ("model.dropout=0", "split.kind=given", "train.batch=12", "train.label_smoothing=0.1")
+PLAIN = ("model.dropout=0", "split.kind=given", "train.batch=12", "train.label_smoothing=0.1", "model.lstm_units=100")
 SGD = ("train.optimiser=sgd", "train.lr=0.05", "train.weight_decay=0.01")
 
 
@@ -87,4 +87,4 @@ def test_the_benchmark_finds_the_peers_features_equal():
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("| Features |") == 1
-    assert done.stdout.count("| An epoch") == 2
+    assert done.stdout.count("| An epoch") == 4

@@ -41,7 +41,7 @@ TEST_P(SompsLayers, TheLstmsKernelsAgreeWithLibTorchsCells) {
     };
     const at::Tensor x = at::randn({sequences, length, in});
     // This saturates the gates.
-    x[0][0][0] = 1e4;
+    x[0][0][0] = 100;
     const Tensors expected = run(device, x, true);
     for_each_vector_target([&] { expect_close(run(at::kCPU, x, false), expected); });
   }

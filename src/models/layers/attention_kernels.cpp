@@ -1,7 +1,6 @@
 #include "models/layers/attention_kernels.h"
 
 #include <cmath>
-#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/layers/attention_kernels.cpp"
@@ -17,87 +16,109 @@ namespace {
 
 using namespace base::HWY_NAMESPACE;
 
-/// A vector's worth of heads, in arrays whose rows hold all heads.
+/// Rows of all heads, `step` rows apart.
+struct Rows {
+  const float* values;
+  int64_t first;
+  int64_t step = 1;
+};
+
+/// A vector's worth of heads. Only the last of them may need masks.
+template <bool kWhole>
 struct Heads {
   int64_t first;
   int64_t all;
 
   HWY_INLINE Vector get(const float* array, int64_t row) const {
-    return hn::LoadN(Floats(), array + row * all + first, all - first);
+    const float* from = array + row * all + first;
+    return kWhole ? hn::LoadU(Floats(), from) : hn::LoadN(Floats(), from, all - first);
   }
   HWY_INLINE void set(float* array, int64_t row, Vector value) const {
-    hn::StoreN(value, Floats(), array + row * all + first, all - first);
+    float* to = array + row * all + first;
+    kWhole ? hn::StoreU(value, Floats(), to) : hn::StoreN(value, Floats(), to, all - first);
   }
-  /// The sum of products of `count` rows of each.
-  HWY_INLINE Vector dot(const float* a, int64_t a_row, const float* b, int64_t b_row, int64_t count) const {
+  HWY_INLINE Vector dot(Rows a, Rows b, int64_t count) const {
     Vector sum = hn::Zero(Floats());
-    for (int64_t i = 0; i < count; ++i) sum = hn::MulAdd(get(a, a_row + i), get(b, b_row + i), sum);
+    HWY_UNROLL(4)
+    for (int64_t i = 0; i < count; ++i)
+      sum = hn::MulAdd(get(a.values, a.first + i * a.step), get(b.values, b.first + i * b.step), sum);
     return sum;
-  }
-  /// `count` rows of y gain the factor times those of x.
-  HWY_INLINE void add(float* y, int64_t y_row, Vector factor, const float* x, int64_t x_row, int64_t count) const {
-    for (int64_t i = 0; i < count; ++i) set(y, y_row + i, hn::MulAdd(factor, get(x, x_row + i), get(y, y_row + i)));
   }
 };
 
-HWY_INLINE Vector mean_weight(const Attention& a, const Heads& heads, int64_t seat) {
-  Vector sum = hn::Zero(Floats());
-  for (int64_t query = 0; query < a.length; ++query) sum = hn::Add(sum, heads.get(a.weights, query * a.taken + seat));
-  return sum;
+template <class Work>
+void for_all_heads(int64_t heads, Work work) {
+  int64_t first = 0;
+  for (; first + int64_t{kLanes} <= heads; first += kLanes) work(Heads<true>{first, heads});
+  if (first < heads) work(Heads<false>{first, heads});
 }
 
 void run_forward(const Attention a, float* result) {
   const Floats d;
   const int64_t width = a.key_width + a.value_width;
-  const Vector scale = hn::Set(d, 1 / std::sqrt(static_cast<float>(a.key_width)));
-  for (Heads heads{0, a.heads}; heads.first < a.heads; heads.first += kLanes) {
+  const int64_t means = a.length * a.taken;
+  const float scale = 1 / std::sqrt(static_cast<float>(a.key_width));
+  for_all_heads(a.heads, [=](auto heads) HWY_ATTR {
+    for (int64_t seat = 0; seat < a.taken; ++seat) heads.set(a.weights, means + seat, hn::Zero(d));
     for (int64_t query = 0; query < a.length; ++query) {
       const int64_t first = query * a.taken;
       Vector peak = hn::Set(d, hwy::LowestValue<float>());
       for (int64_t seat = 0; seat < a.taken; ++seat) {
-        const Vector logit = heads.dot(a.queries, query * a.key_width, a.keys_values, seat * width, a.key_width);
+        const Vector logit = heads.dot({a.queries, query * a.key_width}, {a.keys_values, seat * width}, a.key_width);
         heads.set(a.weights, first + seat, logit);
         peak = hn::Max(peak, logit);
       }
       Vector total = hn::Zero(d);
       for (int64_t row = first; row < first + a.taken; ++row) {
-        const Vector power = hn::Exp(d, hn::Mul(scale, hn::Sub(heads.get(a.weights, row), peak)));
+        const Vector power = hn::Exp(d, hn::Mul(hn::Set(d, scale), hn::Sub(heads.get(a.weights, row), peak)));
         heads.set(a.weights, row, power);
         total = hn::Add(total, power);
       }
       const Vector share = hn::Div(hn::Set(d, 1 / static_cast<float>(a.length)), total);
-      for (int64_t row = first; row < first + a.taken; ++row)
-        heads.set(a.weights, row, hn::Mul(share, heads.get(a.weights, row)));
+      for (int64_t seat = 0; seat < a.taken; ++seat) {
+        const Vector weight = hn::Mul(share, heads.get(a.weights, first + seat));
+        heads.set(a.weights, first + seat, weight);
+        heads.set(a.weights, means + seat, hn::Add(weight, heads.get(a.weights, means + seat)));
+      }
     }
-    for (int64_t seat = 0; seat < a.taken; ++seat)
-      heads.add(result, 0, mean_weight(a, heads, seat), a.keys_values, seat * width + a.key_width, a.value_width);
-  }
+    for (int64_t i = 0; i < a.value_width; ++i)
+      heads.set(result, i, heads.dot({a.weights, means}, {a.keys_values, a.key_width + i, width}, a.taken));
+  });
 }
 
+/// Each row of weights gives way to a gradient: the means to their own, and the others to their logits'.
 void run_backward(const Attention a, const float* of_result, float* of_queries, float* of_keys_values) {
   const Floats d;
   const int64_t width = a.key_width + a.value_width;
-  const Vector scale = hn::Set(d, 1 / std::sqrt(static_cast<float>(a.key_width)));
-  // Through the mean, every query's weight of a seat has the same gradient.
-  std::vector<float> of_weights(a.taken * a.heads);
-  for (Heads heads{0, a.heads}; heads.first < a.heads; heads.first += kLanes) {
+  const int64_t means = a.length * a.taken;
+  const float scale = 1 / std::sqrt(static_cast<float>(a.key_width));
+  for_all_heads(a.heads, [=](auto heads) HWY_ATTR {
     for (int64_t seat = 0; seat < a.taken; ++seat) {
       const int64_t values = seat * width + a.key_width;
-      heads.set(of_weights.data(), seat, heads.dot(of_result, 0, a.keys_values, values, a.value_width));
-      heads.add(of_keys_values, values, mean_weight(a, heads, seat), of_result, 0, a.value_width);
+      const Vector mean = heads.get(a.weights, means + seat);
+      for (int64_t i = 0; i < a.value_width; ++i)
+        heads.set(of_keys_values, values + i, hn::Mul(mean, heads.get(of_result, i)));
+      heads.set(a.weights, means + seat, heads.dot({of_result, 0}, {a.keys_values, values}, a.value_width));
     }
     for (int64_t query = 0; query < a.length; ++query) {
       const int64_t first = query * a.taken;
       const Vector expected =
-          hn::Mul(hn::Set(d, static_cast<float>(a.length)), heads.dot(a.weights, first, of_weights.data(), 0, a.taken));
+          hn::Mul(hn::Set(d, static_cast<float>(a.length)), heads.dot({a.weights, first}, {a.weights, means}, a.taken));
       for (int64_t seat = 0; seat < a.taken; ++seat) {
-        const Vector of_logit = hn::Mul(hn::Mul(scale, heads.get(a.weights, first + seat)),
-                                        hn::Sub(heads.get(of_weights.data(), seat), expected));
-        heads.add(of_queries, query * a.key_width, of_logit, a.keys_values, seat * width, a.key_width);
-        heads.add(of_keys_values, seat * width, of_logit, a.queries, query * a.key_width, a.key_width);
+        const Vector weight = hn::Mul(hn::Set(d, scale), heads.get(a.weights, first + seat));
+        heads.set(a.weights, first + seat, hn::Mul(weight, hn::Sub(heads.get(a.weights, means + seat), expected)));
+      }
+      for (int64_t i = 0; i < a.key_width; ++i)
+        heads.set(of_queries, query * a.key_width + i,
+                  heads.dot({a.weights, first}, {a.keys_values, i, width}, a.taken));
+    }
+    for (int64_t seat = 0; seat < a.taken; ++seat) {
+      for (int64_t i = 0; i < a.key_width; ++i) {
+        heads.set(of_keys_values, seat * width + i,
+                  heads.dot({a.weights, seat, a.taken}, {a.queries, i, a.key_width}, a.length));
       }
     }
-  }
+  });
 }
 
 }  // namespace

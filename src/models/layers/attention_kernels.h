@@ -13,13 +13,12 @@ struct Attention {
   int64_t heads;
   const float* queries;
   const float* keys_values;
-  /// [length, taken, heads]: attend() leaves each softmax here, divided by the length.
+  /// [length + 1, taken, heads]: attend() leaves each softmax here, divided by the length, and then their sum.
   float* weights;
 };
 
-// These add to their results.
-
 void attend(const Attention& attention, float* result);
+/// It uses up the weights, and leaves empty seats' gradients as they are.
 void back_through_attention(const Attention& attention, const float* of_result, float* of_queries,
                             float* of_keys_values);
 

@@ -9,8 +9,7 @@
 #define HWY_TARGET_INCLUDE "models/layers/lstm_kernels.cpp"
 #include <hwy/foreach_target.h>
 // These follow foreach_target.h, which includes this file again for each target.
-#include <hwy/contrib/math/math-inl.h>
-
+#include "base/columns-inl.h"
 #include "models/layers/panels-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,10 +21,10 @@ class Factor {
  public:
   Factor(const Matrix& b, int64_t rows, int64_t columns)
       : values_(hwy::AllocateAligned<float>(rows * hwy::RoundUpTo(columns, kPanelWidth))) {
-    for (int64_t column = 0; column < columns; column += kPanelWidth) {
-      auto* values = reinterpret_cast<float (*)[kPanelWidth]>(values_.get() + column * rows);
-      panels_.push_back({0, rows, column, std::min(kPanelWidth, columns - column), values});
-      pack(b, panels_.back());
+    for (int64_t i = 0; i * kPanelWidth < columns; ++i) {
+      const int64_t column = panel_edge(i, columns);
+      auto* values = reinterpret_cast<float (*)[kPanelWidth]>(values_.get() + i * kPanelWidth * rows);
+      pack(b, panels_.emplace_back(Panel{0, rows, column, panel_edge(i + 1, columns) - column, values}));
     }
   }
 
@@ -38,50 +37,48 @@ class Factor {
   std::vector<Panel> panels_;
 };
 
-HWY_INLINE Vector sigmoid(Vector x) {
-  const Floats d;
-  // Exp is defined only up to about 100.
-  const Vector power = hn::Exp(d, hn::Min(hn::Set(d, 80), hn::Neg(x)));
-  return hn::Div(hn::Set(d, 1), hn::Add(hn::Set(d, 1), power));
-}
-
+/// tanh, to within 1e-6, by the seventh step of Lambert's continued fraction on x / 2 and the rule for a double angle.
+/// It takes half the instructions of an exponential.
 HWY_INLINE Vector squash(Vector x) {
-  const Vector half = sigmoid(hn::Add(x, x));
-  return hn::Sub(hn::Add(half, half), hn::Set(Floats(), 1));
+  const Floats d;
+  const Vector half = hn::Mul(hn::Set(d, 0.5), hn::Clamp(x, hn::Set(d, -9), hn::Set(d, 9)));
+  const Vector square = hn::Mul(half, half);
+  const auto next = [&](Vector sum, float term) HWY_ATTR { return hn::MulAdd(sum, square, hn::Set(d, term)); };
+  const Vector p = hn::Mul(half, next(next(hn::Add(square, hn::Set(d, 378)), 17325), 135135));
+  const Vector q = next(next(next(hn::Set(d, 28), 3150), 62370), 135135);
+  return hn::Div(hn::Mul(hn::Add(p, p), q), hn::MulAdd(p, p, hn::Mul(q, q)));
 }
 
-void open_gates(float* gates, const float* old_cell, float* cell, float* state, int64_t units) {
-  const Floats d;
-  for (int64_t j = 0; j < units; j += kLanes) {
-    const size_t lanes = units - j;
-    Vector gate[4];
-    HWY_UNROLL(4)
-    for (int64_t g = 0; g < 4; ++g) {
-      const Vector sum = hn::LoadN(d, gates + g * units + j, lanes);
-      gate[g] = g == 2 ? squash(sum) : sigmoid(sum);
-    }
-    HWY_UNROLL(4)
-    for (int64_t g = 0; g < 4; ++g) hn::StoreN(gate[g], d, gates + g * units + j, lanes);
-    hn::StoreN(hn::MulAdd(gate[1], hn::LoadN(d, old_cell + j, lanes), hn::Mul(gate[0], gate[2])), d, cell + j, lanes);
-  }
-  // In a loop of its own, since the processor cannot overlap a chain of two exponentials with the next.
-  for (int64_t j = 0; j < units; j += kLanes) {
-    const size_t lanes = units - j;
-    const Vector shown = squash(hn::LoadN(d, cell + j, lanes));
-    hn::StoreN(hn::Mul(hn::LoadN(d, gates + 3 * units + j, lanes), shown), d, state + j, lanes);
-  }
+HWY_INLINE Vector sigmoid(Vector x) {
+  const Vector half = hn::Set(Floats(), 0.5);
+  return hn::MulAdd(half, squash(hn::Mul(half, x)), half);
+}
+
+void open_gates(float* gates, const float* old_cell, float* cell, int64_t units) {
+  for_each_vector(units, [&](auto load, auto store) HWY_ATTR {
+    const Vector input = sigmoid(load(gates));
+    const Vector forget = sigmoid(load(gates + units));
+    const Vector fresh = squash(load(gates + 2 * units));
+    const Vector output = sigmoid(load(gates + 3 * units));
+    store(input, gates);
+    store(forget, gates + units);
+    store(fresh, gates + 2 * units);
+    store(output, gates + 3 * units);
+    store(hn::MulAdd(forget, load(old_cell), hn::Mul(input, fresh)), cell);
+  });
+}
+
+void show_cell(const float* gates, const float* cell, float* state, int64_t units) {
+  for_each_vector(units, [&](auto load, auto store)
+                             HWY_ATTR { store(hn::Mul(load(gates + 3 * units), squash(load(cell))), state); });
 }
 
 /// A state's gradient comes from above and from the next step. `of_cell` moves one step back.
 void back_through_gates(float* gates, const float* old_cell, const float* cell, const float* from_above,
                         const float* from_next, float* of_cell, int64_t units) {
-  const Floats d;
-  for (int64_t j = 0; j < units; j += kLanes) {
-    const size_t lanes = units - j;
-    const auto load = [&](const float* row) HWY_ATTR { return hn::LoadN(d, row + j, lanes); };
-    const auto store = [&](Vector value, float* row) HWY_ATTR { hn::StoreN(value, d, row + j, lanes); };
+  for_each_vector(units, [&](auto load, auto store) HWY_ATTR {
     const auto sigmoid_slope = [](Vector y) HWY_ATTR { return hn::NegMulAdd(y, y, y); };
-    const auto squash_slope = [&](Vector y) HWY_ATTR { return hn::NegMulAdd(y, y, hn::Set(d, 1)); };
+    const auto squash_slope = [](Vector y) HWY_ATTR { return hn::NegMulAdd(y, y, hn::Set(Floats(), 1)); };
     const Vector input = load(gates);
     const Vector forget = load(gates + units);
     const Vector fresh = load(gates + 2 * units);
@@ -94,7 +91,7 @@ void back_through_gates(float* gates, const float* old_cell, const float* cell, 
     store(hn::Mul(hn::Mul(total, input), squash_slope(fresh)), gates + 2 * units);
     store(hn::Mul(hn::Mul(of_state, shown), sigmoid_slope(output)), gates + 3 * units);
     store(hn::Mul(total, forget), of_cell);
-  }
+  });
 }
 
 void run_forward(const LstmPass& pass, const float* inputs, float* states, int64_t begin, int64_t end) {
@@ -113,11 +110,12 @@ void run_forward(const LstmPass& pass, const float* inputs, float* states, int64
     }
     weights.multiply({pass.operands + (first + begin) * depth, depth},
                      {pass.gates + (first + begin) * 4 * units, 4 * units}, end - begin);
-    for (int64_t i = begin; i < end; ++i) {
-      float* old_cell = pass.cells + (first + i) * units;
-      open_gates(pass.gates + (first + i) * 4 * units, old_cell, old_cell + pass.sequences * units, state(step, i),
-                 units);
-    }
+    // Two loops, so that no long chain of instructions holds the processor up.
+    float* cells = pass.cells + (first + pass.sequences) * units;
+    for (int64_t i = begin; i < end; ++i)
+      open_gates(pass.gates + (first + i) * 4 * units, pass.cells + (first + i) * units, cells + i * units, units);
+    for (int64_t i = begin; i < end; ++i)
+      show_cell(pass.gates + (first + i) * 4 * units, cells + i * units, state(step, i), units);
   }
 }
 
@@ -136,6 +134,7 @@ void run_backward(const LstmPass& pass, const float* of_states, float* of_inputs
                          of_states + (2 * pass.place(step, i) + pass.direction) * units,
                          &of_operands[(i - begin) * width + in], &of_cells[(i - begin) * units], units);
     }
+    if (step == 0 && in == 0) break;
     weights.multiply({pass.gates + (first + begin) * 4 * units, 4 * units}, {of_operands.data(), width}, end - begin);
     for (int64_t i = begin; i < end; ++i)
       std::copy_n(&of_operands[(i - begin) * width], in, of_inputs + pass.place(step, i) * in);

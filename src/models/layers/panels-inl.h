@@ -38,6 +38,12 @@ struct Panel {
   float (*values)[kPanelWidth];
 };
 
+/// Where a panel begins. They are of nearly equal widths, since a narrow one waits for its loads.
+inline int64_t panel_edge(int64_t panel, int64_t columns) {
+  const int64_t vectors = hwy::DivCeil(columns, int64_t{kLanes});
+  return std::min<int64_t>(vectors * panel / hwy::DivCeil(vectors, kTileVectors) * kLanes, columns);
+}
+
 /// Each round moves the lowest bit of an element's place to the top.
 HWY_INLINE void transpose(Vector (&square)[kLanes]) {
   HWY_UNROLL(4)
@@ -78,25 +84,28 @@ inline void pack(const Matrix& b, const Panel& panel) {
 }
 
 /// Rows [row, end) of c gain a × panel. The first panel of a column starts them from the bias.
-template <int64_t kVectors = kTileVectors>
+template <int64_t kVectors = kTileVectors, int64_t kRows = kTileRows>
 void multiply_panel(const Matrix& a, const Panel& panel, const float* bias, const Matrix& c, int64_t row, int64_t end) {
   if constexpr (kVectors > 1) {
     if (panel.width <= (kVectors - 1) * int64_t{kLanes})
-      return multiply_panel<kVectors - 1>(a, panel, bias, c, row, end);
+      return multiply_panel<kVectors - 1, kRows>(a, panel, bias, c, row, end);
   }
   const Floats d;
-  for (; row < end; row += kTileRows) {
-    const float* from[kTileRows];
-    Vector sums[kTileRows][kVectors];
+  for (; row < end; row += kRows) {
+    if constexpr (kRows > 2) {
+      if (end - row <= 2) return multiply_panel<kVectors, 2>(a, panel, bias, c, row, end);
+    }
+    const float* from[kRows];
+    Vector sums[kRows][kVectors];
     HWY_UNROLL(8)
-    for (int64_t i = 0; i < kTileRows; ++i) {
+    for (int64_t i = 0; i < kRows; ++i) {
       from[i] = a.at(std::min(row + i, end - 1), panel.first);
       HWY_UNROLL(4)
       for (int64_t v = 0; v < kVectors; ++v) sums[i][v] = hn::Zero(d);
     }
     for (int64_t k = 0, offset = 0; k < panel.depth; ++k, offset += a.column_stride) {
       HWY_UNROLL(8)
-      for (int64_t i = 0; i < kTileRows; ++i) {
+      for (int64_t i = 0; i < kRows; ++i) {
         const Vector factor = hn::Set(d, from[i][offset]);
         HWY_UNROLL(4)
         for (int64_t v = 0; v < kVectors; ++v)
@@ -104,7 +113,7 @@ void multiply_panel(const Matrix& a, const Panel& panel, const float* bias, cons
       }
     }
     HWY_UNROLL(8)
-    for (int64_t i = 0; i < kTileRows; ++i) {
+    for (int64_t i = 0; i < kRows; ++i) {
       if (row + i >= end) break;
       float* out = c.at(row + i, panel.column);
       const float* start = panel.first > 0 ? out : bias != nullptr ? bias + panel.column : nullptr;

@@ -24,19 +24,21 @@ void multiply_pieces(const at::Tensor& a, const at::Tensor& b, const float* bias
   const int64_t tiles = hwy::DivCeil(c.size(0), kTileRows);
   const int64_t pieces = tiles * hwy::DivCeil(c.size(1), kPanelWidth);
   const int64_t end = pieces * (share + 1) / shares;
+  // A transposed a takes a cache line for each step, and the next tile should find those still there.
+  const int64_t depth = a.stride(1) == 1 ? kPanelDepth : 96;
   HWY_ALIGN float packed[kPanelDepth][kPanelWidth];
   Panel panel{.values = packed};
   for (int64_t piece = pieces * share / shares, count = 0; piece < end; piece += count) {
     count = std::min(tiles - piece % tiles, end - piece);
     const int64_t row = piece % tiles * kTileRows;
-    panel.column = piece / tiles * kPanelWidth;
-    panel.width = std::min(kPanelWidth, c.size(1) - panel.column);
+    panel.column = panel_edge(piece / tiles, c.size(1));
+    panel.width = panel_edge(piece / tiles + 1, c.size(1)) - panel.column;
     panel.first = 0;
     do {
-      panel.depth = std::min(kPanelDepth, b.size(0) - panel.first);
+      panel.depth = std::min(depth, b.size(0) - panel.first);
       pack(matrix(b), panel);
       multiply_panel(matrix(a), panel, bias, matrix(c), row, std::min(row + count * kTileRows, c.size(0)));
-    } while ((panel.first += kPanelDepth) < b.size(0));
+    } while ((panel.first += depth) < b.size(0));
   }
 }
 

@@ -111,22 +111,23 @@ Batch Encoder::batch(std::span<const Example> examples) const {
 void Encoder::add_bags(std::span<const Example> examples, Batch& batch) const {
   const auto length = static_cast<int32_t>(shape_.max_tokens);
   const auto stories = static_cast<int32_t>(examples.size());
-  std::vector<int32_t> places(prepared_.words->vocabulary.words().size(), -1);
-  std::vector<int64_t> words;
+  std::vector<int32_t> places(prepared_.words->vocabulary.words().size());
   std::vector<Bags::Entry> entries;
   for (int32_t story = 0; story < stories; ++story) {
     const Record& record = *examples[story].record;
     for (size_t i = 2; i < record.integers.size(); i += 2) {
       const int32_t slot = record.integers[i];
-      const int32_t word = record.integers[i + 1];
-      if (places[word] < 0) {
-        places[word] = static_cast<int32_t>(words.size());
-        words.push_back(word);
-      }
       const int32_t skipped = slot < length ? story : story + stories - 1;
-      entries.push_back({skipped * length + slot, places[word], record.reals[size_ + i / 2 - 1]});
+      entries.push_back({skipped * length + slot, record.integers[i + 1], record.reals[size_ + i / 2 - 1]});
+      places[entries.back().row] = 1;
     }
   }
+  // In order, which spares the loop from sorting their gradients.
+  std::vector<int64_t> words;
+  for (int64_t word = 0; word < std::ssize(places); ++word) {
+    if (std::exchange(places[word], static_cast<int32_t>(words.size())) != 0) words.push_back(word);
+  }
+  for (Bags::Entry& entry : entries) entry.row = places[entry.row];
   batch.lookups.push_back({0, base::to_tensor(words)});
   std::ranges::copy(Bags::pack(entries, 2 * stories * length, std::ssize(words)), std::back_inserter(batch.inputs));
 }

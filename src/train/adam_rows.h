@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace hearsay::train {
+
+/// A step of Adam on rows of a table and of its two moments, in place on the CPU.
+struct AdamRows {
+  float* values;
+  float* first;
+  float* second;
+  int64_t width;
+  float weight_decay;
+  /// The gradient's share in each moment.
+  float first_share;
+  float second_share;
+  /// These two include the corrections for the moments' start at 0.
+  float rate;
+  float second_scale;
+  float epsilon;
+
+  void step(std::span<const int64_t> rows, const float* gradients) const;
+};
+
+}  // namespace hearsay::train
