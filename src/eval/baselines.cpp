@@ -82,6 +82,7 @@ Baselines Baselines::fit(const models::Task& task, std::span<const Row> stories)
 
 void Baselines::persist(checkpoint::Archive& archive) {
   std::vector<std::string> names;
+  names.reserve(answers.size());
   for (const auto& [name, answer] : answers) names.push_back(name);
   archive.texts("baselines", names);
   for (const std::string& name : names) {

@@ -33,7 +33,8 @@ std::vector<linear::Share> with_measures(std::vector<linear::Share> shares, floa
   return shares;
 }
 
-// The first is an SVM on everything. The others are ridge regressions, which give large events less weight.
+// In the order of Member. The first is an SVM on everything. The others are ridge regressions, which give large events
+// less weight.
 const std::vector<Learner> kLearners{
     {Member::kJoint,
      with_measures({{kSourceCharacters, 1},
@@ -72,6 +73,7 @@ size_t Panel::width() const { return (kLearners.size() + 2 * kIndexed.size()) * 
 
 std::vector<double> Panel::prior(Situation situation) const {
   std::vector<double> weights;
+  weights.reserve(width() / classes_);
   for (const Learner& learner : kLearners) weights.push_back(learner.prior[situation]);
   for (const Block block : kIndexed)
     weights.insert(weights.end(), {situation == kKnownEvent && block != kSpreaders ? 3.0 : 0.0, 0.0});
@@ -82,6 +84,7 @@ void Panel::fit_learner(size_t learner, std::span<const Evidence> stories, std::
                         const Rehearsal& rehearsal) {
   const Learner& own = kLearners[learner];
   std::vector<linear::Bag> rows;
+  rows.reserve(stories.size());
   for (const Evidence& story : stories) rows.push_back(features_.join(story, own.shares));
   const auto fit = [&](linear::Svm& svm, Situation situation, int fold) {
     const bool is_joint = own.member == Member::kJoint;

@@ -48,6 +48,7 @@ Rehearsal::Rehearsal(const Task& task, std::span<const Row> training, std::span<
   }
   for (const Situation situation : {kKnownEvent, kNewEvent}) {
     std::vector<split::Item> items;
+    items.reserve(count);
     for (int64_t i = 0; i < count; ++i) items.push_back({i, labels_[i], situation == kNewEvent ? events_[i] : i});
     const split::Hands hands = split::deal_groups(items, std::vector(kFolds, 1.0 / kFolds),
                                                   base::Random(task.seed, base::Purpose::kBatchOrder));

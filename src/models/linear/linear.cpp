@@ -23,6 +23,7 @@ class Linear : public Judge {
     const int threads = task().resources.threads;
     features_.fit_and_encode(training.evidence, threads);
     std::vector<Bag> rows;
+    rows.reserve(training.rows.size());
     for (Evidence& story : training.evidence) rows.push_back(features_.join(std::exchange(story, {}), kShares));
 
     // Classes are balanced as in scikit-learn's LinearSVC: with more than two, "the rest" keeps the plain cost.

@@ -60,8 +60,9 @@ uint32_t key_of(std::string_view text) { return static_cast<uint32_t>(base::hash
 
 void add_grams(Bag& bag, std::string_view text, int shortest, int longest) {
   const auto next = [&](size_t at) {
-    while (++at < text.size() && (text[at] & 0xc0) == 0x80) {
-    }
+    do {
+      ++at;
+    } while (at < text.size() && (text[at] & 0xc0) == 0x80);
     return at;
   };
   for (size_t begin = 0; begin < text.size(); begin = next(begin)) {
