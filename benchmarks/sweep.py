@@ -81,7 +81,7 @@ def main() -> None:
     of_ranks = commands.add_parser("ranks", help="48 trials on each number of ranks")
     of_ranks.add_argument("--ranks", type=int, nargs="+", default=[1, 2])
     of_halving = commands.add_parser("halving", help="48 trials in full, and with halving")
-    for command, measure, epochs in [(of_ranks, ranks, 12), (of_halving, halving, 30)]:
+    for command, measure, epochs in [(of_ranks, ranks, 15), (of_halving, halving, 30)]:
         command.add_argument("corpus", type=Path)
         command.add_argument("--epochs", type=int, default=epochs)
         command.set_defaults(measure=measure)

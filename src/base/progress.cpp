@@ -31,7 +31,8 @@ void show(const std::string& text) {
 
 std::string abbreviated(double rate) {
   if (rate >= 1e6) return fmt::format("{:.1f}M", rate / 1e6);
-  return rate >= 1e4 ? fmt::format("{:.0f}k", rate / 1e3) : fmt::format("{:.0f}", rate);
+  if (rate >= 1e4) return fmt::format("{:.0f}k", rate / 1e3);
+  return rate >= 10 ? fmt::format("{:.0f}", rate) : fmt::format("{:.2g}", rate);
 }
 
 }  // namespace

@@ -69,7 +69,10 @@ Feed::Feed(RecordStore& store, const models::Model& model, const dist::Resources
 }
 
 void Feed::look_ahead() {
-  if (step_ < steps()) coming_ = std::async(std::launch::async, &Feed::prepare, this, step_++);
+  if (step_ >= steps()) return;
+  // A rank with one thread has no core to spare, so a second thread helps only by waiting for the disk.
+  const bool is_ready = resources_.device.is_cpu() && resources_.threads == 1 && store_.has_cached(stories_at(step_));
+  coming_ = std::async(is_ready ? std::launch::deferred : std::launch::async, &Feed::prepare, this, step_++);
 }
 
 std::optional<Portion> Feed::next() {
@@ -83,8 +86,12 @@ std::optional<Portion> Feed::next() {
   return portion;
 }
 
+std::span<const corpus::Row> Feed::stories_at(int64_t step) const {
+  return stories_.subspan(step * batch_, std::min(batch_, std::ssize(stories_) - step * batch_));
+}
+
 Portion Feed::prepare(int64_t step) const {
-  const auto stories = stories_.subspan(step * batch_, std::min(batch_, std::ssize(stories_) - step * batch_));
+  const auto stories = stories_at(step);
   Portion portion{stories, own_places(store_, stories, resources_.group)};
   std::vector<std::shared_ptr<const models::Record>> records;
   std::vector<models::Example> examples;

@@ -38,6 +38,7 @@ class Feed {
 
  private:
   void look_ahead();
+  std::span<const corpus::Row> stories_at(int64_t step) const;
   Portion prepare(int64_t step) const;
 
   RecordStore& store_;

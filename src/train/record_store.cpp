@@ -59,6 +59,10 @@ void RecordStore::write(const models::Task& task, const models::Model& model) {
 
 base::Path RecordStore::path_of(int64_t rank) const { return folder_ / fmt::format("rank-{}.h5", rank); }
 
+bool RecordStore::has_cached(std::span<const corpus::Row> stories) const {
+  return std::ranges::all_of(stories, [&](corpus::Row story) { return cache_.contains(story); });
+}
+
 std::shared_ptr<const models::Record> RecordStore::read(corpus::Row story) {
   if (const auto cached = cache_.find(story); cached != cache_.end()) return cached->second;
   const int64_t rank = std::ranges::upper_bound(firsts_, story) - firsts_.begin() - 1;

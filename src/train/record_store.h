@@ -23,8 +23,9 @@ class RecordStore {
 
   /// Known for every story, without reading it.
   int64_t cost(corpus::Row story) const { return costs_[story]; }
-  /// One thread at a time.
+  // One thread at a time.
   std::shared_ptr<const models::Record> read(corpus::Row story);
+  bool has_cached(std::span<const corpus::Row> stories) const;
 
  private:
   void write(const models::Task& task, const models::Model& model);
