@@ -48,7 +48,9 @@ def ranks(options: argparse.Namespace) -> None:
     timings = []
     for count in options.ranks:
         timings.append(sweep(GRID, f"corpus={options.corpus}", f"train.epochs={options.epochs}", ranks=count))
-        print(f"ranks {count}: {timings[-1]}, {timings[0].seconds / timings[-1].seconds:.2f} times the first")
+        busy = timings[-1].trial_seconds / (count * timings[-1].seconds)
+        speed = timings[0].seconds / timings[-1].seconds
+        print(f"ranks {count}: {timings[-1]}, {busy:.1%} of it in trials; {speed:.2f} times the first")
 
 
 def halving(options: argparse.Namespace) -> None:
