@@ -1,7 +1,6 @@
 # SOMPS-Net's settings, one at a time around the paper's.
-#   hearsay sweep somps-parameters corpus=healthstory.h5 text.vectors=glove.twitter.27B.100d.txt
-base: somps
-split: {kind: random, require: [shares, reposts]}
+#   hearsay sweep somps-parameters corpus=healthstory.h5 text.vectors=glove.6B.100d.txt
+base: somps-paper
 grid.split.seed: [0, 1, 2]
 grid:
   - model.max_sharers: [8, 16, 32, 64]
