@@ -35,7 +35,7 @@ RESULTS = [
     Trial("PHEME", "5 random folds", "macro_f1"),
     Trial("PHEME", "one event out", "macro_f1"),
 ]
-ABLATED = [RESULTS[3], RESULTS[5], RESULTS[6], RESULTS[9]]
+ABLATED = [trial for trial in RESULTS if trial.corpus == "Twitter16" and trial.split != "given"] + RESULTS[-1:]
 MEMBERS = ["joint", "source", "form", "replies", "spreaders", "origin", "measures", "nearest", "credibility"]
 
 
