@@ -48,6 +48,7 @@ requirements:
   run:
     - libtorch * cpu_mkl*
     - openmpi * h*
+    - llvm-openmp
     # find_package(hearsay) needs their headers.
     - cli11
     - nlohmann_json

@@ -1,5 +1,11 @@
 find_package(GTest CONFIG REQUIRED)
 
+# Sanitizers watch the library. The tests compile as in a plain build, and so come from ccache.
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  add_link_options("SHELL:${CMAKE_CXX_FLAGS}")
+  set(CMAKE_CXX_FLAGS ${CMAKE_CXX_FLAGS_RELEASE})
+endif()
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 if(HEARSAY_LEAN)
   list(FILTER test_sources EXCLUDE REGEX "/tests/sources/")
