@@ -62,7 +62,8 @@ Words Words::fit(const Task& task, const TextSettings& settings, const Texts& te
   const dist::Group& group = task.resources.group;
   Lexicon lexicon;
   const auto make = [&] {
-    lexicon.words = text::Vocabulary::agree(count_own_words(task, texts, max_tokens), settings.min_count, group).words();
+    lexicon.words =
+        text::Vocabulary::agree(count_own_words(task, texts, max_tokens), settings.min_count, group).words();
     lexicon.read_vectors(settings.vectors, group);
   };
   task.shared.obtain(checkpoint::Stage::kVocabulary, make, [&](auto& archive) { lexicon.persist(archive); });

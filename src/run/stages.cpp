@@ -74,7 +74,8 @@ std::map<Stage, std::string> name_stages(const base::Document& resolved, const I
   for (const Rule& rule : kRules) {
     if (!has_stage(resolved, rule.stage)) continue;
     // Another build may compute a stage differently.
-    names[rule.stage] = fmt::format("{}-{}", rule.name, digest(resolved, inputs, rule, base::version() + base::commit()));
+    names[rule.stage] =
+        fmt::format("{}-{}", rule.name, digest(resolved, inputs, rule, base::version() + base::commit()));
   }
   return names;
 }

@@ -47,7 +47,8 @@ void Outline::write(const base::Path& folder) const {
 std::string Outline::describe(const Candidate& candidate) const {
   std::string text;
   for (size_t k = 0; k < keys.size(); ++k) {
-    if (!candidate.values[k].empty()) text += fmt::format("{}{}={}", text.empty() ? "" : " ", keys[k], candidate.values[k]);
+    if (!candidate.values[k].empty())
+      text += fmt::format("{}{}={}", text.empty() ? "" : " ", keys[k], candidate.values[k]);
   }
   return text.empty() ? "the base" : text;
 }

@@ -82,7 +82,8 @@ Table failures(const Outline& outline, const std::vector<Standing>& standings) {
   Table table{"Failed trials", {"Trial", "Settings", "Reason"}};
   for (const Standing& standing : standings) {
     for (const auto& [name, state] : standing.failures) {
-      if (table.rows.size() < kMostRows) table.rows.push_back({name, outline.describe(*standing.candidate), state.failure});
+      if (table.rows.size() < kMostRows)
+        table.rows.push_back({name, outline.describe(*standing.candidate), state.failure});
     }
   }
   return table;

@@ -68,7 +68,9 @@ base::Document Plan::document_of(const Point& point) const {
 Trial Plan::make_trial(const Point& point, const dist::Group& world) {
   const base::Document document = document_of(point);
   Trial trial{.point = point};
-  std::erase_if(trial.point, [&](const auto& choice) { return choice->key.starts_with("model.") && !document.contains(choice->key); });
+  std::erase_if(trial.point, [&](const auto& choice) {
+    return choice->key.starts_with("model.") && !document.contains(choice->key);
+  });
   // A bad value fails its own trials, but an unknown key is a slip in the whole grid.
   for (const auto& entry : document) {
     if (keys_.contains(entry.first) || keys_of_kind_.at(kind_name(document)).empty()) continue;
@@ -131,7 +133,8 @@ void Plan::draw_outline(const std::vector<Trial>& all) {
     }
     const auto [place, is_new] = places.try_emplace(candidate.values, places.size());
     if (is_new) outline_.candidates.push_back(std::move(candidate));
-    if (members.emplace(place->second, trial.name).second) outline_.candidates[place->second].trials.push_back(trial.name);
+    if (members.emplace(place->second, trial.name).second)
+      outline_.candidates[place->second].trials.push_back(trial.name);
   }
 }
 

@@ -39,8 +39,10 @@ void add_product(const std::vector<Axis>& axes, const std::string& grid, std::ve
   double count = 1;
   for (const Axis& axis : axes) {
     if (axis.distribution) {
-      throw InputError("{}: {}: a distribution needs sweep.samples, and a key that is neither averaged over nor ranked "
-                       "apart", axis.origin, axis.key);
+      throw InputError(
+          "{}: {}: a distribution needs sweep.samples, and a key that is neither averaged over nor ranked "
+          "apart",
+          axis.origin, axis.key);
     }
     count *= static_cast<double>(axis.choices.size());
   }

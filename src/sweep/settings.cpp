@@ -7,7 +7,9 @@
 namespace hearsay::sweep {
 
 std::string title_of(Metric metric) {
-  return metric == Metric::kMacroF1 ? "macro-F1" : metric == Metric::kAuc ? "AUC" : kMetrics[static_cast<size_t>(metric)];
+  return metric == Metric::kMacroF1 ? "macro-F1"
+         : metric == Metric::kAuc   ? "AUC"
+                                    : kMetrics[static_cast<size_t>(metric)];
 }
 
 Settings Settings::from(const base::Document& document) {
@@ -22,7 +24,8 @@ Settings Settings::from(const base::Document& document) {
   schema.add_list("sweep.per", "More keys whose values are ranked apart", settings.per, same, same);
   schema.add("sweep.halving", settings.halving, {2, 1000}, "One candidate in so many survives each rung");
   schema.add("sweep.min_epochs", settings.min_epochs, {1, 1e5}, "Epochs of the first rung");
-  schema.add("sweep.keep", settings.keep, {"all", "model", "embeddings", "split", "report", "tensorboard", "checkpoints"},
+  schema.add("sweep.keep", settings.keep,
+             {"all", "model", "embeddings", "split", "report", "tensorboard", "checkpoints"},
              "Larger files that each trial keeps");
   schema.read(document);
   if (settings.halving && settings.metric == Metric::kAuc) {

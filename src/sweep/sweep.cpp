@@ -52,7 +52,9 @@ std::string run_grid(const Grid& grid, bool retry, const dist::Group& world) {
   // Those that halving has stopped still have checkpoints. A failed trial keeps its own, for a retry.
   change_trials(
       plan,
-      [&](const TrialFolder& folder) { return !folder.scaffolding(grid.settings).empty() && folder.state().failure.empty(); },
+      [&](const TrialFolder& folder) {
+        return !folder.scaffolding(grid.settings).empty() && folder.state().failure.empty();
+      },
       [&](const TrialFolder& folder) { folder.remove_scaffolding(grid.settings); });
   return write_results(grid.out, plan.outline());
 }
@@ -71,10 +73,10 @@ std::string list_trials(const Grid& grid, const dist::Group& world) {
     }
     const TrialFolder folder(grid.out, trial.name);
     const TrialState state = folder.state();
-    const char* status = folder.is_finished()                                ? "finished"
+    const char* status = folder.is_finished()                               ? "finished"
                          : !trial.refusal.empty() || !state.failure.empty() ? "failed"
-                         : !state.rungs.empty()                              ? "paused"
-                                                                             : "new";
+                         : !state.rungs.empty()                             ? "paused"
+                                                                            : "new";
     text += fmt::format("{}  {:<8}  {}  ({})\n", trial.name, status, describe(trial.point),
                         trial.refusal.empty() ? fmt::to_string(fmt::join(uses, ", ")) : trial.refusal);
   }

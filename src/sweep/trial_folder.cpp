@@ -64,7 +64,8 @@ std::optional<TrialResult> TrialFolder::result() const {
   if (!is_finished()) return std::nullopt;
   return read_json(path_ / kMetricsFile, [](const json& all) {
     TrialResult result{read_scores(all.at("validation")), read_scores(all.at("test"))};
-    for (const auto& [name, parts] : all.at("baselines").items()) result.baselines[name] = read_scores(parts.at("test"));
+    for (const auto& [name, parts] : all.at("baselines").items())
+      result.baselines[name] = read_scores(parts.at("test"));
     return result;
   });
 }

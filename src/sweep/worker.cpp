@@ -99,7 +99,10 @@ class Worker {
     } else {
       folder.remove_scaffolding(plan_.grid().settings);
     }
-    base::note("trial {} {} after {:.3f} s{}", trial.name, failure ? "failed" : paused ? "paused" : "finished",
+    base::note("trial {} {} after {:.3f} s{}", trial.name,
+               failure  ? "failed"
+               : paused ? "paused"
+                        : "finished",
                clock.seconds(), failure ? fmt::format(": {}", failure->what()) : "");
   }
 
@@ -122,8 +125,8 @@ void work_through(const Plan& plan, const dist::Group& world) {
              world.size() % size > 0 ? fmt::format(", and one of {}", world.size() % size) : "");
   const dist::Group group = world.split(world.rank() / size);
   const base::Path job = base::Path(plan.grid().out) / "logs" / world.from_first([] {
-                           return fmt::format("{}-{}-{}", std::time(nullptr), base::host_name(), ::getpid());
-                         });
+    return fmt::format("{}-{}-{}", std::time(nullptr), base::host_name(), ::getpid());
+  });
   // Groups do not talk to each other while they work, so one that must end leaves this file for the others.
   const base::Path halt = job.string() + ".halt";
   const auto wait_for_their_trials = [&] { world.set_time_limit(base::Duration::max()); };

@@ -55,7 +55,12 @@ def test_groups_share_work_and_trials_write_small_files(swept):
     assert swept.made() == {"vocabulary": 1, "records": 1, "embedding": 2, "baselines": 1}
     assert set(swept.begun().values()) == {1}
     for trial in swept.folder.glob("trials/*"):
-        assert {file.name for file in trial.iterdir()} == {"config.yaml", "metrics.json", "predictions.csv", "log.jsonl"}
+        assert {file.name for file in trial.iterdir()} == {
+            "config.yaml",
+            "metrics.json",
+            "predictions.csv",
+            "log.jsonl",
+        }
 
 
 def test_a_new_value_runs_only_its_trials_and_keep_adds_files(small, tmp_path):
@@ -123,7 +128,10 @@ def test_each_corpus_has_a_winner_and_each_model_takes_its_own_keys(small, demo,
     assert kinds == {("glan", "", "2"), ("linear", "0.1", "2"), ("linear", "1", "2")}
 
 
-@pytest.mark.parametrize("more", [{"embed.coupling": "finetune"}, pytest.param({"split.kind": "random", "split.folds": 2}, marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    "more",
+    [{"embed.coupling": "finetune"}, pytest.param({"split.kind": "random", "split.folds": 2}, marks=pytest.mark.full)],
+)
 def test_halving_resumes_survivors_as_if_they_had_never_paused(small, tmp_path, more):
     grid = [{"train.lr": [1e-6, 1e-5, 1e-4, 0.003, 0.005]}, {"model.kind": "linear"}]
     settings = more | {"train.epochs": 5}

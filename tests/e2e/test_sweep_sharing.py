@@ -41,7 +41,7 @@ OTHER = {
     "train.epochs": 1,
     "train.optimiser": "sgd",
     "train.precision": "bf16",
-    "train.select": "loss",
+    "train.select": "accuracy",
     "train.stop_after": 1,
 }
 INCIDENTAL = {"out", "threads", "device", "timeout", "checkpoint.every", "train.graphs", "train.bucket_kb"}

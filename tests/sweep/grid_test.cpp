@@ -44,7 +44,8 @@ TEST_F(Grids, TakeTheCommandLineOverAxesOverTheirOwnKeysOverTheBase) {
 }
 
 TEST_F(Grids, DrawEvenlyInTheLogarithmAndTryEachDrawWithEverySeed) {
-  const Grid grid = load("grid: {a: {log_uniform: [1e-4, 1]}, b: {int_uniform: [1, 3]}, seed: [0, 1]}", {"sweep.samples=2000"});
+  const Grid grid =
+      load("grid: {a: {log_uniform: [1e-4, 1]}, b: {int_uniform: [1, 3]}, seed: [0, 1]}", {"sweep.samples=2000"});
   const auto all = grid.points();
   ASSERT_EQ(all.size(), 4000);
   std::set<std::string> wholes;
