@@ -15,7 +15,7 @@ from suite.inputs import write_giant
 EPOCH = "train.epochs=1"
 SAMPLE = "embed.epochs=1 embed.max_walks=20000"
 GENSIM = Peer("gensim", "-m peers.embedding gensim dump.h5", "walks")
-PADDED = Peer("padded PyTorch", "-m peers.classifier dump.h5", "step")
+PACKED = Peer("packed PyTorch", "-m suite.packed_epochs dump.h5", "step")
 GRID = "base: demo\ngrid:\n  train.lr: [0.002, 0.001]\n  seed: [0, 1]\n"
 
 
@@ -60,7 +60,7 @@ def dimensions(bench: Bench) -> None:
 def batches(bench: Bench) -> None:
     bench.link("twitter16")
     bench.run("import glan", "data -o c.h5")
-    bench.run("train glan train.batch=256", f"{EPOCH} threads=1 out=glan", PADDED)
+    bench.run("train glan train.batch=256", f"{EPOCH} threads=1 out=glan", PACKED)
     bench.run("predict glan --explain", "c.h5 -o labels.csv")
 
 
