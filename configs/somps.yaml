@@ -10,6 +10,7 @@ model:
 train:
   batch: 32
   epochs: 40
+  min_epochs: 20
   balanced: true
   weight_decay: 0.01
   select: loss

@@ -6,14 +6,15 @@
 namespace hearsay::train {
 
 int64_t History::best() const {
-  if (epochs_.empty() || std::isnan(epochs_[0].validation_loss)) return size() - 1;
+  if (size() < settings_.min_epochs || std::isnan(epochs_[0].validation_loss)) return size() - 1;
   const auto merit = [&](const Epoch& epoch) {
     const double score = settings_.select == Criterion::kMacroF1    ? epoch.validation_macro_f1
                          : settings_.select == Criterion::kAccuracy ? epoch.validation_accuracy
                                                                     : 0;
     return std::pair(score, -epoch.validation_loss);
   };
-  return std::ranges::max_element(epochs_, {}, merit) - epochs_.begin();
+  return std::ranges::max_element(epochs_.begin() + settings_.min_epochs - 1, epochs_.end(), {}, merit) -
+         epochs_.begin();
 }
 
 double History::next_rate() const {

@@ -13,6 +13,8 @@ void Settings::declare(base::Schema& schema) {
   schema.add("train.balanced", balanced, "Weighs each class in inverse proportion to its size");
   schema.add("train.select", select, {"macro_f1", "accuracy", "loss"},
              "The validation score that picks the best epoch; a tie goes to the lower loss");
+  schema.add("train.min_epochs", min_epochs, {1, 1e5},
+             "No earlier epoch is picked; a few validation stories may favour an untrained model");
   schema.add("train.patience", patience, {1}, "Halves the rate after this many epochs without a better score");
   schema.add("train.stop_after", stop_after, {1}, "Stops after this many epochs without a better score");
   schema.add("train.precision", precision, {"float32", "bf16"}, "Of matrix products in training steps");

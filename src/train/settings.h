@@ -21,6 +21,7 @@ struct Settings {
   double label_smoothing = 0;
   bool balanced = false;
   Criterion select = Criterion::kMacroF1;
+  int64_t min_epochs = 1;
   int64_t patience = 4;
   std::optional<int64_t> stop_after;
   Precision precision = Precision::kFloat32;

@@ -148,3 +148,16 @@ def test_pheme_reaches_its_score(data, tmp_path):
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     row = next(line for line in table.splitlines() if line.startswith("| somps | random |"))
     assert float(row.split()[5]) >= 0.52
+
+
+def test_no_epoch_before_the_minimum_is_kept(tmp_path):
+    """Validation stories have wrong labels, so training makes their loss worse."""
+    made = Collection().add_society()
+    for story in made.part("validation"):
+        story["label"] = "true" if story["label"] == "false" else "false"
+    corpus = made.save(tmp_path / "tables")
+    overrides = "split.kind=given", "train.epochs=12", "train.lr=0.02", "train.min_epochs=9"
+    run = train(corpus, tmp_path / "run", *overrides, config="somps-pns")
+    losses = [json.loads(line)["validation"]["loss"] for line in (run.folder / "log.jsonl").read_text().splitlines()]
+    assert np.argmin(losses) < 8
+    assert run.metrics["best_epoch"] == 9 + np.argmin(losses[8:])
