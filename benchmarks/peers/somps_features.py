@@ -96,7 +96,8 @@ def standardise(rows: np.ndarray, training: np.ndarray, flags: int = 0) -> np.nd
 
 def crowds(corpus: Corpus, chosen: np.ndarray, seats: int, reposts: bool) -> tuple[np.ndarray, np.ndarray]:
     stories = len(corpus.training)
-    links, taken = np.zeros((stories, seats, seats), np.float32), np.zeros((stories, seats), bool)
+    links: np.ndarray = np.zeros((stories, seats, seats), np.float32)
+    taken: np.ndarray = np.zeros((stories, seats), bool)
     rows = []
     for story, (begin, end) in enumerate(pairwise(corpus.offsets)):
         posts = begin + np.flatnonzero(chosen[begin:end] & (corpus.user[begin:end] >= 0))
@@ -129,12 +130,13 @@ def mean_texts(corpus: Corpus, branches: list[np.ndarray], vectors: Path, settin
     table, ids = np.loadtxt(known.values(), np.float32), {word: row for row, word in enumerate(known)}
     words = np.array([ids.get(word, -1) for word in chain.from_iterable(texts)])
     sizes = np.array([len(text) for text in texts])
-    owners = np.repeat(posts, sizes)
+    owners: np.ndarray = np.repeat(posts, sizes)
     slots = corpus.story[owners] * length + np.arange(len(words)) - np.repeat(sizes.cumsum() - sizes, sizes)
     stories, means = len(corpus.training), []
     for chosen in branches:
         kept = chosen[owners] & (words >= 0)
-        bags = sparse.coo_array((np.ones(kept.sum(), np.float32), (slots[kept], words[kept])), (stories * length, len(ids)))
+        entries = np.ones(kept.sum(), np.float32), (slots[kept], words[kept])
+        bags = sparse.coo_array(entries, (stories * length, len(ids)))
         totals = np.bincount(corpus.story[posts[chosen[posts] & (sizes > 0)]], minlength=stories)
         means.append((bags @ table).reshape(stories, length, -1) / np.maximum(totals, 1)[:, None, None])
     return means

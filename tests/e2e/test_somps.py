@@ -141,13 +141,14 @@ def test_padding_threads_and_bf16_change_little(crawled, tmp_path):
 
 
 @pytest.mark.full
-def test_pheme_reaches_its_score(data, tmp_path):
+def test_pheme_keeps_its_score(data, tmp_path):
+    """The manual gives 0.517, and the largest class has 0.21."""
     hearsay("import", "pheme", data / "pheme-rumour-scheme-dataset.tar.xz", "--set", "en", "-o", tmp_path / "pheme.h5")
     settings = f"corpus={tmp_path / 'pheme.h5'}", f"text.vectors={data / 'glove-100d.txt.xz'}"
     command = [ROOT / "benchmarks" / "somps", "accuracy", "--preset", "somps", "-o", tmp_path, *settings]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     row = next(line for line in table.splitlines() if line.startswith("| somps | random |"))
-    assert float(row.split()[5]) >= 0.52
+    assert float(row.split()[5]) > 0.5
 
 
 def test_no_epoch_before_the_minimum_is_kept(tmp_path):
