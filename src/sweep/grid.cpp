@@ -84,7 +84,8 @@ struct Source {
         if (word.ends_with("uniform")) {
           throw InputError("{}: {}: expected one of {}", origin, key, fmt::join(kDistributions, ", "));
         }
-        read_axes((key.empty() ? "" : key + ".") + word, child.second, yaml::place(name, child.first.Mark()), into);
+        read_axes(key.empty() ? word : fmt::format("{}.{}", key, word), child.second,
+                  yaml::place(name, child.first.Mark()), into);
       }
       if (node.size() == 0 && !key.empty()) throw InputError("{}: {}: has no values", origin, key);
       return;
