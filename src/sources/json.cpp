@@ -69,9 +69,10 @@ struct Cursor {
 [[noreturn]] void explain_failure(std::string_view text, Place place) {
   text = as_text(place, text);
   if (base::trim(text).empty()) place.refuse("is empty, where JSON is needed");
-  const char* reached = text.data();
-  const char* end = text.data() + text.size();
-  const auto here = [&] { return Place{place.file, place.line + std::count(text.data(), reached - 1, '\n')}; };
+  const char* const begin = text.data();
+  const char* reached = begin;
+  const char* end = begin + text.size();
+  const auto here = [&] { return Place{place.file, place.line + std::count(begin, reached - 1, '\n')}; };
   // It keeps no value.
   const auto watch_depth = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
     if (depth > limits::kJsonDepth) here().refuse("JSON nests deeper than the limit of {}", limits::kJsonDepth);
@@ -88,7 +89,7 @@ struct Cursor {
     if (cause.find(ran_out) != std::string::npos) place.refuse("the JSON is cut short");
   }
   if (std::string_view(reached - 1, end).starts_with("NaN")) place.refuse("NaN is not valid JSON; write null");
-  const char* shown = reached - std::min<ptrdiff_t>(reached - text.data(), 40);
+  const char* shown = reached - std::min<ptrdiff_t>(reached - begin, 40);
   place.refuse("is not valid JSON, at the end of {}", in_quotes({shown, reached}));
 }
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pytest
+from imports import write_weibo
 from runs import Run, read_csv, shell
 from support import ROOT, hearsay
 
@@ -19,7 +20,11 @@ def sanitizer(request, monkeypatch, tmp_path):
     monkeypatch.setenv("HEARSAY_SANITIZE", request.param)
     monkeypatch.setenv("HEARSAY_CUDA", "0")
     monkeypatch.setenv("UBSAN_OPTIONS", "print_stacktrace=1")
-    monkeypatch.setenv("TSAN_OPTIONS", f"suppressions='{ROOT}/tests/support/races.txt'")
+    options = f"halt_on_error=1:ignore_noninstrumented_modules=1:suppressions='{ROOT}/tests/support/races.txt'"
+    monkeypatch.setenv("TSAN_OPTIONS", options)
+    if request.param == "thread":
+        # Archer tells the sanitizer where OpenMP's threads wait for each other. conda-forge ships it renamed.
+        monkeypatch.setenv("OMP_TOOL_LIBRARIES", shell('echo "$prefix"/lib/libarcher.so*').stdout.strip())
     subprocess.run([ROOT / "launch" / "setup", *["hearsay-tests"] * (request.param == "address")], check=True)
     hearsay("synth", "demo", "--scale", 0.1, "-o", "demo.h5")
 
@@ -54,6 +59,8 @@ def test_a_model_is_trained_and_applied(sanitizer, model):
 def test_ranks_train_and_sweep(sanitizer, tmp_path, monkeypatch):
     # MPI keeps what it allocates until the process ends.
     monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
+    # The sanitizers hold the addresses that PMIx would share.
+    monkeypatch.setenv("PMIX_MCA_gds", "hash")
     hearsay("train", "demo", *BRIEF, *EPOCHS, "out=run", ranks=2)
     (tmp_path / "grid.yaml").write_text("base: demo\ngrid:\n  train.lr: [0.001, 0.002, 0.004]\n")
     hearsay("sweep", "grid.yaml", *BRIEF, *EPOCHS, "out=sweep", ranks=2)
@@ -61,8 +68,6 @@ def test_ranks_train_and_sweep(sanitizer, tmp_path, monkeypatch):
 
 
 def test_threads_import_and_inspect(sanitizer, tmp_path):
-    from imports import write_weibo
-
     write_weibo(tmp_path / "weibo", 2e7)
     hearsay("import", "weibo", "weibo", "--threads", 3, "-o", "weibo.h5")
     assert "stories" in hearsay("inspect", "weibo.h5").stdout
