@@ -61,6 +61,8 @@ def test_ranks_train_and_sweep(sanitizer, tmp_path, monkeypatch):
     monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")
     # The sanitizers hold the addresses that PMIx would share.
     monkeypatch.setenv("PMIX_MCA_gds", "hash")
+    # Open MPI would rewrite the code of functions that they have replaced.
+    monkeypatch.setenv("OMPI_MCA_memory", "^patcher")
     hearsay("train", "demo", *BRIEF, *EPOCHS, "out=run", ranks=2)
     (tmp_path / "grid.yaml").write_text("base: demo\ngrid:\n  train.lr: [0.001, 0.002, 0.004]\n")
     hearsay("sweep", "grid.yaml", *BRIEF, *EPOCHS, "out=sweep", ranks=2)
