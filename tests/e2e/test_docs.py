@@ -24,3 +24,19 @@ def test_the_demo_prints_scores_and_where_its_report_is():
     assert re.search(r"^test +accuracy 0\.[6-9]|^test +accuracy 1\.0", done.stdout, re.MULTILINE)
     [report] = re.findall(r"^report: (/.*)$", done.stdout, re.MULTILINE)
     assert "Story embeddings" in Path(report).read_text()
+
+
+def test_the_commands_in_the_readme_work(data, tmp_path):
+    commands = re.findall(r"^launch/hearsay (.*?)(?: +#.*)?$", (ROOT / "README.md").read_text(), re.MULTILINE)
+    assert len(commands) > 4
+    (tmp_path / "today.csv").write_text("id,text\n1,a shocking claim\n")
+    events = data / "events" / "Twitter15_label_All.txt"
+    for command in commands:
+        words = command.split()
+        if words[:2] == ["fetch", "twitter15"]:
+            words[:2] = ["import", "glan", data / "twitter15", "--events", events]
+        elif "sweep" in words:
+            words.append("--dry-run")
+        elif "mglan" in words:
+            words += ["train.epochs=1", "embed.epochs=1", "model.word_dimensions=8", "model.filters=4"]
+        assert hearsay(*words, cwd=tmp_path).stdout

@@ -132,3 +132,19 @@ def test_mistakes_are_named_and_nothing_is_lost(trained, small, tmp_path):
     shard = shutil.copytree(trained.folder / "model", tmp_path / "model") / "shard-0.h5"
     shard.write_bytes(shard.read_bytes()[:-100])
     assert "shard-0.h5: is damaged" in refusal(tmp_path, small)
+
+
+def test_a_further_metapath_finds_a_label_that_only_publishers_show(tmp_path):
+    collection = Collection()
+    collection.posts = []
+    for number, story in enumerate(collection.stories):
+        story |= {"text": "the same", "publisher": f"outlet{number % 6}"}
+        collection.add_post(story, "everyone", 1)
+    corpus = collection.save(tmp_path / "tables")
+    settings = [*BRIEF, "train.epochs=40", "train.patience=40", "embed.epochs=20"]
+    assert train(corpus, tmp_path / "plain", *settings).metrics["test"]["accuracy"] < 0.5
+    run = train(corpus, tmp_path / "all", *settings, EVERY_METAPATH, ranks=2)
+    assert run.metrics["test"]["accuracy"] > 0.9
+    assert "no follows join the training stories" in run.done.stderr
+    rows = predict(run.folder, corpus, tmp_path / "new.csv")
+    assert all(rows[row["id"]]["predicted"] == row["label"] for row in run.rows("test"))
