@@ -194,7 +194,7 @@ void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
     const auto [least, most] = input_.held().aminmax();
     if (!(most.sub(least).item<float>() < 1e3)) throw Error("the embedding diverged; lower embed.lr");
   }
-  settle_guests();
+  settle(/*guests=*/true);
   finished_epochs_ = epochs;
 }
 
@@ -223,22 +223,23 @@ at::Tensor MetaPath2Vec::fold_in(std::span<const std::vector<graph::Edge>> guest
   return embed::fold_in({graph_, walks_, context_, guests_negatives_}, guests, settings_, seed_, resources_.threads);
 }
 
-void MetaPath2Vec::settle_guests() {
+void MetaPath2Vec::settle(bool guests) {
   const dist::Group& group = resources_.group;
   const int64_t at_once = int64_t{128} * group.size();
-  std::vector<Node> guests;
+  std::vector<Node> stories;
   for (Node story = 0; story < graph_.stories(); ++story) {
-    if (graph_.is_guest[story]) guests.push_back(story);
+    if (graph_.is_guest[story] == guests) stories.push_back(story);
   }
-  for (int64_t first = 0; first < std::ssize(guests); first += at_once) {
-    const auto [begin, end] = group.share(std::min(at_once, std::ssize(guests) - first));
+  for (int64_t first = 0; first < std::ssize(stories); first += at_once) {
+    const auto [begin, end] = group.share(std::min(at_once, std::ssize(stories) - first));
     std::vector<std::vector<graph::Edge>> edges;
     std::vector<int64_t> targets;
-    for (const Node story : std::span(guests).subspan(first + begin, end - begin)) {
+    for (const Node story : std::span(stories).subspan(first + begin, end - begin)) {
       edges.emplace_back(graph_.spreaders.of(story).begin(), graph_.spreaders.of(story).end());
-      targets.insert(targets.end(), {story, graph_.newcomers(story)});
+      targets.push_back(story);
+      if (guests) targets.push_back(graph_.newcomers(story));
     }
-    const at::Tensor fitted = fold_in(edges);
+    const at::Tensor fitted = fold_in(edges).slice(0, 0, INT64_MAX, guests ? 1 : 2).contiguous();
     input_.assign(group.all_gather(base::to_tensor(targets)), group.all_gather(fitted));
   }
 }

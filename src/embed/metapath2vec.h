@@ -37,6 +37,8 @@ class MetaPath2Vec {
 
   /// Collective. Two rows on the CPU for each story with these edges: its own, and that of its newcomers.
   at::Tensor fold_in(std::span<const std::vector<graph::Edge>> guests);
+  /// Collective. Replaces the vectors of the guests, or else of all other stories, with folded-in ones.
+  void settle(bool guests);
 
   /// The result. A node with no edge has the zero vector.
   const Table& vectors() const { return input_; }
@@ -61,7 +63,6 @@ class MetaPath2Vec {
   /// Returns the nodes that this rank visited.
   int64_t train_round(int64_t epoch, int64_t begin, int64_t end);
   std::vector<graph::Node> sample_negatives() const;
-  void settle_guests();
 
   const graph::Graph& graph_;
   Settings settings_;

@@ -126,7 +126,12 @@ std::vector<TableUse> Metapaths::tables() const {
 }
 
 void Metapaths::train(const checkpoint::Pause& pause) {
-  for (const Path& path : paths_) path.embedding->train_until(epochs_, pause);
+  for (const Path& path : paths_) {
+    if (path.embedding->has_trained(epochs_)) continue;
+    path.embedding->train_until(epochs_, pause);
+    // Folded-in vectors differ from trained ones, so the classifier learns from the kind that new stories will have.
+    path.embedding->settle(/*guests=*/false);
+  }
 }
 
 void Metapaths::admit(std::span<const corpus::Thread> threads, std::span<const std::vector<graph::Edge>> spreaders) {
