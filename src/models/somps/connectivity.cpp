@@ -61,7 +61,7 @@ HWY_INLINE void meet(const Window& a, const Window& b, int64_t& same_side, int64
 }
 
 /// Fills the lower triangles, with their diagonals.
-void count_overlaps(std::vector<Circle>& circles, int64_t* same_side, int64_t* any_side) {
+void count_overlaps(std::vector<Circle> circles, int64_t* same_side, int64_t* any_side) {
   const size_t size = circles.size();
   std::vector<Window> windows(size);
   for (;;) {
@@ -91,7 +91,7 @@ namespace hearsay::models::somps {
 
 HWY_EXPORT(count_overlaps);
 
-std::vector<float> connectivity(std::vector<Circle> circles) {
+std::vector<float> connectivity(const std::vector<Circle>& circles) {
   const size_t size = circles.size();
   std::vector<int64_t> same_side(size * size);
   std::vector<int64_t> any_side(size * size);

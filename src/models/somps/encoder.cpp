@@ -50,7 +50,7 @@ void Encoder::add_crowd(const corpus::Thread& thread, Branch branch, Record& rec
   circles.reserve(users.size());
   for (const corpus::Row user : users) circles.push_back({people_.followers(user), people_.followees(user)});
   const Field& links = fields_.links[branch];
-  normalise(connectivity(std::move(circles)), std::ssize(users), &record.reals[links.first], links.columns);
+  normalise(connectivity(circles), std::ssize(users), &record.reals[links.first], links.columns);
   prepared_.activity[branch].apply(activity, &record.reals[fields_.activity[branch].first]);
   record.integers[branch] = static_cast<int32_t>(users.size());
 }
