@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hearsay VERSION 0.1.0 LANGUAGES C CXX)
+project(hearsay VERSION 0.2.0 LANGUAGES C CXX)
 
 option(HEARSAY_DEVELOP "Build the tests and benchmark tools, and treat warnings as errors" OFF)
 option(HEARSAY_LEAN "Do without Arrow and curl, and so without CSV, Parquet and downloads" OFF)

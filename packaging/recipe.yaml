@@ -1,7 +1,7 @@
 # The CPU build, for rattler-build. launch/package builds and tests it.
 package:
   name: hearsay
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ..
