@@ -1,4 +1,4 @@
-# What each further metapath adds to MGLAN, on events that it has not seen. One that the corpus lacks is left out.
+# What further metapaths add to MGLAN, on events that it has not seen. One that the corpus lacks is left out.
 base: mglan
 graph.scope: train
 split.kind: event
@@ -6,5 +6,5 @@ split.folds: 5
 embed.epochs: 1
 train.stop_after: 8
 grid:
-  model.metapaths: [[], [follows], [mentions], [publishers], [words], [follows, mentions, publishers, words]]
+  model.metapaths: [[], [follows, mentions, publishers, words]]
   split.fold: [0, 1, 2, 3, 4]

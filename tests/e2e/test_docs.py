@@ -8,7 +8,10 @@ from support import ROOT, hearsay
 
 
 def test_the_page_of_settings_is_current():
-    assert hearsay("settings").stdout in (ROOT / "docs" / "settings.md").read_text()
+    page = (ROOT / "docs" / "settings.md").read_text()
+    assert hearsay("settings").stdout in page
+    for preset in ("somps", "linear", "best"):
+        assert "".join(re.findall(r"^\| `model\..*\n", hearsay("settings", preset).stdout, re.MULTILINE)) in page
 
 
 def test_links_between_pages_lead_somewhere():
