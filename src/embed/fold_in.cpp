@@ -42,7 +42,8 @@ Contexts sample_contexts(const Residents& residents, std::vector<graph::Edge> ed
     walker.hop = view.hops[walker.hop].next;
   }
   // Each step waits for memory, so the walks advance abreast.
-  for (auto nearness = static_cast<float>(settings.context - 1); nearness > 0; --nearness) {
+  for (int64_t distance = 1; distance < settings.context; ++distance) {
+    const auto nearness = static_cast<float>(settings.context - distance);
     for (const graph::Walker& walker : walkers) {
       int32_t& place = places[walker.node];
       if (place == kUnplaced) {

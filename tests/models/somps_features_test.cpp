@@ -144,6 +144,7 @@ TEST_F(Features, PeopleKnowWhatAThreadLacks) {
   EXPECT_THAT(people->followees(3), ElementsAre(1));
   const auto has = [&](const corpus::Thread& one) {
     std::vector<bool> found;
+    found.reserve(5);
     for (int i = 0; i < 5; ++i) found.push_back(people->has(one, static_cast<Ingredient>(i)));
     return found;
   };
