@@ -46,7 +46,8 @@ OTHER = {
 }
 INCIDENTAL = {"out", "threads", "device", "timeout", "checkpoint.every", "train.graphs", "train.bucket_kb"}
 # These need more epochs, more ranks or uneven classes to show.
-IDLE = {"train.patience", "train.select", "train.stop_after", "train.balanced", "embed.round", "embed.metapaths"}
+IDLE = {"train.patience", "train.select", "train.stop_after", "train.min_epochs", "train.balanced"}
+IDLE |= {"embed.round", "embed.metapaths"}
 BASE = TINY | {"split.kind": "random", "cutoff": "40m", "cutoff_from": "first_share"}
 SOME = "corpus seed split.seed embed.weighted graph.min_user_degree model.max_tokens"
 
