@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from peers import weights
 from peers.clock import timed
 from peers.dumps import Dump, read_stories
 from peers.glan import Batch, Glan
+from peers.loss import Loss
 
 
 class Stories:
@@ -71,11 +71,7 @@ class Trainer:
         self.model = weights.load(dump, kind).to(device)
         self.stories = Stories(dump)
         self.batch_size = dump.integer("train.batch")
-        self.labels = torch.from_numpy(dump["labels"]).long().to(device)
-        self.smoothing = dump.real("train.label_smoothing")
-        sizes = self.labels[dump.training_stories()].bincount(minlength=self.model.out.out_features)
-        balanced = dump.settings["train.balanced"] == "true"
-        self.class_weights = sizes.sum() / len(sizes) / sizes.clamp(min=1) if balanced else torch.ones_like(sizes)
+        self.loss = Loss(dump, self.model.out.out_features, device)
 
         rate, decay = dump.real("train.lr"), dump.real("train.weight_decay")
         tables = {self.model.words.weight, self.model.nodes.weight}
@@ -86,11 +82,7 @@ class Trainer:
     def backward(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
         """Leaves the gradients in the model, and returns the logits and the loss."""
         self.model.zero_grad()
-        logits, labels = self.model(self.stories.batch(rows, self.device)), self.labels[rows]
-        losses = functional.cross_entropy(logits, labels, reduction="none", label_smoothing=self.smoothing)
-        loss = (losses * self.class_weights[labels]).mean()
-        loss.backward()
-        return logits.detach(), loss.detach()
+        return self.loss.backward(self.model(self.stories.batch(rows, self.device)), rows)
 
     def epoch(self, rows: np.ndarray) -> None:
         for first in range(0, len(rows), self.batch_size):

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from peers.dumps import Dump
+from peers.loss import Loss
 from peers.somps_features import Features
 
 BRANCHES = ("shares", "reposts")
@@ -143,10 +144,7 @@ class Trainer:
 
     def __init__(self, dump: Dump) -> None:
         self.model, self.batch_size = Somps(dump), dump.integer("train.batch")
-        self.labels, self.smoothing = torch.from_numpy(dump["labels"]).long(), dump.real("train.label_smoothing")
-        sizes = self.labels[dump.training_stories()].bincount()
-        balanced = dump.settings["train.balanced"] == "true"
-        self.class_weights = sizes.sum() / len(sizes) / sizes if balanced else torch.ones_like(sizes)
+        self.loss = Loss(dump, self.model.out.out_features)
         trained = [parameter for parameter in self.model.parameters() if parameter.requires_grad]
         common = {"lr": dump.real("train.lr"), "weight_decay": dump.real("train.weight_decay"), "fused": True}
         if dump.settings["train.optimiser"] == "sgd":
@@ -157,11 +155,7 @@ class Trainer:
     def backward(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
         """Leaves the gradients in the model, and returns the logits and the loss."""
         self.model.zero_grad()
-        logits, labels = self.model(rows), self.labels[rows]
-        losses = functional.cross_entropy(logits, labels, reduction="none", label_smoothing=self.smoothing)
-        loss = (losses * self.class_weights[labels]).mean()
-        loss.backward()
-        return logits.detach(), loss.detach()
+        return self.loss.backward(self.model(rows), rows)
 
     def epoch(self, rows: np.ndarray) -> None:
         for first in range(0, len(rows), self.batch_size):
