@@ -1,12 +1,12 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(hearsay VERSION 0.2.0 LANGUAGES C CXX)
+include(cmake/compiler.cmake)
 
 option(HEARSAY_DEVELOP "Build the tests and benchmark tools, and treat warnings as errors" OFF)
-option(HEARSAY_LEAN "Do without Arrow and curl, and so without CSV, Parquet and downloads" OFF)
 option(HEARSAY_CUDA "Build for NVIDIA GPUs too" OFF)
 set(HEARSAY_TORCH "" CACHE PATH "The LibTorch to link, with include/ and lib/, if not the one on the prefix path")
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -21,11 +21,6 @@ include(cmake/built_in.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
-if(HEARSAY_LEAN)
-  list(FILTER library_sources EXCLUDE REGEX "/src/sources/(arrow_[^/]*|download\\.cpp)$")
-else()
-  list(FILTER library_sources EXCLUDE REGEX "/src/sources/left_out\\.cpp$")
-endif()
 # Each NAME_cuda.cpp has a counterpart NAME_no_cuda.cpp, and a build takes one of the two.
 list(FILTER library_sources EXCLUDE REGEX "_cuda\\.cpp$")
 add_library(hearsay STATIC ${library_sources} ${built_in_source})
@@ -55,10 +50,6 @@ add_dependencies(hearsay-cli hearsay-commands)
 include(cmake/install.cmake)
 
 if(HEARSAY_DEVELOP)
-  # The compiler of a lean build is the node's, whose warnings we have not seen.
-  if(HEARSAY_LEAN)
-    set(own_targets)
-  endif()
   foreach(target ${own_targets})
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow=local -Werror
                                              -Wno-missing-field-initializers>)

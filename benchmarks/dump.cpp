@@ -7,11 +7,11 @@
 //   hearsay-dump model RUN/config.yaml out=FILE.h5     the same, with the weights that RUN/model holds
 
 #include <ATen/ops/arange.h>
-#include <fmt/ranges.h>
 
 #include <set>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/tensors.h"
 #include "dist/world.h"
 #include "run/data.h"
@@ -118,7 +118,7 @@ void dump(const std::vector<std::string>& words, const dist::Group& group) {
   auto file = base::H5File::create(settings.out);
   std::vector<std::string> resolved;
   for (const auto& [key, entry] : settings.resolved()) {
-    resolved.push_back(fmt::format("{}={}", key, fmt::join(entry.items, ",")));
+    resolved.push_back(base::format("{}={}", key, base::join(entry.items, ",")));
   }
   file.append_labels("settings", resolved);
   file.append("labels", split.labels);

@@ -5,38 +5,33 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(LibArchive REQUIRED)
-foreach(package CLI11 fmt hwy nlohmann_json simdjson yaml-cpp)
+foreach(package CLI11 hwy nlohmann_json simdjson yaml-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 # Only sources/arrow_*.cpp use Arrow, and only sources/download.cpp uses curl and OpenSSL.
 # Arrow's own CMake package looks for the cloud SDKs that it was built with; its two libraries need no such search.
-if(NOT HEARSAY_LEAN)
-  find_library(ARROW_LIBRARY arrow REQUIRED)
-  find_library(PARQUET_LIBRARY parquet REQUIRED)
-  find_package(CURL REQUIRED)
-  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-  set(importer_libraries ${ARROW_LIBRARY} ${PARQUET_LIBRARY} CURL::libcurl OpenSSL::Crypto)
-endif()
+find_library(ARROW_LIBRARY arrow REQUIRED)
+find_library(PARQUET_LIBRARY parquet REQUIRED)
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 # LibTorch's own CMake package wants a whole CUDA toolkit and rewrites compiler flags; its two libraries need neither.
-find_path(TORCH_INCLUDE_DIR ATen/ATen.h PATHS ${HEARSAY_TORCH}/include REQUIRED)
 if(HEARSAY_TORCH)
-  set(in_torch PATHS ${HEARSAY_TORCH}/lib NO_DEFAULT_PATH)
+  set(in_torch PATHS ${HEARSAY_TORCH}/include ${HEARSAY_TORCH}/lib NO_DEFAULT_PATH)
 endif()
+find_path(TORCH_INCLUDE_DIR ATen/ATen.h ${in_torch} REQUIRED)
 find_library(TORCH_CPU_LIBRARY torch_cpu ${in_torch} REQUIRED)
 find_library(TORCH_C10_LIBRARY c10 ${in_torch} REQUIRED)
 
 add_library(hearsay-dependencies INTERFACE)
-# A torch wheel has its own copy of fmt's headers, which must not hide those of the library that we link.
-get_target_property(fmt_include fmt::fmt INTERFACE_INCLUDE_DIRECTORIES)
-target_include_directories(hearsay-dependencies SYSTEM INTERFACE ${fmt_include} ${TORCH_INCLUDE_DIR}
+target_include_directories(hearsay-dependencies SYSTEM INTERFACE ${TORCH_INCLUDE_DIR}
                            ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
 target_compile_definitions(hearsay-dependencies INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(hearsay-dependencies INTERFACE
   ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY} ${XXHASH_LIBRARY} MPI::MPI_C HDF5::HDF5 ICU::uc OpenMP::OpenMP_CXX
-  LibArchive::LibArchive fmt::fmt hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp
-  ${importer_libraries})
+  LibArchive::LibArchive hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp
+  ${ARROW_LIBRARY} ${PARQUET_LIBRARY} CURL::libcurl OpenSSL::Crypto)
 
 # One binary holds AVX-512, AVX2 and SSE2 kernels, or NEON ones. The variants between them would gain nothing, and the
 # kernels keep arrays of vectors, which need a fixed size.

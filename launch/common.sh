@@ -11,37 +11,41 @@ source "$root/launch/ranks.sh"
 # An environment is named after its file's contents, so a changed pin makes a new one and checkouts can share them.
 prefix_of() { echo "$envs/$(sha256sum <"$1" | cut -c1-12)"; }
 
-# With the site's MPI the environment has none, so that neither can be loaded in place of the other.
-libraries=$root/environment.yml
-case ${HEARSAY_MPI:-} in
-  "" | conda) ;;
-  system)
-    mkdir -p "$envs"
-    libraries=$envs/without-mpi-$(basename "$(prefix_of "$libraries")").yml
-    [[ -e $libraries ]] || { grep -v openmpi "$root/environment.yml" >"$libraries.$$" && mv "$libraries.$$" "$libraries"; }
-    ;;
-  *) say "HEARSAY_MPI takes system or conda, not \"$HEARSAY_MPI\"" && exit 2 ;;
-esac
-uses_site_mpi() { [[ ${HEARSAY_MPI:-} == system ]]; }
-
-prefix=$(prefix_of "$libraries")
-tools=$(prefix_of "$root/tests/environment.yml")
-
-# launch/bundle's archive brings its own libraries, and takes LibTorch and the compilers from the node.
 is_offline() { [[ -d $root/offline ]]; }
-if is_offline; then
-  prefix=$root/offline
-  export OPAL_PREFIX=$prefix PRTE_PREFIX=$prefix PMIX_PREFIX=$prefix
-fi
+uses_site_mpi() { [[ ${HEARSAY_MPI:-} == system ]]; }
 
 # shellcheck source=launch/cuda.sh
 source "$root/launch/cuda.sh"
+if is_offline; then
+  # shellcheck source=launch/offline.sh
+  source "$root/launch/offline.sh"
+  return
+fi
+
 flavour=$(choose_flavour) || exit 2
 build=$root/build/$flavour
-if uses_site_mpi; then
-  build+=-site-mpi
-  site_mpicc=$(type -P mpicc) || { say "HEARSAY_MPI=system needs mpicc on PATH; load your MPI's module" && exit 2; }
+# The environment leaves out what comes from elsewhere, so that neither copy can be used in place of the other.
+left_out=()
+if [[ $flavour == cuda ]]; then
+  require_torch_list
+  build+=-$torch_release
+  wheels=$(prefix_of "$torch_list")
+  nvcc=$(prefix_of "$root/cuda/nvcc.txt")/nvidia/cu13/bin/nvcc
+  left_out+=(-e libtorch)
 fi
+case ${HEARSAY_MPI:-} in
+  "" | conda) ;;
+  system)
+    build+=-site-mpi
+    site_mpicc=$(type -P mpicc) || { say "HEARSAY_MPI=system needs mpicc on PATH; load your MPI's module" && exit 2; }
+    left_out+=(-e openmpi)
+    ;;
+  *) say "HEARSAY_MPI takes system or conda, not \"$HEARSAY_MPI\"" && exit 2 ;;
+esac
+list_libraries() { grep -v -e '^$' "${left_out[@]}" "$root/environment.yml"; }
+
+prefix=$(prefix_of <(list_libraries))
+tools=$(prefix_of "$root/tests/environment.yml")
 
 case ${HEARSAY_SANITIZE:-} in
   "") sanitizers="" ;;
@@ -72,29 +76,38 @@ download_micromamba() {
   tar -xjf "$archive" -C "$cache" bin/micromamba
 }
 
-# install_environment FILE
-install_environment() {
-  local target installer
+# install_once FILE COMMAND...: unless that was done before, has COMMAND... FILE FOLDER fill the folder named after FILE.
+install_once() {
+  local target
   target=$(prefix_of "$1")
   [[ -e $target/.complete ]] && return
   mkdir -p "$envs" "$cache"
   (
     flock 9
     [[ -e $target/.complete ]] && exit
-    if ! installer=$(PATH=$PATH:$cache/bin type -P micromamba mamba conda | head -1) && [[ -z $installer ]]; then
-      download_micromamba
-      installer=$cache/bin/micromamba
-    fi
     say "installing ${1#"$root"/} into $target"
     rm -rf "$target"
-    if ! MAMBA_ROOT_PREFIX=$cache/mamba CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true CONDA_ALLOW_SOFTLINKS=false \
-      "$installer" env create -q -p "$target" -f "$1" >"$target.log" 2>&1; then
-      cat "$target.log" >&2
+    if ! "${@:2}" "$1" "$target" >"$target.log" 2>&1; then
+      tail -n 40 "$target.log" >&2
+      say "could not install ${1#"$root"/}; the whole log is $target.log"
       exit 1
     fi
     touch "$target/.complete"
   ) 9>"$envs/lock"
 }
+
+create_environment() {
+  local installer
+  if ! installer=$(PATH=$PATH:$cache/bin type -P micromamba mamba conda | head -1) && [[ -z $installer ]]; then
+    download_micromamba || return
+    installer=$cache/bin/micromamba
+  fi
+  MAMBA_ROOT_PREFIX=$cache/mamba CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true CONDA_ALLOW_SOFTLINKS=false \
+    "$installer" env create -p "$2" -f "$1"
+}
+
+# install_environment FILE
+install_environment() { install_once "$1" create_environment; }
 
 # A compiler that reads LibTorch's headers needs up to 2 GB.
 build_jobs() {
@@ -103,26 +116,24 @@ build_jobs() {
 
 # A build is configured afresh when this changes.
 recipe=$prefix${site_mpicc:+ $site_mpicc}
-[[ $flavour == cpu ]] || recipe+=" $cuda_prefix $architectures"
+[[ $flavour == cpu ]] || recipe+=" $wheels $nvcc $architectures"
 
 install_libraries() {
-  is_offline && return
-  install_environment "$libraries"
-  [[ $flavour == cpu ]] || CONDA_OVERRIDE_CUDA=13.0 install_environment "$root/environment-cuda.yml"
+  local file
+  file=$envs/$(basename "$prefix").yml
+  mkdir -p "$envs"
+  [[ -e $file ]] || { list_libraries >"$file.$$" && mv "$file.$$" "$file"; }
+  install_environment "$file"
+  [[ $flavour == cpu ]] || install_wheels
 }
 
-# Both builds compile their common files with one command line, so the second finds them in ccache.
 configure() {
-  local options=(-DCMAKE_PREFIX_PATH="$prefix" -DHEARSAY_DEVELOP=ON) compilers
+  local options compilers
   compilers=$prefix/bin/$(uname -m)-conda-linux-gnu
-  if is_offline; then
-    options+=(-C "$root/cmake/offline.cmake")
-  else
-    options+=(-DCMAKE_C_COMPILER="$compilers-gcc" -DCMAKE_CXX_COMPILER="$compilers-g++"
-      -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
-    [[ $flavour == cpu ]] || options+=(-DHEARSAY_TORCH="$cuda_prefix" -DCMAKE_CUDA_COMPILER="$cuda_prefix/bin/nvcc")
-  fi
-  [[ $flavour == cpu ]] || options+=(-DHEARSAY_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES="${architectures// /;}")
+  options=(-DCMAKE_PREFIX_PATH="$prefix" -DHEARSAY_DEVELOP=ON -DCMAKE_C_COMPILER="$compilers-gcc"
+    -DCMAKE_CXX_COMPILER="$compilers-g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  [[ $flavour == cpu ]] || options+=(-DHEARSAY_CUDA=ON -DHEARSAY_TORCH="$wheels/torch" -DCMAKE_CUDA_COMPILER="$nvcc"
+    -DCMAKE_CUDA_ARCHITECTURES="${architectures// /;}")
   # The site's MPI may need a later C library than the compiler's, and must find its own dependencies, not ours.
   uses_site_mpi && options+=(-DMPI_C_COMPILER="$site_mpicc"
     -DCMAKE_EXE_LINKER_FLAGS="-Wl,--allow-shlib-undefined -Wl,--enable-new-dtags")
@@ -146,9 +157,9 @@ build_targets() {
       configure
       echo "$recipe" >"$build/recipe"
     fi
-    cmake --build "$build" -j "$(build_jobs)" --target hearsay-cli "$@"
+    cmake --build "$build" -j "$(build_jobs)" --target "$@"
     # The stamp carries the time at which the build began, so a file edited meanwhile still counts as newer.
-    touch -r "$build/started" "$build/built"
+    [[ " $* " != *" all "* && " $* " != *" hearsay-cli "* ]] || touch -r "$build/started" "$build/built"
   ) 9>"$build/lock" >&2
 }
 

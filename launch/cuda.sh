@@ -1,9 +1,31 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Part of common.sh: decides between the CPU build and the CUDA build.
 
-cuda_prefix=$(prefix_of "$root/environment-cuda.yml")
-# Each gets machine code, and PTX for later cards.
-architectures=${HEARSAY_CUDA_ARCHS:-80 90}
+torch_release=${HEARSAY_TORCH:-2.16.0}
+torch_list=$root/cuda/torch-$torch_release.txt
+# Each gets machine code. A driver that is older than nvcc cannot compile the PTX that would serve other cards.
+architectures=${HEARSAY_CUDA_ARCHS:-80 90 100 120}
+if is_offline; then architectures=$(<"$root/offline/architectures"); fi
+
+require_torch_list() {
+  [[ -e $torch_list ]] && return
+  say "cuda/ does not list the wheels of torch \"$torch_release\"; add them with: cuda/pin torch RELEASE"
+  exit 2
+}
+
+# torch_release_in FOLDER: prints the release of that torch package, as in 2.11.0+cu130.
+torch_release_in() { sed -n "s/^__version__ = '\(.*\)'$/\1/p" "$1/version.py"; }
+
+unpack_wheels() {
+  "$(prefix_of "$root/cuda/environment.yml")/bin/python" -m pip install --no-deps --require-hashes --no-compile \
+    --no-cache-dir --only-binary :all: -r "$1" --target "$2"
+}
+
+install_wheels() {
+  install_environment "$root/cuda/environment.yml"
+  install_once "$torch_list" unpack_wheels
+  install_once "$root/cuda/nvcc.txt" unpack_wheels
+}
 
 # A line for each card: its driver's version and its compute capability.
 list_cards() {
@@ -11,17 +33,25 @@ list_cards() {
     grep -E '^[0-9.]+, [0-9]+\.[0-9]$' || true
 }
 
+# has_code_for CAPABILITY: machine code also runs on the later cards of its own generation.
+has_code_for() {
+  local built
+  for built in $architectures; do
+    ((built / 10 == $1 / 10 && built <= $1)) && return
+  done
+}
+
 # card_problem CARDS: prints why the CUDA build could not run on them, and what to do; or nothing.
 card_problem() {
-  local driver capability oldest
-  oldest=$(tr ' ' '\n' <<<"$architectures" | sort -n | head -1)
+  local driver capability
+  [[ -n $1 ]] || return 0
   while IFS=', ' read -r driver capability; do
     if ((${capability/./} < 75)); then
       echo "a card has compute capability $capability, and CUDA 13 needs 7.5 or more"
     elif ((${driver%%.*} < 580)); then
       echo "the NVIDIA driver is $driver, and CUDA 13 needs 580 or later; update the driver"
-    elif ((${capability/./} < oldest)); then
-      echo "a card has compute capability $capability; set HEARSAY_CUDA_ARCHS=\"${capability/./} $architectures\""
+    elif ! has_code_for "${capability/./}"; then
+      echo "a card has compute capability $capability; build with HEARSAY_CUDA_ARCHS=\"${capability/./} $architectures\""
     fi
   done <<<"$1" | head -1
 }
@@ -52,7 +82,7 @@ require_usable_card() {
   local cards problem
   cards=$(list_cards)
   if [[ -z $cards ]]; then
-    [[ -e $build/built ]] || say "no GPU here; the CUDA build will need NVIDIA driver 580 or later to use one"
+    [[ -e $build/started ]] || say "no GPU here; the CUDA build will need NVIDIA driver 580 or later to use one"
     return
   fi
   problem=$(card_problem "$cards")
@@ -64,10 +94,10 @@ require_usable_card() {
 # Prints why a host that uses the CPU build cannot compile the CUDA build as a check; or nothing.
 why_not_cuda_too() {
   if [[ $(uname -m) != x86_64 ]]; then
-    echo "its LibTorch is pinned for x86-64"
+    echo "its wheels are pinned for x86-64"
   elif [[ -n $(list_cards) ]]; then
     card_problem "$(list_cards)"
-  elif [[ ! -e $cuda_prefix/.complete ]] && (($(df -k --output=avail "$cache" | tail -1) < 12000000)); then
+  elif [[ ! -e $(prefix_of "$torch_list")/.complete ]] && (($(df -k --output=avail "$cache" | tail -1) < 12000000)); then
     echo "its libraries need 12 GB free in $cache"
   fi
 }

@@ -5,4 +5,4 @@ channels:
   - nodefaults
 dependencies:
   - rattler-build=0.63.0
-  - patchelf=0.17.2
+  - patchelf=0.19.2

@@ -23,27 +23,25 @@ requirements:
     - ${{ compiler("cxx") }}
     - ${{ stdlib("c") }}
     - ccache
-    - cmake >=3.25
+    - cmake >=4.4
     - ninja
   # As in environment.yml; a test compares the two.
   host:
-    - libtorch 2.10.0.* cpu_mkl*
+    - libtorch 2.14.1.* cpu_mkl*
     - openmpi 5.0.11.* h*
     - hdf5 2.1.0.* nompi*
     - yaml-cpp 0.8.0.*
     - libhwy 1.4.0.*
     - icu 78.3.*
     - simdjson 4.6.11.*
-    - libarrow 24.0.0.* *_cpu
-    - libparquet 24.0.0.*
+    - libarrow 25.0.0.* *_cpu
+    - libparquet 25.0.0.*
     - libarchive 3.8.9.*
     - libcurl 8.23.0.*
     - openssl 3.6.5.*
-    - howardhinnant_date 3.0.4.*
     - xxhash 0.8.3.*
     - zlib 1.3.2.*
     - cli11 2.7.2.*
-    - fmt 12.1.0.*
     - nlohmann_json 3.12.0.*
   run:
     - libtorch * cpu_mkl*
@@ -62,7 +60,7 @@ tests:
       run:
         - ${{ compiler("c") }}
         - ${{ compiler("cxx") }}
-        - cmake
+        - cmake >=4.4
         - ninja
     script:
       - cmake -S $PREFIX/share/hearsay/examples/model -B example -G Ninja

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 # MPI and HDF5 are found through their C interfaces.
 project(my-hearsay LANGUAGES C CXX)
 

@@ -1,11 +1,10 @@
 #include "base/document.h"
 
-#include <fmt/ranges.h>
-
 #include <ranges>
 
 #include "base/built_in.h"
 #include "base/error.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
@@ -34,7 +33,7 @@ YAML::Node parse(const std::string& text, std::string_view source) {
 }  // namespace
 
 std::string place(std::string_view source, const YAML::Mark& mark) {
-  return source == kCommandLine ? std::string(source) : fmt::format("{}:{}", source, mark.line + 1);
+  return source == kCommandLine ? std::string(source) : base::format("{}:{}", source, mark.line + 1);
 }
 
 YAML::Node parse_file(const std::string& text, std::string_view source) {
@@ -84,7 +83,7 @@ Document load(const std::string& name, const Path& folder, int depth) {
   const bool is_bare = is_bare_name(name, folder);
   if (is_bare && !known.contains(name)) {
     throw InputError("{}: is neither a file nor a preset; the presets are {}", name,
-                     fmt::join(known | std::views::keys, ", "));
+                     join(known | std::views::keys, ", "));
   }
   const std::string source = is_bare ? "preset " + name : path.string();
   const YAML::Node root = parse_file(is_bare ? known.at(name) : read_file(path), source);

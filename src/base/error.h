@@ -1,10 +1,10 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <stdexcept>
 #include <string>
 #include <utility>
+
+#include "base/format.h"
 
 namespace hearsay {
 
@@ -12,8 +12,8 @@ namespace hearsay {
 class Error : public std::runtime_error {
  public:
   template <class... Args>
-  explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : Error(1, fmt::format(format, std::forward<Args>(args)...)) {}
+  explicit Error(std::format_string<Args...> format, Args&&... args)
+      : Error(1, base::format(format, std::forward<Args>(args)...)) {}
   Error(int status, const std::string& message) : std::runtime_error(message), status_(status) {}
 
   int status() const { return status_; }
@@ -28,8 +28,8 @@ class InputError : public Error {
   static constexpr int kStatus = 2;
 
   template <class... Args>
-  explicit InputError(fmt::format_string<Args...> format, Args&&... args)
-      : Error(kStatus, fmt::format(format, std::forward<Args>(args)...)) {}
+  explicit InputError(std::format_string<Args...> format, Args&&... args)
+      : Error(kStatus, base::format(format, std::forward<Args>(args)...)) {}
 };
 
 }  // namespace hearsay

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/system.h"
 #include "base/text.h"
 
@@ -40,7 +41,7 @@ void sync_to_disk(const Path& path) {
 }
 
 std::string draft_prefix(const Path& target) {
-  return fmt::format(".{}.draft-{}-", target.filename().string(), host_name());
+  return base::format(".{}.draft-{}-", target.filename().string(), host_name());
 }
 
 /// A killed process cannot remove its draft, so the next writer of that file does.
@@ -82,7 +83,7 @@ std::string checksum(const Path& path) {
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
   XXH3_64bits_reset(state.get());
   read_blocks(path, [&](std::string_view block) { XXH3_64bits_update(state.get(), block.data(), block.size()); });
-  return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
+  return base::format("{:016x}", XXH3_64bits_digest(state.get()));
 }
 
 Draft::Draft(Path target) : target_(std::move(target)) {
@@ -93,7 +94,7 @@ Draft::Draft(Path target) : target_(std::move(target)) {
   if (problem) throw InputError("{}: cannot write there: {}", target_.string(), problem.message());
   const std::string prefix = draft_prefix(target_);
   remove_orphans(folder, prefix);
-  draft_ = folder / fmt::format("{}{}", prefix, ::getpid());
+  draft_ = folder / base::format("{}{}", prefix, ::getpid());
 }
 
 Draft::~Draft() {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ struct Card {
   /// The same for every process that sees this card, whatever its index there.
   std::string id;
 };
+
+/// Of the CUDA runtime, as in "13.5". Nothing in a build without CUDA.
+std::optional<std::string> cuda_version();
 
 /// Those that this process can see. Throws an Error that says why, if there are none.
 std::vector<Card> cards();

@@ -1,19 +1,19 @@
 #include <ATen/cuda/CUDAGraph.h>
 #include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAGuard.h>
-#include <fmt/ranges.h>
 
 #include <bit>
 #include <memory>
 
 #include "base/cuda.cuh"
 #include "base/error.h"
+#include "base/format.h"
 #include "base/gpu.h"
 
 namespace hearsay::base::gpu {
 namespace {
 
-/// The runtime keeps an error until it is read, and LibTorch would blame its next kernel for it.
+/// The runtime keeps an error until it is read, and the next launch would be blamed for it.
 void forget_error() { static_cast<void>(cudaGetLastError()); }
 
 void capture(const std::shared_ptr<at::cuda::CUDAGraph>& graph, const std::function<void()>& work) {
@@ -46,6 +46,10 @@ void check(cudaError_t status, const char* action) {
   throw Error("CUDA could not {}: {}", action, cudaGetErrorString(status));
 }
 
+std::optional<std::string> cuda_version() {
+  return base::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+}
+
 std::vector<Card> cards() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
@@ -59,7 +63,7 @@ std::vector<Card> cards() {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, index), "describe a GPU");
     const auto uuid = std::bit_cast<std::array<uint8_t, 16>>(properties.uuid);
-    found.push_back({properties.name, fmt::format("{:02x}", fmt::join(uuid, ""))});
+    found.push_back({properties.name, hexadecimal(uuid)});
   }
   return found;
 }
@@ -67,7 +71,7 @@ std::vector<Card> cards() {
 void choose(int index) {
   check(cudaSetDevice(index), "open the GPU");
   const cudaError_t status = probe();
-  if (status == cudaErrorNoKernelImageForDevice) {
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
     throw Error("this build has no code for the GPU; add its compute capability to HEARSAY_CUDA_ARCHS");
   }
   check(status, "run a kernel");

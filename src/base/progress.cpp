@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/journal.h"
 
 namespace hearsay::base {
@@ -30,9 +31,9 @@ void show(const std::string& text) {
 }
 
 std::string abbreviated(double rate) {
-  if (rate >= 1e6) return fmt::format("{:.1f}M", rate / 1e6);
-  if (rate >= 1e4) return fmt::format("{:.0f}k", rate / 1e3);
-  return rate >= 10 ? fmt::format("{:.0f}", rate) : fmt::format("{:.2g}", rate);
+  if (rate >= 1e6) return base::format("{:.1f}M", rate / 1e6);
+  if (rate >= 1e4) return base::format("{:.0f}k", rate / 1e3);
+  return rate >= 10 ? base::format("{:.0f}", rate) : base::format("{:.2g}", rate);
 }
 
 }  // namespace
@@ -73,10 +74,10 @@ void Progress::reach(int64_t done) {
   const double rate = static_cast<double>(done - first_) / now;
   const auto left = static_cast<int64_t>(static_cast<double>(total_ - done) / rate);
   const std::string figures =
-      fmt::format("{}%, {} {}/s, {}:{:02} left", 100 * done / total_, abbreviated(rate), unit_, left / 60, left % 60);
+      base::format("{}%, {} {}/s, {}:{:02} left", 100 * done / total_, abbreviated(rate), unit_, left / 60, left % 60);
   constexpr int64_t kWidth = 24;
-  show(terminal ? fmt::format("{} [{:<{}}] {}", task_, std::string(kWidth * done / total_, '#'), kWidth, figures)
-                : fmt::format("{}: {}\n", task_, figures));
+  show(terminal ? base::format("{} [{:<{}}] {}", task_, std::string(kWidth * done / total_, '#'), kWidth, figures)
+                : base::format("{}: {}\n", task_, figures));
 }
 
 }  // namespace hearsay::base

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstdint>
 #include <string>
 #include <utility>
 
+#include "base/format.h"
 #include "base/time.h"
 
 namespace hearsay::base {
@@ -17,8 +16,8 @@ void mute();
 void print_note(const std::string& line);
 
 template <class... Args>
-void note(fmt::format_string<Args...> format, Args&&... args) {
-  print_note(fmt::format(format, std::forward<Args>(args)...));
+void note(std::format_string<Args...> format, Args&&... args) {
+  print_note(base::format(format, std::forward<Args>(args)...));
 }
 
 /// A bar with rate and time left on a terminal; an occasional plain line in a batch log.

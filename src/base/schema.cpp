@@ -1,12 +1,11 @@
 #include "base/schema.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/text.h"
 
 namespace hearsay::base {
@@ -36,7 +35,7 @@ Duration to_duration(const std::string& text) {
 
 size_t Schema::choose(const std::string& text, const std::vector<std::string>& names) {
   const auto found = std::ranges::find(names, lower(trim(text)));
-  if (found == names.end()) throw InputError("expected one of {}, not \"{}\"", fmt::join(names, ", "), text);
+  if (found == names.end()) throw InputError("expected one of {}, not \"{}\"", join(names, ", "), text);
   return found - names.begin();
 }
 
@@ -60,17 +59,17 @@ void Schema::add(const std::string& key, bool& value, const std::string& help) {
   const auto parse = [&value](const std::string& text) {
     value = choose(text, {"true", "false", "yes", "no", "on", "off", "1", "0"}) % 2 == 0;
   };
-  add_scalar(key, help, parse, [&value] { return fmt::to_string(value); });
+  add_scalar(key, help, parse, [&value] { return value ? "true" : "false"; });
 }
 
 void Schema::add(const std::string& key, int64_t& value, Range range, const std::string& help) {
   const auto parse = [&value, range](const std::string& text) { value = to_integer(text, range); };
-  add_scalar(key, help, parse, [&value] { return fmt::to_string(value); });
+  add_scalar(key, help, parse, [&value] { return std::to_string(value); });
 }
 
 void Schema::add(const std::string& key, double& value, Range range, const std::string& help) {
   const auto parse = [&value, range](const std::string& text) { value = to_real(text, range); };
-  add_scalar(key, help, parse, [&value] { return fmt::to_string(value); });
+  add_scalar(key, help, parse, [&value] { return format_number(value); });
 }
 
 void Schema::add(const std::string& key, std::string& value, const std::string& help) {
@@ -100,13 +99,13 @@ void Schema::add(const std::string& key, std::optional<int64_t>& value, Range ra
   const auto parse = [&value, range](const std::string& text) {
     value = is_none(text) ? std::nullopt : std::optional(to_integer(text, range));
   };
-  add_scalar(key, help, parse, [&value] { return value ? fmt::to_string(*value) : "none"; });
+  add_scalar(key, help, parse, [&value] { return value ? std::to_string(*value) : "none"; });
 }
 
 void Schema::add(const std::string& key, std::vector<int64_t>& values, Range range, const std::string& help) {
   add_list(
       key, help, values, [range](const std::string& text) { return to_integer(text, range); },
-      [](int64_t value) { return fmt::to_string(value); });
+      [](int64_t value) { return std::to_string(value); });
 }
 
 void Schema::add(const std::string& key, std::map<std::string, std::string>& values, const std::string& help) {
@@ -119,7 +118,7 @@ void Schema::add(const std::string& key, std::map<std::string, std::string>& val
   };
   const auto write = [&values, key](Document& document) {
     if (values.empty()) document[key] = {.items = {"none"}};
-    for (const auto& [subkey, value] : values) document[fmt::format("{}.{}", key, subkey)] = {.items = {value}};
+    for (const auto& [subkey, value] : values) document[base::format("{}.{}", key, subkey)] = {.items = {value}};
   };
   fields_[key] = {help, read, write, true};
 }

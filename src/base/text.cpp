@@ -1,9 +1,9 @@
 #include "base/text.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <numeric>
+
+#include "base/format.h"
 
 namespace hearsay::base {
 namespace {
@@ -68,7 +68,7 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& c
   };
   const auto nearest = std::ranges::min_element(candidates, {}, distance);
   if (nearest == candidates.end() || distance(*nearest) > 1 + typed.size() / 4) return "";
-  return fmt::format(" (did you mean \"{}\"?)", *nearest);
+  return base::format(" (did you mean \"{}\"?)", *nearest);
 }
 
 std::string csv_field(std::string_view text) {

@@ -1,11 +1,10 @@
 #include "base/time.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "base/format.h"
 #include "base/text.h"
 
 namespace hearsay::base {
@@ -42,7 +41,7 @@ std::optional<Duration> parse_duration(std::string_view text) {
 std::string format_duration(Duration duration) {
   if (duration.count() == 0) return "0";
   const auto* unit = std::ranges::find_if(kUnits, [&](Unit u) { return duration.count() % u.milliseconds == 0; });
-  return fmt::format("{}{}", duration.count() / unit->milliseconds, unit->name);
+  return base::format("{}{}", duration.count() / unit->milliseconds, unit->name);
 }
 
 }  // namespace hearsay::base

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/h5.h"
 #include "base/tensors.h"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr int64_t kFormatVersion = 1;
 constexpr const char* kMarker = "complete.json";
 
-base::Path shard_path(const base::Path& folder, int64_t shard) { return folder / fmt::format("shard-{}.h5", shard); }
+base::Path shard_path(const base::Path& folder, int64_t shard) { return folder / base::format("shard-{}.h5", shard); }
 
 /// Rows move in blocks, so that a table on a GPU never needs its size again on the host.
 int64_t block_rows(const at::Tensor& table) { return std::max<int64_t>(1, (1 << 20) / table.size(1)); }

@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "base/time.h"
@@ -37,7 +38,7 @@ std::string first_line(const base::Path& path) {
 
 /// Tells a process from a later one with the same number. Empty if it is dead.
 std::string start_time(int64_t process) {
-  const std::string status = first_line(fmt::format("/proc/{}/stat", process));
+  const std::string status = first_line(base::format("/proc/{}/stat", process));
   const auto fields = base::words(std::string_view(status).substr(status.rfind(')') + 1));
   return fields.size() > 19 && fields[0] != "Z" ? std::string(fields[19]) : "";
 }
@@ -113,7 +114,7 @@ bool Claim::take(const base::Path& folder) {
   auto others = claims_in(folder);
   if (!are_abandoned(others)) return false;
   const int64_t number = others.empty() ? 1 : others.rbegin()->first + 1;
-  const base::Path path = folder / fmt::format("{}{}", kPrefix, number);
+  const base::Path path = folder / base::format("{}{}", kPrefix, number);
   if (!create_exclusively(path, self.dump())) return false;
   // Numbers begin again once a claim is released, so a quicker job may have come to hold another since the listing.
   others = claims_in(folder);

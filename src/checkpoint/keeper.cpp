@@ -1,10 +1,9 @@
 #include "checkpoint/keeper.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "checkpoint/signals.h"
@@ -25,7 +24,7 @@ Keeper::Keeper(base::Path folder, const Settings& settings, dist::Group group, P
       persist_(std::move(persist)),
       before_saving_(std::move(before_saving)) {}
 
-base::Path Keeper::path_of(int64_t number) const { return folder_ / fmt::format("{:06}", number); }
+base::Path Keeper::path_of(int64_t number) const { return folder_ / base::format("{:06}", number); }
 
 std::vector<int64_t> Keeper::numbers() const {
   std::vector<int64_t> found;
@@ -42,7 +41,7 @@ void Keeper::resume() {
   const std::string listed = group_.from_first([&] {
     auto complete = numbers();
     std::erase_if(complete, [&](int64_t number) { return !is_complete(path_of(number)); });
-    return fmt::to_string(fmt::join(complete, " "));
+    return base::join(complete, " ");
   });
   for (const std::string_view word : base::words(listed)) {
     const int64_t number = base::parse_number<int64_t>(word).value();
@@ -82,7 +81,7 @@ void Keeper::pause() {
   if (need != kNothing) save_now();
   if (need == kStop) {
     throw Error(kStoppedStatus,
-                fmt::format("stopped by a signal; the same command resumes from {}", path_of(latest_).string()));
+                base::format("stopped by a signal; the same command resumes from {}", path_of(latest_).string()));
   }
 }
 

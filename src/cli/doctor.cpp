@@ -1,5 +1,7 @@
 #include "run/doctor.h"
 
+#include <print>
+
 #include "base/error.h"
 #include "cli/command.h"
 
@@ -16,7 +18,7 @@ class Doctor : public Command {
 
   void run(const dist::Group& group) override {
     const run::Diagnosis diagnosis = run::diagnose(group);
-    if (group.rank() == 0) fmt::print("{}", json_ ? diagnosis.json() : diagnosis.text());
+    if (group.rank() == 0) std::print("{}", json_ ? diagnosis.json() : diagnosis.text());
     if (!diagnosis.all_reduce.correct) throw Error("the all-reduce gave a wrong sum");
     if (!diagnosis.kernels_agree()) throw Error("the GPU and CPU kernels disagree");
   }

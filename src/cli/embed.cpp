@@ -1,4 +1,5 @@
-#include <fmt/format.h>
+
+#include <print>
 
 #include "cli/run_command.h"
 #include "run/run.h"
@@ -10,7 +11,7 @@ struct Embed : RunCommand {
   Description describe() const override {
     return {"embed", "Runs MetaPath2Vec alone", "hearsay embed mglan corpus=twitter15.h5 out=runs/vectors", true};
   }
-  void run(const dist::Group& group) override { fmt::print("{}", run::embed(settings(), group)); }
+  void run(const dist::Group& group) override { std::print("{}", run::embed(settings(), group)); }
 };
 
 const bool kAdded = add_command(std::make_unique<Embed>());

@@ -1,6 +1,6 @@
 #include "run/evaluate.h"
 
-#include <fmt/format.h>
+#include <print>
 
 #include "cli/command.h"
 
@@ -22,7 +22,7 @@ class Evaluate : public Command {
     arguments.flag("--json", options_.json, "Print every score, as JSON");
   }
 
-  void run(const dist::Group& group) override { fmt::print("{}", run::evaluate(options_, group)); }
+  void run(const dist::Group& group) override { std::print("{}", run::evaluate(options_, group)); }
 
  private:
   run::EvaluateOptions options_;

@@ -1,7 +1,8 @@
 #include "sources/fetch.h"
 
-#include <fmt/format.h>
+#include <print>
 
+#include "base/format.h"
 #include "cli/command.h"
 
 namespace hearsay::cli {
@@ -17,15 +18,15 @@ class Fetch : public Command {
   void declare(Arguments& arguments) override {
     arguments.required("name", options_.name, "twitter15 or twitter16");
     arguments.required("-o,--output", options_.output, "The corpus to write");
-    arguments.optional("--mirror", options_.mirror, fmt::format("A server to use in place of {}", options_.mirror));
+    arguments.optional("--mirror", options_.mirror, base::format("A server to use in place of {}", options_.mirror));
     arguments.optional(
         "--timeout", options_.timeout_seconds,
-        fmt::format("Seconds allowed for each attempt at a file (default {})", options_.timeout_seconds));
+        base::format("Seconds allowed for each attempt at a file (default {})", options_.timeout_seconds));
     arguments.optional("--retries", options_.retries,
-                       fmt::format("Further attempts at a file (default {})", options_.retries));
+                       base::format("Further attempts at a file (default {})", options_.retries));
   }
 
-  void run(const dist::Group&) override { fmt::print("{}", sources::fetch(options_)); }
+  void run(const dist::Group&) override { std::print("{}", sources::fetch(options_)); }
 
  private:
   sources::FetchOptions options_;

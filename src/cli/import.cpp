@@ -1,7 +1,8 @@
 #include "sources/import.h"
 
-#include <fmt/ranges.h>
+#include <print>
 
+#include "base/format.h"
 #include "cli/command.h"
 
 namespace hearsay::cli {
@@ -14,7 +15,7 @@ class Import : public Command {
   }
 
   void declare(Arguments& arguments) override {
-    arguments.required("format", options_.format, fmt::format("One of {}", fmt::join(sources::format_names(), ", ")));
+    arguments.required("format", options_.format, base::format("One of {}", base::join(sources::format_names(), ", ")));
     arguments.required("path", input_, "The data's folder or archive; for tables, also a single table");
     arguments.required("-o,--output", output_, "The corpus to write");
     arguments.optional("--events", events_, "A file of `label TAB event TAB id` lines");
@@ -33,7 +34,7 @@ class Import : public Command {
     options_.input = input_;
     options_.output = output_;
     if (!events_.empty()) options_.events.emplace(events_);
-    fmt::print("{}", sources::import_corpus(options_));
+    std::print("{}", sources::import_corpus(options_));
   }
 
  private:

@@ -1,4 +1,5 @@
-#include <fmt/format.h>
+
+#include <print>
 
 #include "cli/command.h"
 #include "eval/audit.h"
@@ -19,7 +20,7 @@ class Inspect : public Command {
 
   void run(const dist::Group&) override {
     const eval::Audit audit = eval::audit(corpus::Corpus(path_));
-    fmt::print("{}", json_ ? audit.json() : audit.text());
+    std::print("{}", json_ ? audit.json() : audit.text());
   }
 
  private:

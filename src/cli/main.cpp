@@ -4,7 +4,9 @@
 
 #include "base/built_in.h"
 #include "base/error.h"
+#include "base/format.h"
 #include "base/text.h"
+#include "base/vectors.h"
 #include "cli/command.h"
 #include "dist/world.h"
 
@@ -33,8 +35,9 @@ void require_known(const std::string& word) {
 }
 
 void dispatch(int argc, char** argv, const dist::Group& world) {
+  base::limit_vector_target();
   CLI::App app("Trains, compares and applies graph models that detect rumours and fake news.", "hearsay");
-  app.set_version_flag("--version", fmt::format("hearsay {} ({})", base::version(), base::commit()));
+  app.set_version_flag("--version", base::format("hearsay {} ({})", base::version(), base::commit()));
   app.require_subcommand(1);
   app.footer(kExamples);
   // A command that is wrapped cannot be pasted.
@@ -52,7 +55,7 @@ void dispatch(int argc, char** argv, const dist::Group& world) {
     return;
   } catch (const CLI::ParseError& error) {
     const bool in_command = argc > 1 && commands().contains(argv[1]);
-    throw InputError("{}; see `hearsay {}--help`", error.what(), in_command ? fmt::format("{} ", argv[1]) : "");
+    throw InputError("{}; see `hearsay {}--help`", error.what(), in_command ? base::format("{} ", argv[1]) : "");
   }
 
   Command& command = *commands().at(app.get_subcommands()[0]->get_name());

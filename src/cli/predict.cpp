@@ -1,6 +1,6 @@
 #include "run/predict.h"
 
-#include <fmt/format.h>
+#include <print>
 
 #include "cli/command.h"
 
@@ -28,7 +28,7 @@ class Predict : public Command {
     arguments.optional("--dates", options_.dates, "Tables: how to read ambiguous times, as for import");
   }
 
-  void run(const dist::Group& group) override { fmt::print("{}", run::predict(options_, group)); }
+  void run(const dist::Group& group) override { std::print("{}", run::predict(options_, group)); }
 
  private:
   run::PredictOptions options_;

@@ -1,4 +1,5 @@
-#include <fmt/format.h>
+
+#include <print>
 
 #include "base/text.h"
 #include "cli/command.h"
@@ -37,7 +38,7 @@ class Report : public Command {
       show(sweep::leaderboard(first), [&] { return sweep::page(first); });
     } else if (sources.size() == 1 && fs::is_directory(first) && format() == ".html") {
       const auto finished = run::Finished::read(first);
-      fmt::print("{}", report::summary(finished.metrics));
+      std::print("{}", report::summary(finished.metrics));
       save(run::page_of(finished, finished.find_corpus(corpus_)));
     } else {
       for (const run::Source& source : sources) {
@@ -54,7 +55,7 @@ class Report : public Command {
 
   template <class Tables>
   void show(const Tables& tables, const std::function<std::string()>& page) const {
-    fmt::print("{}", tables.markdown());
+    std::print("{}", tables.markdown());
     if (output_.empty()) return;
     save(format() == ".html"  ? page()
          : format() == ".md"  ? tables.markdown()
@@ -64,7 +65,7 @@ class Report : public Command {
 
   void save(const std::string& contents) const {
     base::write_file(output_, contents);
-    fmt::print("\nreport: {}\n", output_);
+    std::print("\nreport: {}\n", output_);
   }
 
   void require_usable_output(const std::vector<run::Source>& sources) const {

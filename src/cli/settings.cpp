@@ -1,7 +1,8 @@
 #include "run/settings.h"
 
-#include <fmt/ranges.h>
+#include <print>
 
+#include "base/format.h"
 #include "cli/command.h"
 
 namespace hearsay::cli {
@@ -20,9 +21,9 @@ class ListSettings : public Command {
   void run(const dist::Group&) override {
     run::Settings settings = run::Settings::from(config_.empty() ? base::Document() : base::load_document(config_));
     base::Document values = settings.resolved();
-    fmt::print("| Key | Value | Meaning |\n|---|---|---|\n");
+    std::print("| Key | Value | Meaning |\n|---|---|---|\n");
     for (const auto& [key, help] : settings.schema({}).help()) {
-      fmt::print("| `{}` | {} | {} |\n", key, fmt::join(values[key].items, ", "), help);
+      std::print("| `{}` | {} | {} |\n", key, base::join(values[key].items, ", "), help);
     }
   }
 

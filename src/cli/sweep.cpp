@@ -1,6 +1,6 @@
 #include "sweep/sweep.h"
 
-#include <fmt/format.h>
+#include <print>
 
 #include "cli/command.h"
 
@@ -23,7 +23,7 @@ class Sweep : public Command {
 
   void run(const dist::Group& group) override {
     const sweep::Grid grid = sweep::Grid::load(grid_, overrides_);
-    fmt::print("{}", dry_run_ ? sweep::list_trials(grid, group) : sweep::run_grid(grid, retry_, group));
+    std::print("{}", dry_run_ ? sweep::list_trials(grid, group) : sweep::run_grid(grid, retry_, group));
   }
 
  private:

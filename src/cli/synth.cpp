@@ -1,6 +1,7 @@
 #include "sources/synth.h"
 
 #include <array>
+#include <print>
 
 #include "base/error.h"
 #include "base/schema.h"
@@ -28,7 +29,7 @@ class Synth : public Command {
     }
     corpus::Writer writer(output_);
     generate(options_, writer);
-    fmt::print("{}", corpus::describe(output_, writer.finish()));
+    std::print("{}", corpus::describe(output_, writer.finish()));
   }
 
  private:

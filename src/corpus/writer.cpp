@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/format.h"
 
 namespace hearsay::corpus {
 namespace {
@@ -157,8 +158,8 @@ Counts Writer::finish() {
 }
 
 std::string describe(const base::Path& path, const Counts& counts) {
-  return fmt::format("{}: {} stories, {} posts, {} users, {} follows, {} mentions\n", path.string(), counts.stories,
-                     counts.posts, counts.users, counts.follows, counts.mentions);
+  return base::format("{}: {} stories, {} posts, {} users, {} follows, {} mentions\n", path.string(), counts.stories,
+                      counts.posts, counts.users, counts.follows, counts.mentions);
 }
 
 }  // namespace hearsay::corpus

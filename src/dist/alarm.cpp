@@ -1,16 +1,18 @@
 #include "dist/alarm.h"
 
 #include <c10/util/ScopeExit.h>
-#include <fmt/format.h>
 #include <mpi.h>
 
 #include <condition_variable>
 #include <cstdlib>
+#include <print>
+
+#include "base/format.h"
 
 namespace hearsay::dist {
 
 void end_job(const std::string& reason) {
-  fmt::print(stderr, "hearsay: {}; ending every rank\n", reason);
+  std::print(stderr, "hearsay: {}; ending every rank\n", reason);
   int started = 0;
   MPI_Initialized(&started);
   if (started != 0) MPI_Abort(MPI_COMM_WORLD, 1);
@@ -32,7 +34,7 @@ Alarm::Alarm(std::string subject, base::Duration limit)
           seen = turn;
         }
         end_job(
-            fmt::format("{} did not answer within {} (the setting `timeout`)", subject, base::format_duration(limit)));
+            base::format("{} did not answer within {} (the setting `timeout`)", subject, base::format_duration(limit)));
       }) {}
 
 void Alarm::watch(const std::function<void()>& call) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/format.h"
 
 namespace hearsay::dist {
 
@@ -20,7 +21,7 @@ CardChoice choose_card(const Group& group) {
   const auto first = std::ranges::find_if_not(obstacles, &std::string::empty);
   if (first != obstacles.end()) {
     const bool is_common = std::ranges::count(obstacles, *first) == group.size();
-    choice.obstacle = is_common ? *first : fmt::format("on rank {}, {}", first - obstacles.begin(), *first);
+    choice.obstacle = is_common ? *first : base::format("on rank {}, {}", first - obstacles.begin(), *first);
     return choice;
   }
   const std::string& id = choice.visible[choice.index].id;

@@ -1,11 +1,12 @@
 #include "dist/communicator.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cstdlib>
+#include <print>
 #include <thread>
 #include <vector>
+
+#include "base/format.h"
 
 namespace hearsay::dist {
 namespace {
@@ -73,8 +74,8 @@ void Communicator::call_roll() const {
   }
   // The lowest rank that answered speaks for all, and the others give it time to.
   if (std::find(present.begin(), present.end(), true) - present.begin() == rank_) {
-    const std::string who = absent.empty() ? "the network" : fmt::format("rank {}", fmt::join(absent, " and rank "));
-    fmt::print(stderr, "hearsay: {} did not answer within {} (the setting `timeout`); ending every rank\n", who,
+    const std::string who = absent.empty() ? "the network" : base::format("rank {}", base::join(absent, " and rank "));
+    std::print(stderr, "hearsay: {} did not answer within {} (the setting `timeout`); ending every rank\n", who,
                base::format_duration(time_limit_));
   } else {
     std::this_thread::sleep_for(std::chrono::duration<double>(kRollCallSeconds));

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/gpu.h"
 #include "base/tensors.h"
 #include "dist/mpi_backend.h"
@@ -83,8 +84,8 @@ struct Group::State {
     if (rank == failed) {
       report.status = own->status();
       const bool name_rank = failed != 0 && own->status() == 1;
-      fmt::format_to_n(report.message.data(), report.message.size() - 1, "{}{}",
-                       name_rank ? fmt::format("rank {}: ", failed) : "", own->what());
+      const std::string message = (name_rank ? base::format("rank {}: ", failed) : "") + own->what();
+      message.copy(report.message.data(), report.message.size() - 1);
     }
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Ibcast(&report, sizeof(report), MPI_BYTE, failed, communicator->get(), &request);

@@ -1,21 +1,34 @@
+#include <c10/cuda/CUDAGuard.h>
+
 #include <numeric>
-#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+#include <torch/csrc/distributed/c10d/NCCLUtils.hpp>
 
 #include "dist/cards.h"
 #include "dist/nccl_backend.h"
+
+// PyTorch 2.16 replaced its NCCL back end. The two are made and called alike.
+#if __has_include(<torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>)
+#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+using c10d::ProcessGroupNCCL;
+#else
+#include <torch/csrc/distributed/c10d/nccl2/ProcessGroupNCCL.hpp>
+using c10d::nccl2::ProcessGroupNCCL;
+#endif
 
 namespace hearsay::dist {
 
 c10::intrusive_ptr<c10d::Backend> make_nccl_backend(const c10::intrusive_ptr<c10d::Store>& store, int rank, int size,
                                                     c10::Device device, base::Duration time_limit) {
   const c10::cuda::CUDAGuard on_device(device);
-  const auto options = c10d::ProcessGroupNCCL::Options::create();
+  const auto options = ProcessGroupNCCL::Options::create();
   // The watchdog takes its limit from here, and not from a collective's own options.
   options->timeout = time_limit;
   // Left empty, this is filled in only for a process's first group.
   options->global_ranks_in_group.resize(size);
-  std::iota(options->global_ranks_in_group.begin(), options->global_ranks_in_group.end(), 0);
-  auto backend = c10::make_intrusive<c10d::ProcessGroupNCCL>(store, rank, size, options);
+  std::ranges::iota(options->global_ranks_in_group, 0);
+  auto backend = c10::make_intrusive<ProcessGroupNCCL>(store, rank, size, options);
+  // The same two calls as torch.distributed makes when it is given a device.
+  backend->setBoundDeviceId(device);
   backend->eagerConnectSingleDevice(device);
   return backend;
 }

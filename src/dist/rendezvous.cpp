@@ -1,12 +1,11 @@
 #include "dist/rendezvous.h"
 
-#include <fmt/format.h>
-
 #include <future>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <torch/csrc/distributed/c10d/HashStore.hpp>
 
+#include "base/format.h"
 #include "dist/alarm.h"
 
 namespace hearsay::dist {
@@ -41,9 +40,9 @@ void end_job_if_failed(std::future<void>& connecting) {
   try {
     connecting.get();
   } catch (const c10::Error& error) {
-    end_job(fmt::format("NCCL could not start: {}", error.what_without_backtrace()));
+    end_job(base::format("NCCL could not start: {}", error.what_without_backtrace()));
   } catch (const std::exception& error) {
-    end_job(fmt::format("NCCL could not start: {}", error.what()));
+    end_job(base::format("NCCL could not start: {}", error.what()));
   }
 }
 
@@ -59,8 +58,8 @@ void rendezvous(const GatherBytes& all_gather, base::Duration limit,
   for (bool all_done = false; !all_done;) {
     if (connecting.valid() && connecting.wait_for(5ms) == std::future_status::ready) end_job_if_failed(connecting);
     if (connecting.valid() && clock.seconds() > std::chrono::duration<double>(limit).count()) {
-      end_job(fmt::format("NCCL did not start within {} (the setting `timeout`); NCCL_DEBUG=INFO may say why",
-                          base::format_duration(limit)));
+      end_job(base::format("NCCL did not start within {} (the setting `timeout`); NCCL_DEBUG=INFO may say why",
+                           base::format_duration(limit)));
     }
     const nlohmann::json own{{"done", !connecting.valid()}, {"entries", store->take_unsent()}};
     all_done = true;

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/system.h"
@@ -15,7 +16,7 @@
 namespace hearsay::dist {
 namespace {
 
-std::string gigabytes(int64_t bytes) { return fmt::format("{:.2f} GB", static_cast<double>(bytes) / 1e9); }
+std::string gigabytes(int64_t bytes) { return base::format("{:.2f} GB", static_cast<double>(bytes) / 1e9); }
 
 /// Ranks that are not bound to cores of their own divide the ones that they share.
 int default_threads(const Group& group) {
@@ -28,13 +29,13 @@ std::string take_card(DeviceChoice wanted, Resources& resources) {
   const CardChoice choice = choose_card(resources.group);
   if (!choice.obstacle.empty()) {
     if (wanted == DeviceChoice::kCuda) throw InputError("device=cuda: {}", choice.obstacle);
-    return nccl_version() ? fmt::format(" ({})", choice.obstacle) : "";
+    return nccl_version() ? base::format(" ({})", choice.obstacle) : "";
   }
   resources.device = c10::Device(c10::kCUDA, static_cast<c10::DeviceIndex>(choice.index));
   resources.ranks_on_card = choice.ranks_on_card;
   const bool is_shared = resources.group.max(choice.ranks_on_card) > 1;
-  return fmt::format(" ({}{})", choice.visible[choice.index].name,
-                     is_shared ? "; ranks share a card, so tensors travel through the host" : "");
+  return base::format(" ({}{})", choice.visible[choice.index].name,
+                      is_shared ? "; ranks share a card, so tensors travel through the host" : "");
 }
 
 }  // namespace
@@ -79,7 +80,7 @@ void Resources::require_memory(const std::function<int64_t(int)>& bytes_at) cons
       "the tables need {} a rank, and only {} is free. {}. Fewer embed.dimensions or a higher "
       "graph.min_user_degree would need less",
       gigabytes(needed), gigabytes(room),
-      enough <= kMostRanks ? fmt::format("They would fit on {} ranks with that much each", enough)
+      enough <= kMostRanks ? base::format("They would fit on {} ranks with that much each", enough)
                            : "No number of ranks would do, since each holds the rows that they share");
 }
 

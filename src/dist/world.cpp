@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "dist/communicator.h"
 
 namespace hearsay::dist {
@@ -44,6 +45,15 @@ int run(const Group& world, const std::function<void(const Group&)>& program) {
 }
 
 }  // namespace
+
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  // Open MPI follows the release with a comma, and MPICH with further lines.
+  const std::string_view whole(text.data());
+  return base::join(base::words(whole.substr(0, whole.find_first_of(",\n"))), " ");
+}
 
 int run_world(const std::function<void(const Group&)>& program) {
   if (!launched_by_mpi()) return run(Group(), program);

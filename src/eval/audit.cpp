@@ -1,17 +1,17 @@
 #include "eval/audit.h"
 
-#include <fmt/ranges.h>
-
 #include <nlohmann/json.hpp>
 #include <set>
+
+#include "base/format.h"
 
 namespace hearsay::eval {
 namespace {
 
 std::string listed(const Audit::Tally& tally) {
   std::vector<std::string> items;
-  for (const auto& [name, count] : tally) items.push_back(fmt::format("{} {}", name, count));
-  return items.empty() ? "none" : fmt::format("{}", fmt::join(items, ", "));
+  for (const auto& [name, count] : tally) items.push_back(base::format("{} {}", name, count));
+  return items.empty() ? "none" : base::join(items, ", ");
 }
 
 }  // namespace
@@ -53,17 +53,17 @@ Audit audit(const corpus::Corpus& corpus) {
 
 std::string Audit::text() const {
   std::string lines;
-  const auto line = [&](const char* name, const auto& value) { lines += fmt::format("{:<12}{}\n", name, value); };
+  const auto line = [&](const char* name, const auto& value) { lines += base::format("{:<12}{}\n", name, value); };
   line("stories", counts.stories);
   line("labels", listed(labels));
   line("unlabelled", unlabelled);
   line("split", listed(splits));
   line("events", events);
-  line("posts", fmt::format("{} ({}; {} with no time)", counts.posts, listed(kinds), untimed_posts));
+  line("posts", base::format("{} ({}; {} with no time)", counts.posts, listed(kinds), untimed_posts));
   line("users", counts.users);
   line("follows", counts.follows);
   line("mentions", counts.mentions);
-  for (const Warning& warning : warnings) lines += fmt::format("warning: {}\n", warning.message);
+  for (const Warning& warning : warnings) lines += base::format("warning: {}\n", warning.message);
   return lines;
 }
 

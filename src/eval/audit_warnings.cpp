@@ -1,13 +1,12 @@
 #include "eval/audit_warnings.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 #include <set>
 
+#include "base/format.h"
 #include "split/duplicates.h"
 
 namespace hearsay::eval {
@@ -55,15 +54,15 @@ void warn_of_leaks(Stories& stories, std::vector<Warning>& warnings) {
       found.groups > 0) {
     warnings.push_back(
         {"duplicates",
-         fmt::format("{} of {} validation and test stories have a duplicate or near-duplicate text across the "
-                     "given split (such as {} and {})",
-                     found.exposed, held_out, found.example->id, found.its_twin->id)});
+         base::format("{} of {} validation and test stories have a duplicate or near-duplicate text across the "
+                      "given split (such as {} and {})",
+                      found.exposed, held_out, found.example->id, found.its_twin->id)});
   }
   if (const Overlap found = find_overlap(stories, [&](size_t i) { return stories[i].event; }); found.groups > 0) {
     warnings.push_back(
-        {"events", fmt::format("{} events lie on two sides of the given split (such as {}), which exposes {} of {} "
-                               "validation and test stories; split.kind=event keeps events apart",
-                               found.groups, found.example->event, found.exposed, held_out)});
+        {"events", base::format("{} events lie on two sides of the given split (such as {}), which exposes {} of {} "
+                                "validation and test stories; split.kind=event keeps events apart",
+                                found.groups, found.example->event, found.exposed, held_out)});
   }
 }
 
@@ -104,9 +103,9 @@ void warn_of_dates(const Stories& stories, std::vector<Warning>& warnings) {
   if (accuracy - largest < std::max((1 - largest) / 4, 2 * std::sqrt(largest * (1 - largest) / count))) return;
   warnings.push_back(
       {"dates",
-       fmt::format("dates alone predict the label with accuracy {:.2f}, against {:.2f} for the largest class, so a "
-                   "model can score by recognising a period's topics and users",
-                   accuracy, largest)});
+       base::format("dates alone predict the label with accuracy {:.2f}, against {:.2f} for the largest class, so a "
+                    "model can score by recognising a period's topics and users",
+                    accuracy, largest)});
 }
 
 void warn_of_empty_classes(const Stories& stories, std::vector<Warning>& warnings) {
@@ -119,17 +118,17 @@ void warn_of_empty_classes(const Stories& stories, std::vector<Warning>& warning
   }
   if (parts_of_label.size() == 1) {
     warnings.push_back(
-        {"empty_class", fmt::format("every labelled story is \"{}\", so any other class is empty; training needs two",
-                                    parts_of_label.begin()->first)});
+        {"empty_class", base::format("every labelled story is \"{}\", so any other class is empty; training needs two",
+                                     parts_of_label.begin()->first)});
   }
   for (const Part part : parts) {
     const auto lacks = [&](const auto& item) { return !item.second.contains(part); };
     const auto first = std::ranges::find_if(parts_of_label, lacks);
     if (first == parts_of_label.end()) continue;
     const auto others = std::ranges::count_if(parts_of_label, lacks) - 1;
-    warnings.push_back({"empty_class", fmt::format("class \"{}\" is empty in the {} part of the given split{}",
-                                                   first->first, corpus::kPartNames[static_cast<size_t>(part)],
-                                                   others > 0 ? fmt::format(", as are {} more", others) : "")});
+    warnings.push_back({"empty_class", base::format("class \"{}\" is empty in the {} part of the given split{}",
+                                                    first->first, corpus::kPartNames[static_cast<size_t>(part)],
+                                                    others > 0 ? base::format(", as are {} more", others) : "")});
   }
 }
 

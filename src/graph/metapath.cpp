@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/schema.h"
 #include "base/text.h"
 
@@ -39,7 +40,7 @@ Metapath Metapath::parse(const std::string& text) {
 std::string Metapath::text() const {
   std::string text;
   for (const Hop& hop : hops) {
-    text += fmt::format("{} -{}- ", kTypes[static_cast<int>(hop.from)], kRelations[static_cast<int>(hop.relation)]);
+    text += base::format("{} -{}- ", kTypes[static_cast<int>(hop.from)], kRelations[static_cast<int>(hop.relation)]);
   }
   return text + kTypes[static_cast<int>(hops[0].from)];
 }

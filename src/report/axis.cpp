@@ -1,9 +1,9 @@
 #include "report/axis.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+
+#include "base/format.h"
 
 namespace hearsay::report {
 
@@ -29,7 +29,7 @@ Axis Axis::linear(std::vector<double> values) {
   for (int64_t i = first; i <= last; ++i) {
     const bool plain = decimals <= 4 && step < 1e6;
     axis.ticks.emplace_back(i * step,
-                            plain ? fmt::format("{:.{}f}", i * step, decimals) : fmt::format("{:g}", i * step));
+                            plain ? base::format("{:.{}f}", i * step, decimals) : base::format("{:g}", i * step));
   }
   return axis;
 }
@@ -42,7 +42,7 @@ Axis Axis::logarithmic(std::vector<double> values) {
   const int last = std::max<int>(first + 1, std::ceil(std::log10(most) - 1e-9));
   Axis axis{.low = std::pow(10, first), .high = std::pow(10, last), .is_logarithmic = true};
   for (int power = first; power <= last; ++power) {
-    axis.ticks.emplace_back(std::pow(10, power), fmt::format("{:g}", std::pow(10, power)));
+    axis.ticks.emplace_back(std::pow(10, power), base::format("{:g}", std::pow(10, power)));
   }
   return axis;
 }

@@ -1,10 +1,9 @@
 #include "report/comparison.h"
 
-#include <fmt/ranges.h>
-
 #include <cmath>
 #include <set>
 
+#include "base/format.h"
 #include "base/random.h"
 #include "report/deadlines.h"
 
@@ -115,7 +114,7 @@ void Comparison::add_baselines() {
 
 void Comparison::add_gains(const Pairing& pairing) {
   const int32_t units = pairing.test_sets[0].count;
-  method_ = fmt::format(
+  method_ = base::format(
       "Each gain has its 95% interval and a two-sided p-value, from a paired bootstrap over the {} test {} and over "
       "each model's runs.{} The p-values are not corrected for the number of comparisons.",
       units, pairing.over, units < 20 ? " So few make them rough." : "");
@@ -134,7 +133,7 @@ void Comparison::add_gains(const Pairing& pairing) {
 
 std::vector<Table> Comparison::tables() const {
   Table scores{"Test scores", {"Model", "Runs"}, {}, "Mean ± standard deviation over runs, with the best in bold."};
-  if (!baselines_of_.empty()) scores.note += fmt::format(" The baselines are those of {}.", baselines_of_);
+  if (!baselines_of_.empty()) scores.note += base::format(" The baselines are those of {}.", baselines_of_);
   for (const Score& score : kScores) scores.header.emplace_back(score.name);
   Table by_class{"F1 by class", {"Model"}};
   by_class.header.insert(by_class.header.end(), classes_.begin(), classes_.end());
@@ -182,7 +181,7 @@ Table Comparison::differing_settings() const {
 std::string Comparison::html() const {
   size_t runs = 0;
   for (const Contender& contender : contenders_) runs += contender.paths.size();
-  Page page("Comparison", fmt::format("models: {} · runs: {}", contenders_.size(), runs));
+  Page page("Comparison", base::format("models: {} · runs: {}", contenders_.size(), runs));
   for (const std::string& caveat : caveats_) page.warning(caveat);
   page.section("Scores");
   std::vector<Plot> plots;

@@ -1,10 +1,10 @@
 #include "report/deadlines.h"
 
-#include <fmt/ranges.h>
-
 #include <cmath>
 #include <map>
 #include <set>
+
+#include "base/format.h"
 
 namespace hearsay::report {
 namespace {
@@ -20,7 +20,7 @@ std::string name_of(const Json& point) {
 }
 
 Plot curves(const std::vector<Deadlines>& models, const Score& score) {
-  Plot plot{.title = fmt::format("{} by deadline", score.name), .x_label = "Deadline", .y_label = score.name};
+  Plot plot{.title = base::format("{} by deadline", score.name), .x_label = "Deadline", .y_label = score.name};
   std::map<double, std::string> deadlines;
   std::vector<std::map<double, std::vector<Json>>> tests(models.size());
   for (size_t m = 0; m < models.size(); ++m) {
@@ -72,7 +72,7 @@ void add_deadlines(Page& page, const std::vector<Deadlines>& models, const std::
   const auto first = std::ranges::find_if(models, [](const Deadlines& model) { return !model.runs.empty(); });
   if (first == models.end()) {
     page.text("To add the scores by deadline, run:");
-    return page.command(fmt::format("hearsay evaluate {} --cutoffs 0,1h,4h,8h,24h", shell_word(folder)));
+    return page.command(base::format("hearsay evaluate {} --cutoffs 0,1h,4h,8h,24h", shell_word(folder)));
   }
   page.plots({curves(models, kAccuracy), curves(models, kMacroF1)});
   const bool is_alone = models.size() == 1 && first->runs.size() == 1;
@@ -81,7 +81,7 @@ void add_deadlines(Page& page, const std::vector<Deadlines>& models, const std::
     for (const Json& run : model.runs) models_by_note[run.value("note", "")].insert(model.name);
   }
   for (const auto& [note, names] : models_by_note) {
-    page.text(models_by_note.size() == 1 ? note : fmt::format("{}: {}", fmt::join(names, ", "), note));
+    page.text(models_by_note.size() == 1 ? note : base::format("{}: {}", base::join(names, ", "), note));
   }
   page.text(is_alone ? "Whiskers are 95% intervals."
                      : "Whiskers are the standard deviation over runs, or a lone run's 95% interval.");

@@ -1,10 +1,9 @@
 #include "report/page.h"
 
-#include <fmt/format.h>
-
 #include <cctype>
 
 #include "base/built_in.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "report/markup.h"
 
@@ -28,17 +27,17 @@ std::string download(const char* label, const std::string& title, const char* ex
   std::string address;
   for (const unsigned char c : contents) {
     const bool plain = std::isalnum(c) != 0 || c == '.' || c == ',' || c == '-' || c == '_';
-    address += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    address += plain ? std::string(1, static_cast<char>(c)) : base::format("%{:02X}", c);
   }
-  return fmt::format(R"(<a download="{}.{}" href="data:application/octet-stream,{}">{}</a>)", file_name(title),
-                     extension, address, label);
+  return base::format(R"(<a download="{}.{}" href="data:application/octet-stream,{}">{}</a>)", file_name(title),
+                      extension, address, label);
 }
 
 std::string figure(const std::string& title, const std::string& links, const std::string& contents,
                    const std::string& note) {
-  return fmt::format("<figure><figcaption><h3>{}</h3><span class=\"save\">{}</span></figcaption>{}{}</figure>\n",
-                     escaped(title), links, contents,
-                     note.empty() ? "" : "<p class=\"note\">" + escaped(note) + "</p>");
+  return base::format("<figure><figcaption><h3>{}</h3><span class=\"save\">{}</span></figcaption>{}{}</figure>\n",
+                      escaped(title), links, contents,
+                      note.empty() ? "" : "<p class=\"note\">" + escaped(note) + "</p>");
 }
 
 std::string figure(const Table& table) {
@@ -50,16 +49,17 @@ std::string figure(const Table& table) {
 
 std::string figure(const Plot& plot) {
   // The script fills in this link from the drawing, which would otherwise be in the file twice.
-  const std::string links = fmt::format(R"(<a download="{}.svg" href="#" class="svg">SVG</a>)", file_name(plot.title)) +
-                            download("CSV", plot.title, "csv", plot.data().csv());
+  const std::string links =
+      base::format(R"(<a download="{}.svg" href="#" class="svg">SVG</a>)", file_name(plot.title)) +
+      download("CSV", plot.title, "csv", plot.data().csv());
   return figure(plot.title, links, plot.svg(), plot.note);
 }
 
 }  // namespace
 
 void Page::section(const std::string& title) {
-  links_ += fmt::format("<a href=\"#part{}\">{}</a>", ++sections_, escaped(title));
-  body_ += fmt::format("<h2 id=\"part{}\">{}</h2>\n", sections_, escaped(title));
+  links_ += base::format("<a href=\"#part{}\">{}</a>", ++sections_, escaped(title));
+  body_ += base::format("<h2 id=\"part{}\">{}</h2>\n", sections_, escaped(title));
 }
 
 void Page::text(const std::string& paragraph) { body_ += "<p>" + escaped(paragraph) + "</p>\n"; }
@@ -71,14 +71,14 @@ void Page::command(const std::string& line) { body_ += "<pre>" + escaped(line) +
 void Page::headlines(const std::vector<Headline>& figures) {
   body_ += "<dl>";
   for (const auto& [name, value, aside] : figures) {
-    body_ += fmt::format("<div><dt>{}</dt><dd>{}<small>{}</small></dd></div>", escaped(name), escaped(value),
-                         escaped(aside));
+    body_ += base::format("<div><dt>{}</dt><dd>{}<small>{}</small></dd></div>", escaped(name), escaped(value),
+                          escaped(aside));
   }
   body_ += "</dl>\n";
 }
 
 void Page::table(const Table& table, bool folded) {
-  body_ += folded ? fmt::format("<details><summary>{}</summary>{}</details>\n", escaped(table.title), figure(table))
+  body_ += folded ? base::format("<details><summary>{}</summary>{}</details>\n", escaped(table.title), figure(table))
                   : figure(table);
 }
 
@@ -93,7 +93,7 @@ void Page::beside(const Table& table, const Plot& plot) {
 }
 
 std::string Page::html() const {
-  return fmt::format(R"(<!DOCTYPE html>
+  return base::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -118,8 +118,8 @@ for (const link of document.querySelectorAll("a.svg")) {{
 </body>
 </html>
 )",
-                     escaped(title_), base::page_style(), escaped(subtitle_), links_, body_, base::version(),
-                     escaped(base::commit()));
+                      escaped(title_), base::page_style(), escaped(subtitle_), links_, body_, base::version(),
+                      escaped(base::commit()));
 }
 
 }  // namespace hearsay::report

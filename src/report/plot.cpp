@@ -1,11 +1,10 @@
 #include "report/plot.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "base/format.h"
 #include "report/axis.h"
 #include "report/markup.h"
 
@@ -38,7 +37,7 @@ class Drawing {
   }
 
   std::string svg() const {
-    return fmt::format(
+    return base::format(
         R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} {1:.0f}" class="{2}" role="img" aria-label="{3}" )"
         R"(font-family="system-ui, Helvetica, Arial, sans-serif" font-size="{4}" fill="#46505c">)"
         R"(<rect width="{0}" height="{1:.0f}" fill="#fff"/>{5}</svg>)",
@@ -47,8 +46,8 @@ class Drawing {
 
  private:
   template <class... Args>
-  void add(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(marks_), format, std::forward<Args>(args)...);
+  void add(std::format_string<Args...> format, Args&&... args) {
+    marks_ += base::format(format, std::forward<Args>(args)...);
   }
 
   void text(double x, double y, const char* anchor, std::string_view words, int degrees = 0) {
@@ -68,7 +67,7 @@ class Drawing {
   std::string tip(const Series& series, const Point& point) const {
     const std::string& name = point.label.empty() ? series.name : point.label;
     if (plot_.kind == Kind::kMap) return "<title>" + escaped(name) + "</title>";
-    return fmt::format("<title>{}{}{:.4g}</title>", escaped(name), name.empty() ? "" : ": ", point.y);
+    return base::format("<title>{}{}{:.4g}</title>", escaped(name), name.empty() ? "" : ": ", point.y);
   }
 
   void choose_axes() {
@@ -143,7 +142,7 @@ class Drawing {
     for (const Point& point : series.points) {
       if (!is_drawn(point)) continue;
       const double x = across(x_, point.x) + shift;
-      path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', x, up(point.y));
+      path += base::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', x, up(point.y));
       if (series.is_guide) continue;
       if (std::isfinite(point.high - point.low)) line(x, up(point.low), x, up(point.high), colour(s));
       add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}">{}</circle>)", x, up(point.y), radius, tip(series, point));
@@ -181,7 +180,7 @@ class Drawing {
             middle - 4, across(y_, point.high));
       }
       const int decimals = std::clamp(3 - std::floor(std::log10(y_.high - y_.low) + 0.7), 0.0, 4.0);
-      text(kWidth - 2, middle, "end", fmt::format("{:.{}f}", point.y, decimals));
+      text(kWidth - 2, middle, "end", base::format("{:.{}f}", point.y, decimals));
     }
   }
 

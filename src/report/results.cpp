@@ -1,10 +1,9 @@
 #include "report/results.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "base/format.h"
 #include "metrics/bootstrap.h"
 
 namespace hearsay::report {
@@ -13,8 +12,8 @@ namespace {
 std::string figure(const Json& part, const std::string& key) { return Cell::number(number_at(part, {key})).text; }
 
 std::string line_of(const Json& part) {
-  return fmt::format("accuracy {}  macro-F1 {}  AUC {}", figure(part, "accuracy"), figure(part, "macro_f1"),
-                     figure(part, "auc"));
+  return base::format("accuracy {}  macro-F1 {}  AUC {}", figure(part, "accuracy"), figure(part, "macro_f1"),
+                      figure(part, "auc"));
 }
 
 }  // namespace
@@ -64,13 +63,13 @@ std::vector<std::string> defeats(const Json& metrics) {
     bool could_be_chance = true;
     for (const auto& [key, word] : {std::pair("accuracy", "accuracy"), std::pair("macro_f1", "macro-F1")}) {
       if (!(number_at(baseline, {part, key}) > number_at(metrics, {part, key}) + 1e-12)) continue;
-      wins.push_back(fmt::format("{} {} against {}", word, figure(baseline[part], key), figure(metrics[part], key)));
+      wins.push_back(base::format("{} {} against {}", word, figure(baseline[part], key), figure(metrics[part], key)));
       could_be_chance = could_be_chance && number_at(baseline, {part, "model_gain", key, "p"}) >= 0.05;
     }
     if (wins.empty()) continue;
-    sentences.push_back(fmt::format("The baseline \"{}\" beats this model on the {} stories: {}{}.{}", spoken(name),
-                                    part, fmt::join(wins, ", "), could_be_chance ? ", which could be chance" : "",
-                                    name == "nearest_in_time" ? " Check whether dates give the labels away." : ""));
+    sentences.push_back(base::format("The baseline \"{}\" beats this model on the {} stories: {}{}.{}", spoken(name),
+                                     part, base::join(wins, ", "), could_be_chance ? ", which could be chance" : "",
+                                     name == "nearest_in_time" ? " Check whether dates give the labels away." : ""));
   }
   return sentences;
 }
@@ -79,18 +78,18 @@ std::string summary(const Json& metrics) {
   std::string text;
   for (const char* part : {"validation", "test"}) {
     if (!(number_at(metrics, {part, "count"}) > 0)) continue;
-    text += fmt::format("{:<10}  {}  ({} stories)\n", part, line_of(metrics[part]), metrics[part]["count"].dump());
+    text += base::format("{:<10}  {}  ({} stories)\n", part, line_of(metrics[part]), metrics[part]["count"].dump());
   }
   const std::string part = judged_part(metrics);
   const Json& own = at(metrics, {part});
   if (const std::string accuracy = score_cell(own, {"accuracy"}).aside; !accuracy.empty()) {
-    text += fmt::format("  95% intervals over {} {}: accuracy {}, macro-F1 {}\n", own["intervals"].at("units").dump(),
-                        own["intervals"].at("over").get<std::string>(), accuracy, score_cell(own, {"macro_f1"}).aside);
+    text += base::format("  95% intervals over {} {}: accuracy {}, macro-F1 {}\n", own["intervals"].at("units").dump(),
+                         own["intervals"].at("over").get<std::string>(), accuracy, score_cell(own, {"macro_f1"}).aside);
   }
   if (number_at(own, {"count"}) > 0 && metrics.contains("baselines")) {
-    text += fmt::format("baselines on the same {} stories\n", part);
+    text += base::format("baselines on the same {} stories\n", part);
     for (const auto& [name, baseline] : metrics["baselines"].items()) {
-      text += fmt::format("  {:<15}  {}\n", spoken(name), line_of(at(baseline, {part})));
+      text += base::format("  {:<15}  {}\n", spoken(name), line_of(at(baseline, {part})));
     }
   }
   for (const std::string& sentence : defeats(metrics)) text += sentence + "\n";

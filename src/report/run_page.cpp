@@ -1,11 +1,10 @@
 #include "report/run_page.h"
 
-#include <fmt/ranges.h>
-
 #include <cmath>
 #include <filesystem>
 #include <map>
 
+#include "base/format.h"
 #include "report/deadlines.h"
 #include "report/markup.h"
 #include "report/score_sections.h"
@@ -29,8 +28,8 @@ void add_learning(Page& page, const RunView& run) {
   if (loss.points.empty()) return;
   page.section("Learning");
   page.text(run.fits.size() > 1 ? "Means and standard deviations, over the folds that reached each epoch."
-                                : fmt::format("The scores above are those of epoch {} of {}.",
-                                              number_at(run.metrics, {"best_epoch"}), loss.points.size()));
+                                : base::format("The scores above are those of epoch {} of {}.",
+                                               number_at(run.metrics, {"best_epoch"}), loss.points.size()));
   std::vector<Plot> plots{{.title = "Loss", .x_label = "Epoch", .y_label = "Cross-entropy", .series = {loss}}};
   if (number_at(run.metrics, {"validation", "count"}) > 0) {
     plots[0].series.push_back(curve(run, "validation", {"validation", "loss"}));
@@ -56,11 +55,11 @@ void add_map(Page& page, const RunView& run) {
   Plot plot{.kind = Plot::Kind::kMap, .title = "Story embeddings"};
   for (auto& [label, points] : by_label)
     plot.series.push_back({label.first ? "unlabelled" : label.second, std::move(points)});
-  plot.note = fmt::format(
+  plot.note = base::format(
       "t-SNE of the MetaPath2Vec vectors{} of {} {} stories, coloured by true label. Neighbours have similar "
       "spreaders; the axes, and distances between clusters, mean nothing.",
       run.fits.size() > 1 ? " in fold 0" : "",
-      std::ssize(sample.ids) < sample.out_of ? fmt::format("a random sample of {} of the", sample.ids.size()) : "all",
+      std::ssize(sample.ids) < sample.out_of ? base::format("a random sample of {} of the", sample.ids.size()) : "all",
       sample.out_of);
   page.section("Map");
   page.plots({plot});
@@ -123,8 +122,7 @@ Table resources(const RunView& run) {
 
 Table settings_of(const RunView& run) {
   Table table{"Settings", {"Key", "Value"}};
-  for (const auto& [key, entry] : run.settings)
-    table.rows.push_back({key, fmt::format("{}", fmt::join(entry.items, ", "))});
+  for (const auto& [key, entry] : run.settings) table.rows.push_back({key, base::join(entry.items, ", ")});
   for (const char* key : {"version", "commit", "corpus_checksum"})
     table.rows.push_back({key, run.metrics.value(key, "")});
   return table;

@@ -1,7 +1,6 @@
 #include "report/score_sections.h"
 
-#include <fmt/format.h>
-
+#include "base/format.h"
 #include "metrics/scores.h"
 
 namespace hearsay::report {
@@ -12,15 +11,15 @@ constexpr std::array kHeadlines{kAccuracy, kMacroF1, kAuc, kAveragePrecision};
 std::string method_of(const Json& part) {
   const double units = number_at(part, {"intervals", "units"});
   if (!(units > 1)) return "There are too few stories or events for intervals.";
-  return fmt::format("Ranges are 95% bootstrap intervals over {} {}.{}", units,
-                     part["intervals"].at("over").get<std::string>(), units < 20 ? " So few make them rough." : "");
+  return base::format("Ranges are 95% bootstrap intervals over {} {}.{}", units,
+                      part["intervals"].at("over").get<std::string>(), units < 20 ? " So few make them rough." : "");
 }
 
 Plot beside_baselines(const Json& metrics, const std::string& model, const Score& score) {
   const std::string part = judged_part(metrics);
   Plot plot{.kind = Plot::Kind::kBars,
             .title = score.name,
-            .y_label = fmt::format("{} on the {} stories", score.name, part),
+            .y_label = base::format("{} on the {} stories", score.name, part),
             .categories = {model},
             .series = {{"model", {score_at(0, metrics[part], {score.key})}}, {"baselines", {}, true}}};
   for (const auto& [name, baseline] : at(metrics, {"baselines"}).items()) {
@@ -70,7 +69,7 @@ Plot by_fold(const Json& folds) {
             .x_label = "Fold",
             .y_label = "Test score",
             .note = "Every other score on this page is of all folds' stories together."};
-  for (size_t k = 0; k < folds.size(); ++k) plot.categories.push_back(fmt::to_string(k));
+  for (size_t k = 0; k < folds.size(); ++k) plot.categories.push_back(std::to_string(k));
   for (const Score& score : {kAccuracy, kMacroF1}) {
     auto& points = plot.series.emplace_back(Series{score.name}).points;
     for (const Json& fold : folds) points.push_back(score_at(points.size(), fold.at("test"), {score.key}));
@@ -88,7 +87,7 @@ Table by_class(const Json& part) {
   std::vector<std::string> depths;
   for (const int64_t depth : metrics::kDepths) {
     if (depth > number_at(part, {"count"})) break;
-    depths.push_back(fmt::to_string(depth));
+    depths.push_back(std::to_string(depth));
     table.header.push_back("Precision at " + depths.back());
   }
   for (const auto& [name, own] : part.at("classes").items()) {
@@ -126,7 +125,7 @@ Plot calibration(const Json& part) {
   for (const Json& bin : at(part, {"calibration"})) {
     plot.series[0].points.push_back({.x = number_at(bin, {"confidence"}),
                                      .y = number_at(bin, {"accuracy"}),
-                                     .label = fmt::format("{} stories", number_at(bin, {"count"}))});
+                                     .label = base::format("{} stories", number_at(bin, {"count"}))});
   }
   return plot;
 }
@@ -144,7 +143,7 @@ void add_scores(Page& page, const Json& metrics, const std::string& model) {
     headlines.push_back({score.name, cell.text, cell.aside});
   }
   page.headlines(headlines);
-  page.text(fmt::format("On {} {} stories. {}", number_at(part, {"count"}), name, method_of(part)));
+  page.text(base::format("On {} {} stories. {}", number_at(part, {"count"}), name, method_of(part)));
   if (name != "test")
     page.warning("Nothing was tested. These stories helped to choose the model, so its scores are too high.");
   for (const std::string& sentence : defeats(metrics)) page.warning(sentence);

@@ -1,11 +1,10 @@
 #include "report/table.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "report/markup.h"
 
@@ -75,7 +74,7 @@ std::vector<Line> typeset(const Table& table, std::string (*escape)(std::string_
 
 std::string in_csv(const Cell& cell, const std::string& suffix) {
   for (const auto& [own, figure] : cell.figures) {
-    if (own == suffix) return std::isnan(figure) ? "" : fmt::to_string(figure);
+    if (own == suffix) return std::isnan(figure) ? "" : base::format_number(figure);
   }
   return suffix.empty() ? base::csv_field(cell.text) : "";
 }
@@ -83,7 +82,7 @@ std::string in_csv(const Cell& cell, const std::string& suffix) {
 }  // namespace
 
 Cell Cell::number(double value, int decimals) {
-  Cell cell(std::isnan(value) ? "n/a" : fmt::format("{:.{}f}", value, decimals));
+  Cell cell(std::isnan(value) ? "n/a" : base::format("{:.{}f}", value, decimals));
   cell.figures = {{"", value}};
   return cell;
 }
@@ -91,7 +90,7 @@ Cell Cell::number(double value, int decimals) {
 Cell Cell::spread(double mean, double deviation) {
   Cell cell = number(mean);
   if (std::isnan(deviation)) return cell;
-  cell.text += fmt::format(" ± {:.3f}", deviation);
+  cell.text += base::format(" ± {:.3f}", deviation);
   cell.figures.emplace_back(" sd", deviation);
   return cell;
 }
@@ -99,7 +98,7 @@ Cell Cell::spread(double mean, double deviation) {
 Cell Cell::between(double low, double high) const {
   Cell cell = *this;
   if (std::isnan(high - low)) return cell;
-  cell.aside = fmt::format("{:.3f} to {:.3f}", low, high);
+  cell.aside = base::format("{:.3f} to {:.3f}", low, high);
   cell.figures.insert(cell.figures.end(), {{" low", low}, {" high", high}});
   return cell;
 }
@@ -107,19 +106,20 @@ Cell Cell::between(double low, double high) const {
 std::string Table::html() const {
   std::string html = "<table><thead><tr>";
   for (size_t column = 0; column < header.size(); ++column) {
-    html += fmt::format("<th{}>{}</th>", is_numeric(*this, column) ? " class=\"number\"" : "", escaped(header[column]));
+    html +=
+        base::format("<th{}>{}</th>", is_numeric(*this, column) ? " class=\"number\"" : "", escaped(header[column]));
   }
   html += "</tr></thead><tbody>\n";
   for (const auto& row : rows) {
     html += "<tr>";
     for (const Cell& cell : row) {
-      html += fmt::format(R"(<td dir="auto" class="{}{}"{}>{}{}</td>)",
-                          !cell.figures.empty()      ? "number"
-                          : width_of(cell.text) > 20 ? "prose"
-                                                     : "word",
-                          cell.strong ? " strong" : "",
-                          cell.heat > 0 ? fmt::format(" style=\"--heat:{:.2f}\"", cell.heat) : "", escaped(cell.text),
-                          cell.aside.empty() ? "" : " <small>" + escaped(cell.aside) + "</small>");
+      html += base::format(R"(<td dir="auto" class="{}{}"{}>{}{}</td>)",
+                           !cell.figures.empty()      ? "number"
+                           : width_of(cell.text) > 20 ? "prose"
+                                                      : "word",
+                           cell.strong ? " strong" : "",
+                           cell.heat > 0 ? base::format(" style=\"--heat:{:.2f}\"", cell.heat) : "", escaped(cell.text),
+                           cell.aside.empty() ? "" : " <small>" + escaped(cell.aside) + "</small>");
     }
     html += "</tr>\n";
   }
@@ -137,13 +137,13 @@ std::string Table::markdown() const {
     }
     const bool right = is_numeric(*this, column);
     for (Line& line : lines) {
-      line[column] = right ? fmt::format("{:>{}}", line[column], width) : fmt::format("{:{}}", line[column], width);
+      line[column] = right ? base::format("{:>{}}", line[column], width) : base::format("{:{}}", line[column], width);
     }
     rule.push_back(std::string(width - 1, '-') + (right ? ':' : '-'));
   }
   lines.insert(lines.begin() + 1, rule);
   std::string text = title.empty() ? "" : "## " + in_markdown(title) + "\n\n";
-  for (const Line& line : lines) text += fmt::format("| {} |\n", fmt::join(line, " | "));
+  for (const Line& line : lines) text += base::format("| {} |\n", base::join(line, " | "));
   return note.empty() ? text : text + "\n" + in_markdown(note) + "\n";
 }
 
@@ -164,7 +164,7 @@ std::string Table::csv() const {
     }
   }
   std::string text;
-  for (const Line& line : lines) text += fmt::format("{}\n", fmt::join(line, ","));
+  for (const Line& line : lines) text += base::format("{}\n", base::join(line, ","));
   return text;
 }
 
@@ -174,10 +174,11 @@ std::string Table::latex() const {
   text += "}\n\\hline\n";
   const std::vector<Line> lines = typeset(*this, in_latex, "\\textbf{", "}");
   for (const Line& line : lines) {
-    text += fmt::format("{} \\\\\n", fmt::join(line, " & "));
+    text += base::format("{} \\\\\n", base::join(line, " & "));
     if (&line == &lines.front() || &line == &lines.back()) text += "\\hline\n";
   }
-  return text + fmt::format("\\end{{tabular}}\n\\caption{{{}. {}}}\n\\end{{table}}\n", in_latex(title), in_latex(note));
+  return text +
+         base::format("\\end{{tabular}}\n\\caption{{{}. {}}}\n\\end{{table}}\n", in_latex(title), in_latex(note));
 }
 
 }  // namespace hearsay::report

@@ -1,9 +1,8 @@
 #include "run/compare.h"
 
-#include <fmt/ranges.h>
-
 #include <set>
 
+#include "base/format.h"
 #include "run/finished.h"
 #include "run/folder.h"
 #include "run/outside.h"
@@ -25,8 +24,7 @@ std::map<std::string, std::string> identity_of(const Finished& run) {
   std::map<std::string, std::string> keys{{"corpus checksum", run.metrics.value("corpus_checksum", "")}};
   for (const auto& [key, entry] : run.settings.resolved()) {
     const bool is_chance = key == "seed" || key == "split.seed" || key == "split.fold";
-    if (key == "text.vectors" || !(is_chance || is_incidental(key)))
-      keys[key] = fmt::format("{}", fmt::join(entry.items, ", "));
+    if (key == "text.vectors" || !(is_chance || is_incidental(key))) keys[key] = base::join(entry.items, ", ");
   }
   return keys;
 }
@@ -104,10 +102,10 @@ void name_all(std::vector<Entry>& entries) {
 std::string difference(const Predictions& a, const Predictions& b) {
   std::vector<std::string> odd;
   std::ranges::set_symmetric_difference(a.ids, b.ids, std::back_inserter(odd));
-  if (!odd.empty()) return fmt::format("{} stories, such as \"{}\", are tested by only one", odd.size(), odd[0]);
+  if (!odd.empty()) return base::format("{} stories, such as \"{}\", are tested by only one", odd.size(), odd[0]);
   for (size_t row = 0; row < a.ids.size(); ++row) {
     if (a.classes[a.labels[row]] != b.classes[b.labels[row]])
-      return fmt::format("story \"{}\" has another label in each", a.ids[row]);
+      return base::format("story \"{}\" has another label in each", a.ids[row]);
   }
   return "";
 }
@@ -160,9 +158,9 @@ std::optional<report::Pairing> pair_up(const std::vector<Entry>& entries, const 
     const auto corpus = by_event->find_corpus(corpus_path);
     if (!corpus) {
       caveats.push_back(
-          fmt::format("There is no paired test: it needs the events of the runs' corpus, which is no longer at {}. "
-                      "Name it with --corpus.",
-                      by_event->settings.corpus));
+          base::format("There is no paired test: it needs the events of the runs' corpus, which is no longer at {}. "
+                       "Name it with --corpus.",
+                       by_event->settings.corpus));
       return std::nullopt;
     }
     groups = by_event->events(*corpus);
@@ -174,7 +172,7 @@ std::optional<report::Pairing> pair_up(const std::vector<Entry>& entries, const 
   const auto units = metrics::Units::of(all);
   report::Pairing pairing{.over = by_event != nullptr ? "events" : "stories"};
   if (units.count < 2) {
-    caveats.push_back(fmt::format("There is no paired test: it needs at least two test {}.", pairing.over));
+    caveats.push_back(base::format("There is no paired test: it needs at least two test {}.", pairing.over));
     return std::nullopt;
   }
   auto next = units.of_story.begin();

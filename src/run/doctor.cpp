@@ -1,20 +1,21 @@
 #include "run/doctor.h"
 
 #include <ATen/ops/arange.h>
-#include <fmt/format.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/format.h"
 #include "base/parallel.h"
 #include "base/system.h"
 #include "base/tensors.h"
+#include "base/vectors.h"
 #include "dist/cards.h"
 #include "dist/resources.h"
 #include "embed/kernel_check.h"
+#include "run/software.h"
 
 namespace hearsay::run {
 namespace {
@@ -48,7 +49,7 @@ RankReport read_report(const Json& json) {
 RankReport examine(c10::Device device) {
   RankReport rank{.host = base::host_name(),
                   .cores = base::available_cores(),
-                  .vector_target = hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()),
+                  .vector_target = base::vector_target(),
                   .device = device.str(),
                   .nccl = dist::nccl_version().value_or("")};
   if (device.is_cuda()) {
@@ -120,40 +121,40 @@ std::vector<std::string> Diagnosis::warnings() const {
     };
     if (!std::ranges::all_of(local, sees_all)) {
       found.push_back(
-          fmt::format("the ranks on {} cannot see each other's GPUs, which slows or breaks NCCL; under Slurm ask for "
-                      "--gpus-per-node and --gpu-bind=none, not --gpus-per-task",
-                      host));
+          base::format("the ranks on {} cannot see each other's GPUs, which slows or breaks NCCL; under Slurm ask for "
+                       "--gpus-per-node and --gpu-bind=none, not --gpus-per-task",
+                       host));
     }
     if (in_use.size() < local.size()) {
-      found.push_back(fmt::format("{} has {} ranks for {} GPU{}, so tensors travel through the host, not by NCCL", host,
-                                  local.size(), in_use.size(), in_use.size() == 1 ? "" : "s"));
+      found.push_back(base::format("{} has {} ranks for {} GPU{}, so tensors travel through the host, not by NCCL",
+                                   host, local.size(), in_use.size(), in_use.size() == 1 ? "" : "s"));
     }
   }
   return found;
 }
 
 std::string Diagnosis::text() const {
-  std::string lines;
+  std::string lines = software_text() + "\n";
   double worst = 0;
   for (size_t r = 0; r < ranks.size(); ++r) {
     const RankReport& rank = ranks[r];
-    lines += fmt::format("rank {}: {}, {} cores, {}, {}{}, {}\n", r, rank.host, rank.cores, rank.vector_target,
-                         rank.device, rank.card.empty() ? "" : " (" + rank.card + ")",
-                         rank.nccl.empty() ? "no NCCL" : "NCCL " + rank.nccl);
+    lines += base::format("rank {}: {}, {} cores, {}, {}{}, {}\n", r, rank.host, rank.cores, rank.vector_target,
+                          rank.device, rank.card.empty() ? "" : " (" + rank.card + ")",
+                          rank.nccl.empty() ? "no NCCL" : "NCCL " + rank.nccl);
     worst = std::max<double>(worst, rank.kernel_error.value_or(INFINITY));
   }
   lines += all_reduce.backend == "none"
                ? "all-reduce: nothing to send, with one rank\n"
-               : fmt::format("all-reduce: {}; {} MiB in {:.3f} ms by {}\n", all_reduce.correct ? "correct" : "WRONG",
-                             all_reduce.bytes >> 20, 1e3 * all_reduce.seconds, all_reduce.backend);
-  lines += fmt::format("kernels: {}; the GPU's, run on the {}, differs from the CPU's by {:.1e}\n",
-                       kernels_agree() ? "correct" : "WRONG", ranks[0].card.empty() ? "host" : "card", worst);
-  for (const std::string& warning : warnings()) lines += fmt::format("warning: {}\n", warning);
+               : base::format("all-reduce: {}; {} MiB in {:.3f} ms by {}\n", all_reduce.correct ? "correct" : "WRONG",
+                              all_reduce.bytes >> 20, 1e3 * all_reduce.seconds, all_reduce.backend);
+  lines += base::format("kernels: {}; the GPU's, run on the {}, differs from the CPU's by {:.1e}\n",
+                        kernels_agree() ? "correct" : "WRONG", ranks[0].card.empty() ? "host" : "card", worst);
+  for (const std::string& warning : warnings()) lines += base::format("warning: {}\n", warning);
   return lines;
 }
 
 std::string Diagnosis::json() const {
-  Json all{{"nccl", text_or_null(ranks[0].nccl)}};
+  Json all{{"software", software_json()}, {"nccl", text_or_null(ranks[0].nccl)}};
   for (const RankReport& rank : ranks) all["ranks"].push_back(describe(rank));
   all["all_reduce"] = {{"backend", all_reduce.backend},
                        {"bytes", all_reduce.bytes},

@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "eval/judge.h"
@@ -252,15 +253,15 @@ class Evaluation {
 
 std::string table_of(const Json& curve) {
   const auto figure = [](const Json& value) {
-    return value.is_number() ? fmt::format("{:.3f}", value.get<double>()) : "n/a";
+    return value.is_number() ? base::format("{:.3f}", value.get<double>()) : "n/a";
   };
   constexpr std::string_view kLine = "{:<8} {:>8} {:>10} {:>9} {:>9} {:>9} {:>6}\n";
-  std::string text = fmt::format(kLine, "cutoff", "stories", "posts", "replies", "accuracy", "macro-F1", "AUC");
+  std::string text = base::format(kLine, "cutoff", "stories", "posts", "replies", "accuracy", "macro-F1", "AUC");
   for (const Json& point : curve.at("points")) {
     const Json& test = point.at("test");
-    text += fmt::format(kLine, point.at("cutoff").is_null() ? "none" : point.at("cutoff").get<std::string>(),
-                        test.at("count").dump(), point.at("posts").dump(), point.at("replies").dump(),
-                        figure(test.at("accuracy")), figure(test.at("macro_f1")), figure(test.at("auc")));
+    text += base::format(kLine, point.at("cutoff").is_null() ? "none" : point.at("cutoff").get<std::string>(),
+                         test.at("count").dump(), point.at("posts").dump(), point.at("replies").dump(),
+                         figure(test.at("accuracy")), figure(test.at("macro_f1")), figure(test.at("auc")));
   }
   const std::string note = curve.at("note");
   return note.empty() ? text : text + note + "\n";

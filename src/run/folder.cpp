@@ -1,11 +1,10 @@
 #include "run/folder.h"
 
-#include <fmt/ranges.h>
-
 #include <array>
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/format.h"
 
 namespace hearsay::run {
 namespace {
@@ -22,7 +21,7 @@ void list_differences(Map stored, Map wanted, Show show, std::vector<std::string
   for (const auto& [key, value] : wanted) {
     const std::string there = show(key, stored[key]);
     const std::string here = show(key, value);
-    if (there != here) found.push_back(fmt::format("{} is {} there and {} here", key, there, here));
+    if (there != here) found.push_back(base::format("{} is {} there and {} here", key, there, here));
   }
 }
 
@@ -39,14 +38,14 @@ void require_same_run(const base::Path& path, const Settings& settings, const In
   };
   list_differences(stored, inputs, show_input, differences);
   const auto show_setting = [](const std::string& key, const base::Entry& entry) {
-    return is_incidental(key) ? "" : fmt::format("\"{}\"", fmt::join(entry.items, ","));
+    return is_incidental(key) ? "" : base::format("\"{}\"", base::join(entry.items, ","));
   };
   if (fs::exists(path / "config.yaml")) {
     list_differences(Settings::load(path / "config.yaml", {}).resolved(), settings.resolved(), show_setting,
                      differences);
   }
   if (differences.empty()) return;
-  throw InputError("{}: holds a different run: {}. Choose another out=", path.string(), fmt::join(differences, "; "));
+  throw InputError("{}: holds a different run: {}. Choose another out=", path.string(), base::join(differences, "; "));
 }
 
 /// A folder without inputs.json was not begun by a run, so whatever it holds is someone's own.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/format.h"
 #include "base/progress.h"
 #include "report/results.h"
 #include "report/tensorboard.h"
@@ -37,7 +38,7 @@ void write_final_scores(const report::Json& metrics, int64_t epochs, const Folde
   report::Event event{seconds_since_1970(std::chrono::system_clock::now()), epochs};
   for (const char* part : {"validation", "test"}) {
     for (const char* key : {"accuracy", "macro_f1", "auc", "average_precision"}) {
-      event.scalars.emplace_back(fmt::format("final/{}_{}", part, key), report::number_at(metrics, {part, key}));
+      event.scalars.emplace_back(base::format("final/{}_{}", part, key), report::number_at(metrics, {part, key}));
     }
   }
   report::write_events(folder / "tensorboard/events.out.tfevents.2.scores", {event});
@@ -49,8 +50,8 @@ void log_epoch(const train::History& history, const Settings& settings, const Fo
   const train::Epoch& last = history.epochs().back();
   base::note("epoch {}: loss {:.4f}{} ({:.1f} s)", history.size(), last.loss,
              std::isnan(last.validation_loss) ? ""
-                                              : fmt::format(", validation accuracy {:.3f}, macro-F1 {:.3f}",
-                                                            last.validation_accuracy, last.validation_macro_f1),
+                                              : base::format(", validation accuracy {:.3f}, macro-F1 {:.3f}",
+                                                             last.validation_accuracy, last.validation_macro_f1),
              last.seconds);
   folder.write("log.jsonl", [&] {
     // This runs on the one rank that may write.

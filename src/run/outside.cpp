@@ -1,10 +1,9 @@
 #include "run/outside.h"
 
-#include <fmt/ranges.h>
-
 #include <numeric>
 #include <set>
 
+#include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "sources/record.h"
@@ -76,7 +75,7 @@ int32_t class_in(const Record& record, const char* column, const std::vector<std
   if (found == classes.end() && std::ranges::count_if(classes, is_alike) == 1)
     found = std::ranges::find_if(classes, is_alike);
   if (found == classes.end())
-    record.place().refuse("{} {} is not one of the classes: {}", column, in_quotes(name), fmt::join(classes, ", "));
+    record.place().refuse("{} {} is not one of the classes: {}", column, in_quotes(name), base::join(classes, ", "));
   return found - classes.begin();
 }
 
@@ -103,7 +102,7 @@ std::vector<double> probabilities_in(const sources::Table& table, const Record& 
   const double sum = std::accumulate(row.begin(), row.end(), 0.0);
   // Rounding to two decimals is forgiven.
   if (std::abs(sum - 1) > 0.006 * row.size())
-    record.place().refuse("{} sum to {:.4g}, not to 1", fmt::join(columns, ", "), sum);
+    record.place().refuse("{} sum to {:.4g}, not to 1", base::join(columns, ", "), sum);
   return row;
 }
 
@@ -117,10 +116,10 @@ report::Answers read_outside_answers(const base::Path& path, const std::vector<P
   const sources::Table table = open_table(path, columns);
   const bool has_probabilities = std::ranges::any_of(columns, [&](const auto& column) { return table.has(column); });
   if (!has_probabilities && !table.has("predicted")) {
-    throw InputError("{}: needs a column \"predicted\", or the columns {}", path.string(), fmt::join(columns, ", "));
+    throw InputError("{}: needs a column \"predicted\", or the columns {}", path.string(), base::join(columns, ", "));
   }
   if (!has_probabilities)
-    base::note("{}: has none of {}, so its rankings are not scored", path.string(), fmt::join(columns, ", "));
+    base::note("{}: has none of {}, so its rankings are not scored", path.string(), base::join(columns, ", "));
 
   const int64_t width = std::ssize(columns);
   metrics::Probabilities probabilities{width, std::vector<double>(test.ids.size() * width)};

@@ -1,9 +1,8 @@
 #include "run/page.h"
 
-#include <fmt/ranges.h>
-
 #include <numeric>
 
+#include "base/format.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "report/run_page.h"
@@ -24,16 +23,16 @@ constexpr size_t kMapped = 2000;
 std::string subtitle_of(const Finished& run, base::Document& keys) {
   const split::Settings& split = run.settings.split;
   std::vector<std::string> facts{
-      fmt::format("{} on {}", run.settings.model.kind, base::Path(run.settings.corpus).filename().string())};
+      base::format("{} on {}", run.settings.model.kind, base::Path(run.settings.corpus).filename().string())};
   facts.push_back("split: " + (!split.file.empty()       ? base::Path(split.file).filename().string()
                                : !split.at.empty()       ? "at " + split.at
                                : run.is_split_by_event() ? "event"
                                                          : keys["split.kind"].items.at(0)));
-  if (split.fold) facts.push_back(fmt::format("fold {}", *split.fold));
-  if (run.metrics.contains("folds")) facts.push_back(fmt::format("{} folds, pooled", run.metrics["folds"].size()));
+  if (split.fold) facts.push_back(base::format("fold {}", *split.fold));
+  if (run.metrics.contains("folds")) facts.push_back(base::format("{} folds, pooled", run.metrics["folds"].size()));
   if (run.settings.cutoff) facts.push_back("cutoff " + base::format_duration(*run.settings.cutoff));
-  facts.push_back(fmt::format("seed {}", run.settings.seed));
-  return fmt::format("{}", fmt::join(facts, " · "));
+  facts.push_back(base::format("seed {}", run.settings.seed));
+  return base::join(facts, " · ");
 }
 
 RunView::Fit fit_in(const base::Path& folder, Json metrics) {
@@ -86,14 +85,14 @@ RunView view_of(const Finished& run, const std::optional<corpus::Corpus>& corpus
   view.subtitle = subtitle_of(run, view.settings);
   const size_t folds = report::at(run.metrics, {"folds"}).size();
   for (size_t k = 0; k < folds; ++k) {
-    const base::Path fold = run.folder / "folds" / fmt::to_string(k);
+    const base::Path fold = run.folder / "folds" / std::to_string(k);
     if (fs::exists(fold / "metrics.json")) view.fits.push_back(fit_in(fold, read_json(fold / "metrics.json")));
   }
   if (folds == 0) view.fits.push_back(fit_in(run.folder, run.metrics));
   view.mistakes = worst_mistakes(
       run.predictions.only(report::judged_part(run.metrics) == "test" ? Part::kTest : Part::kValidation));
   if (!corpus) {
-    view.warnings.push_back(fmt::format(
+    view.warnings.push_back(base::format(
         "The run's corpus is no longer at {}, so there is no map and no story's text. Name it with --corpus.",
         run.settings.corpus));
     return view;

@@ -1,11 +1,10 @@
 #include "run/predict.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <fstream>
 #include <numeric>
 
+#include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "eval/explain.h"
@@ -27,7 +26,7 @@ std::string one_line(std::string text) {
     if (byte(i) == 0xc2 && byte(i + 1) < 0xa0) text[i] = text[i + 1] = ' ';
     if (byte(i) < 0x20 || byte(i) == 0x7f) text[i] = ' ';
   }
-  return fmt::format("{}", fmt::join(base::words(text), " "));
+  return base::join(base::words(text), " ");
 }
 
 void require_safe_output(const PredictOptions& options) {
@@ -62,7 +61,7 @@ std::optional<int32_t> class_to_rank(const PredictOptions& options, const std::v
   auto found = std::ranges::find(classes, options.rank_by);
   if (found == classes.end()) found = std::ranges::find(classes, base::lower(options.rank_by), base::lower);
   if (found == classes.end())
-    throw InputError("--rank-by: the model has no class \"{}\"; it has {}", options.rank_by, fmt::join(classes, ", "));
+    throw InputError("--rank-by: the model has no class \"{}\"; it has {}", options.rank_by, base::join(classes, ", "));
   return found - classes.begin();
 }
 
@@ -74,13 +73,13 @@ std::vector<std::string> explain_all(const eval::Judge& judge, std::optional<int
     for (const corpus::Thread& thread : threads) {
       for (const auto& reasons : eval::explain(thread, target, corpus, ask)) {
         for (const eval::Reason& reason : reasons)
-          own += fmt::format("{}{} ({:+.2f})", &reason == reasons.data() ? "" : " | ", one_line(reason.name),
-                             reason.effect);
+          own += base::format("{}{} ({:+.2f})", &reason == reasons.data() ? "" : " | ", one_line(reason.name),
+                              reason.effect);
         own += '\n';
       }
     }
   });
-  const std::string all = fmt::format("{}", fmt::join(group.all_gather(own), ""));
+  const std::string all = base::join(group.all_gather(own), "");
   const auto lines = base::split(all, '\n');
   return {lines.begin(), lines.end() - 1};
 }
@@ -132,11 +131,11 @@ struct Listing {
     std::string text = "id,predicted";
     for (const std::string& name : classes) text += "," + csv_field("p_" + name);
     if (ranked) text += ",text";
-    if (!reasons.empty()) text += fmt::format(",{}", fmt::join(eval::kReasonKinds, ","));
+    if (!reasons.empty()) text += base::format(",{}", base::join(eval::kReasonKinds, ","));
     for (const size_t place : order()) {
-      text += fmt::format("\n{},{},{}", csv_field(stories[place].id),
-                          csv_field(classes[probabilities.predicted(rows[place])]),
-                          fmt::join(probabilities.of(rows[place]), ","));
+      text += base::format("\n{},{},{}", csv_field(stories[place].id),
+                           csv_field(classes[probabilities.predicted(rows[place])]),
+                           base::join(probabilities.of(rows[place]), ","));
       if (ranked) text += "," + csv_field(stories[place].text);
       for (const std::string& line : reasons_of(place)) text += "," + csv_field(line);
     }
@@ -146,10 +145,10 @@ struct Listing {
   std::string reading_list(int32_t c) const {
     std::string text;
     for (const size_t place : order()) {
-      text += fmt::format("{:.3f}  {}  {}\n", probabilities.of(rows[place])[c], one_line(stories[place].id),
-                          one_line(stories[place].text));
+      text += base::format("{:.3f}  {}  {}\n", probabilities.of(rows[place])[c], one_line(stories[place].id),
+                           one_line(stories[place].text));
       for (size_t kind = 0; const std::string& line : reasons_of(place)) {
-        if (!line.empty()) text += fmt::format("       {}: {}\n", eval::kReasonKinds[kind], line);
+        if (!line.empty()) text += base::format("       {}: {}\n", eval::kReasonKinds[kind], line);
         ++kind;
       }
     }
@@ -159,9 +158,9 @@ struct Listing {
   std::string tally() const {
     std::vector<int64_t> counts(classes.size());
     for (int64_t row = 0; row < probabilities.size(); ++row) ++counts[probabilities.predicted(row)];
-    std::string text = fmt::format("{} stories", probabilities.size());
+    std::string text = base::format("{} stories", probabilities.size());
     for (size_t c = 0; c < classes.size(); ++c)
-      text += fmt::format("{} {} {}", c == 0 ? ":" : ",", counts[c], one_line(classes[c]));
+      text += base::format("{} {} {}", c == 0 ? ":" : ",", counts[c], one_line(classes[c]));
     return text + '\n';
   }
 };
@@ -193,7 +192,7 @@ std::string predict(const PredictOptions& options, const dist::Group& group) {
   const std::string list = listing.ranked ? listing.reading_list(*listing.ranked) : "";
   if (options.output.empty()) return listing.ranked ? list : listing.csv();
   base::write_file(options.output, listing.csv());
-  return fmt::format("{}{}results: {}\n", options.top > 0 ? list : "", listing.tally(), options.output);
+  return base::format("{}{}results: {}\n", options.top > 0 ? list : "", listing.tally(), options.output);
 }
 
 }  // namespace hearsay::run

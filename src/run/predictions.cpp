@@ -1,11 +1,10 @@
 #include "run/predictions.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <numeric>
 #include <set>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/rows.h"
 
@@ -109,9 +108,9 @@ std::string Predictions::csv() const {
   for (const std::string& name : classes) text += "," + csv_field("p_" + name);
   text += '\n';
   for (int64_t row = 0; row < std::ssize(ids); ++row) {
-    text += fmt::format("{},{},{},{},{}\n", csv_field(ids[row]), name_of(parts[row]),
-                        labels[row] == split::kNoLabel ? "" : csv_field(classes[labels[row]]),
-                        csv_field(classes[probabilities.predicted(row)]), fmt::join(probabilities.of(row), ","));
+    text += base::format("{},{},{},{},{}\n", csv_field(ids[row]), name_of(parts[row]),
+                         labels[row] == split::kNoLabel ? "" : csv_field(classes[labels[row]]),
+                         csv_field(classes[probabilities.predicted(row)]), base::join(probabilities.of(row), ","));
   }
   return text;
 }
@@ -153,7 +152,7 @@ Predictions Predictions::read(const base::Path& path) {
 std::string split_csv(const split::Split& split) {
   std::string text = "id,split\n";
   for (size_t row = 0; row < split.ids.size(); ++row) {
-    text += fmt::format("{},{}\n", csv_field(split.ids[row]), name_of(split.parts[row]));
+    text += base::format("{},{}\n", csv_field(split.ids[row]), name_of(split.parts[row]));
   }
   return text;
 }

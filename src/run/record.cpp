@@ -3,10 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "base/built_in.h"
+#include "base/format.h"
 #include "base/system.h"
 #include "base/tensors.h"
+#include "base/vectors.h"
 #include "report/results.h"
 #include "run/finished.h"
+#include "run/software.h"
 
 namespace hearsay::run {
 namespace {
@@ -21,6 +24,7 @@ Json timing_of(const Record& record) {
     return sum.item<double>() / group.size();
   };
   Json timing{{"device", record.resources.device.str()},
+              {"vector_target", base::vector_target()},
               {"ranks", group.size()},
               {"threads", record.resources.threads},
               {"total_seconds", record.clock.seconds()},
@@ -61,6 +65,7 @@ std::string Record::json() const {
   all["timing"] = timing;
   all["version"] = base::version();
   all["commit"] = base::commit();
+  all["software"] = software_json();
   all["corpus_checksum"] = inputs.at("corpus");
   return all.dump(2) + "\n";
 }
@@ -87,12 +92,13 @@ std::string summarise(const base::Path& folder) {
   return reading(folder / "metrics.json", [&] {
     const Json all = Json::parse(base::read_file(folder / "metrics.json"));
     const Json& timing = all.at("timing");
-    std::string text = all.contains("test") ? report::summary(all)
-                                            : fmt::format("{} walk steps in {:.3f} s\n", timing.at("walk_steps").dump(),
-                                                          timing.at("embed_seconds").get<double>());
-    text += fmt::format("results: {}\n", folder.string());
+    std::string text = all.contains("test")
+                           ? report::summary(all)
+                           : base::format("{} walk steps in {:.3f} s\n", timing.at("walk_steps").dump(),
+                                          timing.at("embed_seconds").get<double>());
+    text += base::format("results: {}\n", folder.string());
     const base::Path page = folder / "report.html";
-    return std::filesystem::exists(page) ? text + fmt::format("report: {}\n", page.string()) : text;
+    return std::filesystem::exists(page) ? text + base::format("report: {}\n", page.string()) : text;
   });
 }
 

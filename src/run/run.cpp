@@ -195,7 +195,7 @@ Interim train_folds(const std::vector<split::Split>& splits, const Settings& set
     Settings own = settings;
     own.split.fold = &split - splits.data();
     own.outputs.report = false;
-    own.out = folder / "folds" / fmt::to_string(*own.split.fold);
+    own.out = folder / "folds" / std::to_string(*own.split.fold);
     base::note("fold {} of 0 to {}", *own.split.fold, splits.size() - 1);
     Interim interim;
     job.in_folder(own, [&](const Folder& inner, const Record& begun) {

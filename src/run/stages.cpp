@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <span>
 
 #include "base/built_in.h"
+#include "base/format.h"
 #include "base/text.h"
 
 namespace hearsay::run {
@@ -57,12 +59,13 @@ std::string digest(const base::Document& resolved, const Inputs& inputs, const R
   for (const auto& [key, entry] : resolved) {
     if (!rule.depends_on(key) || (is_incidental(key) && !inputs.contains(key))) continue;
     text += key;
-    for (const std::string& item : inputs.contains(key) ? std::vector{inputs.at(key)} : entry.items) {
-      fmt::format_to(std::back_inserter(text), " {}:{}", item.size(), item);
+    const auto input = inputs.find(key);
+    for (const std::string& item : input != inputs.end() ? std::span(&input->second, 1) : std::span(entry.items)) {
+      text += base::format(" {}:{}", item.size(), item);
     }
     text += '\n';
   }
-  return fmt::format("{:016x}", base::hash(text));
+  return base::format("{:016x}", base::hash(text));
 }
 
 }  // namespace
@@ -75,7 +78,7 @@ std::map<Stage, std::string> name_stages(const base::Document& resolved, const I
     if (!has_stage(resolved, rule.stage)) continue;
     // Another build may compute a stage differently.
     names[rule.stage] =
-        fmt::format("{}-{}", rule.name, digest(resolved, inputs, rule, base::version() + base::commit()));
+        base::format("{}-{}", rule.name, digest(resolved, inputs, rule, base::version() + base::commit()));
   }
   return names;
 }
@@ -86,7 +89,7 @@ checkpoint::Shared share_stages(const base::Path& folder, const Settings& settin
   for (const auto& [stage, name] : name_stages(settings.resolved(), inputs)) folders[stage] = folder / name;
   // An embedding on one thread must be the very one that a run alone would make, and that depends on the ranks.
   if (folders.contains(Stage::kEmbedding) && resources.group.max(resources.threads) == 1 && resources.device.is_cpu()) {
-    folders[Stage::kEmbedding] += fmt::format("-on-{}", resources.group.size());
+    folders[Stage::kEmbedding] += base::format("-on-{}", resources.group.size());
   }
   return {std::move(folders), resources.group};
 }

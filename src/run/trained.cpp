@@ -1,10 +1,9 @@
 #include "run/trained.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/format.h"
 
 namespace hearsay::run {
 namespace {
@@ -20,7 +19,7 @@ std::vector<base::Path> find_models(const base::Path& run) {
   if (is_model(run / "model")) return {run / "model"};
   const bool is_finished = fs::exists(run / "metrics.json");
   std::vector<base::Path> folders;
-  for (base::Path fold; is_finished && fs::exists(fold = run / "folds" / fmt::to_string(folders.size()));) {
+  for (base::Path fold; is_finished && fs::exists(fold = run / "folds" / std::to_string(folders.size()));) {
     if (!is_model(fold / "model")) throw InputError("{}: holds no model/", fold.string());
     folders.push_back(fold / "model");
   }
@@ -38,7 +37,7 @@ Trained Trained::open(const base::Path& run, const std::vector<std::string>& ove
   std::vector<std::string> all{"device=auto", "threads=none"};
   for (const std::string& setting : overrides) {
     if (std::ranges::count(allowed, setting.substr(0, setting.find('='))) == 0)
-      throw InputError("\"{}\": a trained model takes only {}", setting, fmt::join(allowed, ", "));
+      throw InputError("\"{}\": a trained model takes only {}", setting, base::join(allowed, ", "));
     all.push_back(setting);
   }
   Trained trained{find_models(run)};

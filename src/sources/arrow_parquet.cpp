@@ -2,7 +2,6 @@
 #include <arrow/io/memory.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
-#include <fmt/chrono.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
@@ -10,9 +9,11 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
 #include <numeric>
 
+#include "base/format.h"
 #include "sources/json.h"
 #include "sources/limits.h"
 #include "sources/rows.h"
@@ -94,7 +95,7 @@ class ParquetFile {
     const int64_t ticks = kTicksASecond.at(static_cast<const arrow::TimestampType&>(*array.type()).unit());
     const std::chrono::sys_seconds whole(
         std::chrono::seconds(std::clamp(array.Value(row) / ticks, -(1L << 40), 1L << 40)));
-    return fmt::format("{:%FT%T}Z", whole + std::chrono::milliseconds(array.Value(row) % ticks * 1000 / ticks));
+    return base::format("{:%FT%T}Z", whole + std::chrono::milliseconds(array.Value(row) % ticks * 1000 / ticks));
   }
 
   std::string text(const arrow::Array& array, int64_t row) const {
@@ -107,12 +108,12 @@ class ParquetFile {
       case arrow::Type::LARGE_BINARY:
         return static_cast<const arrow::LargeBinaryArray&>(array).GetString(row);
       case arrow::Type::INT64:
-        return fmt::format_int(static_cast<const arrow::Int64Array&>(array).Value(row)).str();
+        return std::to_string(static_cast<const arrow::Int64Array&>(array).Value(row));
       case arrow::Type::DOUBLE:
         return number_text(static_cast<const arrow::DoubleArray&>(array).Value(row));
       case arrow::Type::FLOAT: {
         const float number = static_cast<const arrow::FloatArray&>(array).Value(row);
-        return std::abs(number) >= 0x1p24F ? fmt::format("{:e}", number) : fmt::format("{}", number);
+        return std::abs(number) >= 0x1p24F ? base::format("{:e}", number) : base::format_number(number);
       }
       case arrow::Type::TIMESTAMP:
         return timestamp(static_cast<const arrow::TimestampArray&>(array), row);

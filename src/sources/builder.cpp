@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/format.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -116,8 +117,8 @@ void Builder::note_respelling(const char* what, const std::string& name) {
   std::erase_if(key, [](char c) { return c == ' ' || c == '.' || c == '_'; });
   const std::string& first = spellings_.try_emplace(what + key, name).first->second;
   if (first == name) return;
-  report_.note(fmt::format("{} that are spelled almost like another, as {} of their own", what, what),
-               fmt::format("{} and {}", in_quotes(name), in_quotes(first)));
+  report_.note(base::format("{} that are spelled almost like another, as {} of their own", what, what),
+               base::format("{} and {}", in_quotes(name), in_quotes(first)));
 }
 
 void Builder::add(corpus::Thread thread) {

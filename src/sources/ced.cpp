@@ -1,5 +1,6 @@
 #include <map>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/dates.h"
 #include "sources/formats.h"
@@ -26,7 +27,7 @@ corpus::Time repost_time(Json date, Cascade& cascade, const File& file) {
   const int first_year = static_cast<int>(chrono::year_month_day(chrono::floor<chrono::days>(earliest)).year());
   for (int year = first_year; year <= first_year + 4; ++year) {
     try {
-      const corpus::Time time = parse_date(fmt::format("{}年{}", year, text), DateStyle::kUnknown, kChina);
+      const corpus::Time time = parse_date(base::format("{}年{}", year, text), DateStyle::kUnknown, kChina);
       if (time < earliest.time_since_epoch().count()) continue;
       cascade.report.note("dates with no year, in the first year that fits", file.path());
       return time;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/text.h"
 
 namespace hearsay::sources {
@@ -16,7 +17,7 @@ std::string normalised(std::string_view name) {
 }
 
 std::string_view without_table(std::string_view name, const Layout& layout) {
-  return name.starts_with(fmt::format("{}.", layout.name)) ? name.substr(layout.name.size() + 1) : name;
+  return name.starts_with(base::format("{}.", layout.name)) ? name.substr(layout.name.size() + 1) : name;
 }
 
 std::vector<std::string_view> all_columns(const Layout& layout) {

@@ -1,7 +1,6 @@
 #include "sources/download.h"
 
 #include <curl/curl.h>
-#include <fmt/ranges.h>
 #include <openssl/sha.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/progress.h"
 
 namespace hearsay::sources {
@@ -28,7 +28,7 @@ struct Attempt {
 std::string sha256(const std::string& bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
+  return base::hexadecimal(digest);
 }
 
 size_t receive(char* bytes, size_t, size_t count, void* context) {
@@ -63,7 +63,7 @@ Attempt try_once(const Download& request) {
     attempt.may_pass = status < 400 || status >= 500 || status == 408 || status == 429;
   } else if (sha256(attempt.body) != request.sha256) {
     attempt.problem =
-        fmt::format("it has the wrong checksum; expected {} bytes with SHA-256 {}", request.size, request.sha256);
+        base::format("it has the wrong checksum; expected {} bytes with SHA-256 {}", request.size, request.sha256);
     attempt.may_pass = std::ssize(attempt.body) < request.size;
   }
   return attempt;

@@ -1,9 +1,9 @@
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/formats.h"
 #include "sources/social.h"
@@ -37,7 +37,7 @@ class FakeHealthReader {
     const std::string& set = builder.options().set;
     if (!set.empty() && articles_.empty() && !sets_.empty()) {
       throw InputError("{}: has no set {}, only {}", builder.options().input.string(), in_quotes(set),
-                       fmt::join(sets_, " and "));
+                       base::join(sets_, " and "));
     }
   }
 
@@ -132,7 +132,7 @@ class FakeHealthReader {
     if (article.content == nullptr) cascade.report.note("stories with no content file", id);
     attempt(article.content, cascade, [&](const JsonDocument& document) {
       const auto [title, text, source, date] = document.object().pick("title", "text", "source", "publish_date");
-      story.text = base::trim(fmt::format("{}\n{}", title.string(), text.string()));
+      story.text = base::trim(base::format("{}\n{}", title.string(), text.string()));
       story.time = read_time(date, cascade.report, *article.content);
       if (story.publisher.empty()) story.publisher = source.text();
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "sources/download.h"
@@ -73,7 +74,7 @@ std::string fetch(const FetchOptions& options) {
   const auto store = corpus::Descriptor::temporary();
   const auto get = [&](std::string_view folder, const Pinned& file) {
     base::note("downloading {}", file.name);
-    store->append(download({.url = fmt::format("{}/{}/{}", mirror, folder, file.name),
+    store->append(download({.url = base::format("{}/{}/{}", mirror, folder, file.name),
                             .size = file.size,
                             .sha256 = std::string(file.sha256),
                             .timeout_seconds = options.timeout_seconds,
@@ -82,7 +83,7 @@ std::string fetch(const FetchOptions& options) {
   };
   std::vector<File> files;
   files.reserve(set->files.size());
-  for (const Pinned& file : set->files) files.push_back(get(fmt::format("{}/{}", kStories, set->name), file));
+  for (const Pinned& file : set->files) files.push_back(get(base::format("{}/{}", kStories, set->name), file));
   const ImportOptions as_glan{
       .format = "glan", .input = set->name, .output = options.output, .events = get(kEvents, set->events)};
   return import_corpus(as_glan, files).append(kCredit);

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/limits.h"
 
@@ -68,9 +69,9 @@ Mapping File::map() const {
 
 std::string in_quotes(std::string_view value) {
   size_t shown = 60;
-  if (value.size() <= shown) return fmt::format("{:?}", value);
+  if (value.size() <= shown) return base::format("{:?}", value);
   while (shown > 0 && (value[shown] & 0xC0) == 0x80) --shown;
-  return fmt::format("{:?}...", value.substr(0, shown));
+  return base::format("{:?}...", value.substr(0, shown));
 }
 
 std::string_view as_text(Place place, std::string_view bytes) {

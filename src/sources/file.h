@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/format.h"
 #include "corpus/descriptor.h"
 
 namespace hearsay::sources {
@@ -57,11 +58,11 @@ struct Place {
   const File* file = nullptr;
   int64_t line = 0;
 
-  std::string text() const { return fmt::format("{}:{}", file->path(), line); }
+  std::string text() const { return base::format("{}:{}", file->path(), line); }
 
   template <class... Args>
-  [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
-    throw InputError("{}: {}", text(), fmt::format(format, std::forward<Args>(args)...));
+  [[noreturn]] void refuse(std::format_string<Args...> format, Args&&... args) const {
+    throw InputError("{}: {}", text(), base::format(format, std::forward<Args>(args)...));
   }
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/formats.h"
 #include "sources/tweet_time.h"
@@ -96,7 +97,7 @@ void read_glan(const std::vector<File>& files, Builder& builder) {
   }
   if (first == nullptr) return;
 
-  const std::string graph_name = fmt::format("{}_graph.txt", first->stem());
+  const std::string graph_name = base::format("{}_graph.txt", first->stem());
   const File* graph = only_file(files, base::lower(graph_name));
   if (graph == nullptr) throw InputError("{}: has no {} beside it", first->path(), graph_name);
   reader.read_graph(*graph);

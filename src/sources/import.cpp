@@ -1,10 +1,9 @@
 #include "sources/import.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/folder.h"
 #include "sources/formats.h"
@@ -33,7 +32,7 @@ const Format& find_format(const std::string& name) {
   const auto* found = std::ranges::find(kFormats, base::lower(name), &Format::name);
   if (found != kFormats.end()) return *found;
   throw InputError("unknown format \"{}\"{}; the formats are {}", name, base::suggestion(name, format_names()),
-                   fmt::join(format_names(), ", "));
+                   base::join(format_names(), ", "));
 }
 
 void refuse_idle_options(const ImportOptions& options, std::string_view format) {
@@ -69,7 +68,7 @@ void protect_inputs(const ImportOptions& options, const std::vector<File>& files
 }
 
 void keep_set(const ImportOptions& options, std::vector<File>& files) {
-  const std::string folder = base::lower(fmt::format("/{}/", options.set));
+  const std::string folder = base::lower(base::format("/{}/", options.set));
   std::erase_if(files,
                 [&](const File& file) { return base::lower("/" + file.path()).find(folder) == std::string::npos; });
   if (files.empty()) throw InputError("{}: has no folder named {}", options.input.string(), in_quotes(options.set));
@@ -79,8 +78,8 @@ std::string build(const Format& format, const std::vector<File>& files, Builder&
   const ImportOptions& options = builder.options();
   format.read(files, builder);
   if (builder.stories() == 0) {
-    const std::string message = fmt::format("{}: holds no stories; the format {} needs {}\n{}", options.input.string(),
-                                            format.name, format.layout, builder.report().text());
+    const std::string message = base::format("{}: holds no stories; the format {} needs {}\n{}", options.input.string(),
+                                             format.name, format.layout, builder.report().text());
     throw InputError("{}", base::trim(message));
   }
   const corpus::Counts counts = builder.finish();

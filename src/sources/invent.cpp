@@ -1,10 +1,10 @@
 #include "sources/invent.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+
+#include "base/format.h"
 
 namespace hearsay::sources::invent {
 namespace {
@@ -63,9 +63,9 @@ corpus::User user(base::Random& random, corpus::Row row, double standing) {
   const auto count = [&](double median, double sigma) { return std::llround(log_normal(random, median, sigma)); };
   const auto flag = [&](double chance) { return static_cast<int8_t>(random.uniform() < chance); };
   const double weight = std::exp(standing);
-  return {.id = fmt::format("u{}", row),
+  return {.id = base::format("u{}", row),
           .handle = word(static_cast<uint32_t>(row)),
-          .name = fmt::format("User {}", row),
+          .name = base::format("User {}", row),
           .description = flag(0.7) != 0 ? word(random.below(4000)) : "",
           .created = kStart - std::min(count(700 * weight, 0.5), 5000LL) * kDay,
           .is_protected = flag(0.01),

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/limits.h"
 
@@ -133,9 +134,9 @@ std::string_view Json::string() const {
 std::string Json::text() const {
   switch (JsonAccess::type(*this)) {
     case Type::INT64:
-      return fmt::format_int(as<int64_t>(*this)).str();
+      return std::to_string(as<int64_t>(*this));
     case Type::UINT64:
-      return fmt::format_int(as<uint64_t>(*this)).str();
+      return std::to_string(as<uint64_t>(*this));
     case Type::BIGINT:
       return std::string(JsonAccess::unwrap(*this).get_bigint().value_unsafe());
     case Type::DOUBLE:
@@ -167,7 +168,7 @@ int64_t Json::count() const {
 }
 
 std::string number_text(double number) {
-  return std::abs(number) >= 0x1p53 ? fmt::format("{:.16e}", number) : fmt::format("{}", number);
+  return std::abs(number) >= 0x1p53 ? base::format("{:.16e}", number) : base::format_number(number);
 }
 
 struct JsonDocument::Parser {

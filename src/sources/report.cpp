@@ -1,6 +1,6 @@
 #include "sources/report.h"
 
-#include <fmt/format.h>
+#include "base/format.h"
 
 namespace hearsay::sources {
 
@@ -20,7 +20,7 @@ std::string Report::text() const {
   std::string lines;
   for (const auto& [verb, tallies] : {std::pair("skipped", &skipped_), std::pair("kept", &noted_)}) {
     for (const auto& [what, tally] : *tallies) {
-      lines += fmt::format("{} {}: {} (first: {})\n", verb, what, tally.count, tally.first);
+      lines += base::format("{} {}: {} (first: {})\n", verb, what, tally.count, tally.first);
     }
   }
   return lines;

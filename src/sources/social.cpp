@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/dates.h"
 
@@ -42,7 +43,7 @@ corpus::Time read_time(Json value, Report& report, const File& file, std::chrono
   try {
     return parse_date(text, DateStyle::kUnknown, zone);
   } catch (const InputError&) {
-    report.skip("dates that cannot be read", fmt::format("{} in {}", in_quotes(text), file.path()));
+    report.skip("dates that cannot be read", base::format("{} in {}", in_quotes(text), file.path()));
     return corpus::kNoTime;
   }
 }

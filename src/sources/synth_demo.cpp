@@ -1,9 +1,9 @@
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "base/format.h"
 #include "sources/invent.h"
 #include "sources/synth.h"
 
@@ -63,7 +63,7 @@ class Demo {
     for (std::string& word : words) word = invent::word(79 * random.below(kFillerWords));
     for (int i = 0; i < cue_count; ++i) words.emplace_back(cues[label][random.below(cues[label].size())]);
     random.shuffle(words);
-    return fmt::format("{}", fmt::join(words, " "));
+    return base::join(words, " ");
   }
 
   corpus::Thread thread(int64_t number) const {
@@ -80,19 +80,19 @@ class Demo {
 
     corpus::Thread thread;
     corpus::Story& story = thread.story;
-    story = {.id = fmt::format("s{:016x}", random.next()),
+    story = {.id = base::format("s{:016x}", random.next()),
              .text = sentence(random, 6, kTextCues, label, signal == kText ? 4 : 0),
              .label = kLabels[label],
              .time = invent::story_time(event_random) + random.below(24 * 60) * invent::kMinute,
-             .event = fmt::format("e{}", event),
-             .publisher = fmt::format("outlet-{}", random.below(12)),
+             .event = base::format("e{}", event),
+             .publisher = base::format("outlet-{}", random.below(12)),
              .tags = {kSignals[signal]},
              .split = invent::part(round)};
     if (lacks(kText, 1)) story.text.clear();
     if (lacks(kText, 3)) story.text.resize(story.text.find(' '));
 
     const auto post = [&](Kind kind, Row user, double minutes) -> corpus::Post& {
-      return thread.posts.emplace_back(corpus::Post{.id = fmt::format("{}-{}", story.id, thread.posts.size()),
+      return thread.posts.emplace_back(corpus::Post{.id = base::format("{}-{}", story.id, thread.posts.size()),
                                                     .user = user,
                                                     .kind = kind,
                                                     .time = story.time + std::llround(minutes * invent::kMinute),

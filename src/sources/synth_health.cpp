@@ -1,9 +1,9 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "base/format.h"
 #include "sources/invent.h"
 #include "sources/synth.h"
 
@@ -45,10 +45,10 @@ void add_followees(base::Random& random, Row follower, Row users, corpus::Writer
 }
 
 corpus::Story article(base::Random& random, int64_t number, bool fake) {
-  corpus::Story story{.id = fmt::format("h{:016x}", random.next()),
+  corpus::Story story{.id = base::format("h{:016x}", random.next()),
                       .text = sentence(random, 200 + random.below(400), fake),
                       .label = fake ? "fake" : "real",
-                      .publisher = fmt::format("outlet-{}", leaning(random, 80, fake, 0.5F)),
+                      .publisher = base::format("outlet-{}", leaning(random, 80, fake, 0.5F)),
                       .rating = static_cast<float>((fake ? 0 : 3) + random.below(3)),
                       .split = invent::part(number)};
   for (uint32_t left = random.below(5); left > 0; --left) story.tags.push_back(invent::word(invent::zipf(random, 300)));

@@ -1,8 +1,8 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "base/format.h"
 #include "sources/invent.h"
 #include "sources/synth.h"
 
@@ -38,7 +38,7 @@ class Weibo {
   void write(corpus::Writer& writer) {
     for (Row row = 0; row < users_; ++row) {
       base::Random random = random_.keyed(0).keyed(row);
-      writer.add(row < regulars_ ? invent::user(random, row, 0) : corpus::User{.id = fmt::format("u{}", row)});
+      writer.add(row < regulars_ ? invent::user(random, row, 0) : corpus::User{.id = base::format("u{}", row)});
     }
     const auto reposts = invent::sizes(random_.keyed(1), stories_, posts_ - stories_, 1.55, 240);
     for (int64_t number = 0; number < stories_; ++number) writer.add(thread(number, reposts[number]));
@@ -63,7 +63,7 @@ class Weibo {
   corpus::Thread thread(int64_t number, int64_t reposts) {
     base::Random random = random_.keyed(2).keyed(number);
     const bool rumour = invent::is_among(number, 2313, 4664);
-    corpus::Thread thread{.story = {.id = fmt::format("w{:016x}", random.next()),
+    corpus::Thread thread{.story = {.id = base::format("w{:016x}", random.next()),
                                     .text = sentence(random, 30 + random.below(110), rumour),
                                     .label = rumour ? "rumor" : "non-rumor",
                                     .author = next_user(random, {}, rumour),

@@ -1,10 +1,9 @@
 #include "sources/table.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/limits.h"
 #include "sources/record.h"
@@ -107,7 +106,7 @@ void Table::check_header(const Layout& layout, Report& report) const {
   const Place place{&file_, header_line_};
   // An empty JSON Lines file is a table with no rows.
   if (header_.empty() && syntax_ == Syntax::kJsonLines) return;
-  if (header_.empty()) place.refuse("is empty; it needs a header with {}", fmt::join(layout.required, ", "));
+  if (header_.empty()) place.refuse("is empty; it needs a header with {}", base::join(layout.required, ", "));
   std::vector<std::string> shown;
   std::vector<std::string> unused;
   for (size_t i = 0; i < header_.size(); ++i) {
@@ -117,16 +116,15 @@ void Table::check_header(const Layout& layout, Report& report) const {
   }
   for (const std::string_view column : layout.required) {
     if (has(column)) continue;
-    place.refuse("has no column \"{}\" among {}; rename yours{}", column, fmt::join(shown, ", "),
-                 layout.name == "split" ? "" : fmt::format(", or pass --map {}=YOURS", column));
+    place.refuse("has no column \"{}\" among {}; rename yours{}", column, base::join(shown, ", "),
+                 layout.name == "split" ? "" : base::format(", or pass --map {}=YOURS", column));
   }
   for (const auto& [column, position] : bindings_) {
     const auto first = std::ranges::find(bindings_, column, &ColumnMap::Binding::column)->position;
     if (first != position) place.refuse("columns {} and {} are both \"{}\"", first + 1, position + 1, column);
   }
   if (unused.empty()) return;
-  report.skip(fmt::format("columns of {}", file_.name()), fmt::format("{}", fmt::join(unused, ", ")),
-              std::ssize(unused));
+  report.skip(base::format("columns of {}", file_.name()), base::join(unused, ", "), std::ssize(unused));
 }
 
 bool Table::has(std::string_view column) const { return binds(bindings_, column); }

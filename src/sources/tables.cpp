@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/format.h"
 #include "base/schema.h"
 #include "base/text.h"
 #include "sources/formats.h"
@@ -199,7 +200,7 @@ class TablesReader {
       const auto kind = record.kind("kind");
       if (!kind) record.place().refuse("kind is empty; write share, repost or reply");
       const std::string_view id = record.reference("id");
-      if (!id.empty() && is_repeat(record, fmt::format("{}/{}", story, id))) return;
+      if (!id.empty() && is_repeat(record, base::format("{}/{}", story, id))) return;
       posts_.add(record, story, *kind, record.reference("parent"));
     });
   }

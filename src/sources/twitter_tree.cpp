@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/formats.h"
 #include "sources/tweet_time.h"
@@ -73,7 +74,7 @@ class Tree {
     const auto parts = base::split(text, '\'');
     if (parts.size() != 7 || base::trim(parts[6]) != "]") refuse(place);
     if (parts[1] == "ROOT") return kNoRow;
-    const auto [row, is_new] = keys_.insert(fmt::format("{}/{}/{}", parts[3], parts[1], parts[5]));
+    const auto [row, is_new] = keys_.insert(base::format("{}/{}/{}", parts[3], parts[1], parts[5]));
     if (!is_new) return row;
     const auto minutes = base::parse_number<double>(parts[5]);
     if (!minutes || !(std::abs(*minutes) <= kLongestDelayMinutes)) {

@@ -18,7 +18,7 @@ void Settings::declare(base::Schema& schema) {
     folds = count.value_or(kFoldPerEvent);
   };
   schema.add_scalar("split.folds", "Number of folds, or `events` to leave one event out; 0 for none", parse_folds,
-                    [this] { return folds == kFoldPerEvent ? "events" : fmt::to_string(folds); });
+                    [this] { return folds == kFoldPerEvent ? "events" : std::to_string(folds); });
   schema.add("split.fold", fold, {0}, "The fold to test, from 0; without it all run, and are pooled");
   schema.add("split.at", at, "A date: stories from then on are tested, whatever `split.kind` says");
   schema.add_path("split.file", file, "An `id,split` table to follow, whatever `split.kind` says");

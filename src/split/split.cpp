@@ -1,11 +1,10 @@
 #include "split/split.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <set>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "split/deal.h"
@@ -96,7 +95,7 @@ class Splitter {
     }
     for (const auto& [from, to] : settings_.merge) {
       if (labels.contains(from)) continue;
-      refuse(fmt::format("split.merge names \"{}\", but the labels are {}", from, fmt::join(labels, ", ")));
+      refuse(base::format("split.merge names \"{}\", but the labels are {}", from, base::join(labels, ", ")));
     }
   }
 
@@ -129,7 +128,7 @@ class Splitter {
     for (Item& item : items_) {
       const Story& story = stories_[item.row];
       if (story.event.empty() && settings_.folds == Settings::kFoldPerEvent) {
-        refuse(fmt::format("split.folds=events needs every story's event, and \"{}\" has none", story.id));
+        refuse(base::format("split.folds=events needs every story's event, and \"{}\" has none", story.id));
       }
       complete = complete && !story.event.empty();
       item.group = story.event.empty() ? -1 : events.at(story.event);
@@ -162,7 +161,7 @@ class Splitter {
     for (Item& item : items_) {
       item.time = origins[item.row];
       if (item.time != corpus::kNoTime) continue;
-      refuse(fmt::format("a split by time needs every story's time, and \"{}\" has none", stories_[item.row].id));
+      refuse(base::format("a split by time needs every story's time, and \"{}\" has none", stories_[item.row].id));
     }
   }
 
@@ -188,7 +187,7 @@ class Splitter {
       folds = deal(items_, std::vector(settings_.folds, 1.0 / static_cast<double>(settings_.folds)));
     }
     if (folds.size() < 2 || std::ranges::any_of(folds, &std::vector<Item>::empty)) {
-      refuse(fmt::format("has too few {} for that many folds", kind_ == Kind::kEvent ? "events" : "labelled stories"));
+      refuse(base::format("has too few {} for that many folds", kind_ == Kind::kEvent ? "events" : "labelled stories"));
     }
     return folds;
   }
@@ -198,7 +197,7 @@ class Splitter {
     std::vector<Item> after;
     for (const Item& item : items_) (item.time < *boundaries_.at ? before : after).push_back(item);
     if (before.empty() || after.empty()) {
-      refuse(fmt::format("every labelled story is {} split.at", before.empty() ? "after" : "before"));
+      refuse(base::format("every labelled story is {} split.at", before.empty() ? "after" : "before"));
     }
     return around(before, after);
   }
@@ -257,7 +256,7 @@ class Splitter {
       }
     }
     if (seen.size() < 2)
-      refuse<TooLittleData>(fmt::format("every training story has the label \"{}\"; two are needed", *seen.begin()));
+      refuse<TooLittleData>(base::format("every training story has the label \"{}\"; two are needed", *seen.begin()));
     split.learnable = std::ssize(seen);
     split.classes.assign(seen.begin(), seen.end());
     split.classes.insert(split.classes.end(), unseen.begin(), unseen.end());

@@ -1,12 +1,11 @@
 #include "sweep/effects.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <span>
 
+#include "base/format.h"
 #include "base/text.h"
 
 namespace hearsay::sweep {
@@ -26,7 +25,7 @@ struct Level {
   double mean() const { return std::reduce(scores.begin(), scores.end()) / static_cast<double>(scores.size()); }
   report::Point at(double x) const {
     const auto [low, high] = std::ranges::minmax(scores);
-    return {x, mean(), low, high, fmt::format("{}: {} candidates", value, scores.size())};
+    return {x, mean(), low, high, base::format("{}: {} candidates", value, scores.size())};
   }
 };
 
@@ -54,7 +53,7 @@ std::vector<Level> plot_continuous(const std::vector<Level>& levels, report::Plo
   std::vector<Level> ranges;
   for (size_t r = 0; r < kRanges; ++r) {
     const auto inside = std::span(levels).first((r + 1) * levels.size() / kRanges).subspan(r * levels.size() / kRanges);
-    Level& range = ranges.emplace_back(Level{fmt::format("{} to {}", inside.front().value, inside.back().value)});
+    Level& range = ranges.emplace_back(Level{base::format("{} to {}", inside.front().value, inside.back().value)});
     for (const Level& level : inside) range.scores.insert(range.scores.end(), level.scores.begin(), level.scores.end());
     plot.series[1].points.push_back(range.at(inside[inside.size() / 2].number()));
   }

@@ -1,13 +1,12 @@
 #include "sweep/grid.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <ranges>
 
 #include "base/built_in.h"
 #include "base/error.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
@@ -82,9 +81,9 @@ struct Source {
       for (const auto& child : node) {
         const std::string& word = child.first.Scalar();
         if (word.ends_with("uniform")) {
-          throw InputError("{}: {}: expected one of {}", origin, key, fmt::join(kDistributions, ", "));
+          throw InputError("{}: {}: expected one of {}", origin, key, base::join(kDistributions, ", "));
         }
-        read_axes(key.empty() ? word : fmt::format("{}.{}", key, word), child.second,
+        read_axes(key.empty() ? word : base::format("{}.{}", key, word), child.second,
                   yaml::place(name, child.first.Mark()), into);
       }
       if (node.size() == 0 && !key.empty()) throw InputError("{}: {}: has no values", origin, key);
@@ -115,7 +114,7 @@ Source read_grid_file(const std::string& name) {
   const bool is_bare = yaml::is_bare_name(name, "");
   if (is_bare && !known.contains(name)) {
     throw InputError("{}: is neither a file nor a built-in grid; those are {}", name,
-                     fmt::join(known | std::views::keys, ", "));
+                     base::join(known | std::views::keys, ", "));
   }
   // A built-in grid names presets only, whatever files lie in the current folder.
   Source source{is_bare ? "grid " + name : name, is_bare ? "/dev/null" : base::Path(name).parent_path()};

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/format.h"
 
 namespace hearsay::sweep {
 
@@ -48,7 +49,7 @@ std::string Outline::describe(const Candidate& candidate) const {
   std::string text;
   for (size_t k = 0; k < keys.size(); ++k) {
     if (!candidate.values[k].empty())
-      text += fmt::format("{}{}={}", text.empty() ? "" : " ", keys[k], candidate.values[k]);
+      text += base::format("{}{}={}", text.empty() ? "" : " ", keys[k], candidate.values[k]);
   }
   return text.empty() ? "the base" : text;
 }

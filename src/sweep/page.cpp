@@ -1,9 +1,8 @@
 #include "sweep/page.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
+#include "base/format.h"
 #include "report/page.h"
 #include "sweep/effects.h"
 
@@ -25,7 +24,7 @@ Table leaderboard(const Outline& outline, const std::vector<Standing>& standings
   table.header.insert(table.header.end(), {"Validation " + title_of(outline.metric), "Trials", "Status"});
   for (const Standing& standing : standings) {
     if (table.rows.size() == most_rows) {
-      table.note = fmt::format("The first {} of {}; leaderboard.csv has all.", most_rows, standings.size());
+      table.note = base::format("The first {} of {}; leaderboard.csv has all.", most_rows, standings.size());
       break;
     }
     auto& row = table.rows.emplace_back(1, Cell::number(static_cast<double>(standing.rank), 0));
@@ -34,7 +33,7 @@ Table leaderboard(const Outline& outline, const std::vector<Standing>& standings
     row.back().strong = standing.has_won();
     row.push_back(Cell::number(static_cast<double>(standing.validation.trials.size()), 0));
     row.emplace_back(kStatuses[static_cast<size_t>(standing.status)] +
-                     (standing.rung ? fmt::format(" after epoch {}", *standing.rung) : ""));
+                     (standing.rung ? base::format(" after epoch {}", *standing.rung) : ""));
   }
   return table;
 }
@@ -71,7 +70,7 @@ void add_effects(report::Page& page, const Outline& outline, const std::vector<S
   if (plots.empty()) return;
   const bool is_halved = std::ranges::any_of(standings, [](const Standing& one) { return one.rung.has_value(); });
   page.section("Each setting's effect");
-  page.text(fmt::format(
+  page.text(base::format(
       "The mean validation {} of the candidates with each value. Whiskers run from the worst of them to the best.{}",
       title_of(outline.metric), is_halved ? " Scores are from halving's first rung, which all of them reached." : ""));
   page.table(table);
@@ -93,12 +92,12 @@ Table failures(const Outline& outline, const std::vector<Standing>& standings) {
 
 std::string page(const Outline& outline, const std::vector<Standing>& standings) {
   report::Page page("Sweep " + base::Path(outline.grid).stem().string(),
-                    fmt::format("{} candidates, ranked by validation {}{}", standings.size(), title_of(outline.metric),
-                                outline.averaged.empty()
-                                    ? ""
-                                    : fmt::format(", as mean ± deviation over {}", fmt::join(outline.averaged, ", "))));
+                    base::format("{} candidates, ranked by validation {}{}", standings.size(), title_of(outline.metric),
+                                 outline.averaged.empty() ? ""
+                                                          : base::format(", as mean ± deviation over {}",
+                                                                         base::join(outline.averaged, ", "))));
   if (const auto waiting = std::ranges::count(standings, Status::kWaiting, &Standing::status); waiting > 0) {
-    page.warning(fmt::format("The sweep has not ended: {} candidates still have trials to run.", waiting));
+    page.warning(base::format("The sweep has not ended: {} candidates still have trials to run.", waiting));
   }
   if (const Table table = winners(outline, standings); !table.rows.empty()) {
     page.section(table.title);

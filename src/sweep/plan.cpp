@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/text.h"
 
 namespace hearsay::sweep {
@@ -96,7 +97,7 @@ Trial Plan::make_trial(const Point& point, const dist::Group& world) {
     most_epochs_ = std::max(most_epochs_, settings.train.epochs);
   } catch (const Error& error) {
     trial.refusal = error.what();
-    trial.name = fmt::format("{:016x}", base::hash(describe(point) + trial.refusal));
+    trial.name = base::format("{:016x}", base::hash(describe(point) + trial.refusal));
   }
   return trial;
 }
@@ -129,7 +130,7 @@ void Plan::draw_outline(const std::vector<Trial>& all) {
       const auto choice = std::ranges::find(trial.point, key, &Choice::key);
       candidate.values.push_back(choice != trial.point.end() ? (*choice)->label : "");
       if (!settings.separates(key) || choice == trial.point.end()) continue;
-      candidate.contest += fmt::format("{}{}={}", candidate.contest.empty() ? "" : " ", key, (*choice)->label);
+      candidate.contest += base::format("{}{}={}", candidate.contest.empty() ? "" : " ", key, (*choice)->label);
     }
     const auto [place, is_new] = places.try_emplace(candidate.values, places.size());
     if (is_new) outline_.candidates.push_back(std::move(candidate));

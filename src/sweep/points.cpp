@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "sweep/grid.h"
 
@@ -19,15 +20,15 @@ std::string draw(const Distribution& from, double share) {
       from.is_logarithmic ? from.low * std::pow(end / from.low, share) : std::lerp(from.low, end, share);
   // Four digits can be read and typed, and do not depend on a host's pow().
   const double rounded =
-      from.is_whole ? std::floor(value) : base::parse_number<double>(fmt::format("{:.4g}", value)).value();
-  return fmt::to_string(std::clamp(rounded, from.low, from.high));
+      from.is_whole ? std::floor(value) : base::parse_number<double>(base::format("{:.4g}", value)).value();
+  return base::format_number(std::clamp(rounded, from.low, from.high));
 }
 
 /// Draws are keyed by sample, key and value. So more samples leave the earlier ones as they were, and a value that is
 /// added to a list changes only the samples that take it.
 std::shared_ptr<const Choice> draw(const Axis& axis, int64_t seed, int64_t sample) {
   const auto bits = [&](const std::string& label) {
-    return base::hash(fmt::format("{} {} {} {}", seed, sample, axis.key, label));
+    return base::hash(base::format("{} {} {} {}", seed, sample, axis.key, label));
   };
   if (!axis.distribution) return std::ranges::max(axis.choices, {}, [&](const auto& one) { return bits(one->label); });
   const std::string value = draw(*axis.distribution, std::ldexp(static_cast<double>(bits("") >> 11), -53));
@@ -80,7 +81,7 @@ void add_samples(const std::vector<Axis>& axes, const Grid& grid, std::vector<Po
 
 std::string describe(const Point& point) {
   std::string text;
-  for (const auto& choice : point) text += fmt::format("{}{}={}", text.empty() ? "" : " ", choice->key, choice->label);
+  for (const auto& choice : point) text += base::format("{}{}={}", text.empty() ? "" : " ", choice->key, choice->label);
   return text;
 }
 

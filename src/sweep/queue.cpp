@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/format.h"
 #include "sweep/standings.h"
 
 namespace hearsay::sweep {
@@ -40,7 +41,7 @@ void Queue::begin_rung() {
   unseen_.insert(unseen_.end(), others.begin(), others.end());
 
   total_ = std::ssize(wanted);
-  const std::string task = rung() ? fmt::format("to epoch {}", *rung()) : "to the end";
+  const std::string task = rung() ? base::format("to epoch {}", *rung()) : "to the end";
   if (total_ > 0) base::note("{}: {} trials, of which {} are left", task, total_, unseen_.size());
   progress_.emplace(task, "trials", total_, total_ - std::ssize(unseen_));
 }
@@ -81,7 +82,7 @@ std::optional<Turn> Queue::take(size_t trial, bool is_second_look) {
     if (!claim->predecessor().empty()) {
       state.deaths.push_back(claim->predecessor());
       if (state.deaths.size() >= kMostDeaths) {
-        state.failure = fmt::format("its job died {} times while it was running", state.deaths.size());
+        state.failure = base::format("its job died {} times while it was running", state.deaths.size());
         state.status = 1;
       }
       folder.write(state);

@@ -1,11 +1,10 @@
 #include "sweep/results.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "sweep/page.h"
@@ -20,24 +19,24 @@ std::string leaderboard_csv(const Outline& outline, const std::vector<Standing>&
   for (const std::string& key : outline.keys) text += "," + base::csv_field(key);
   text += ",status,stopped_after,count";
   for (const char* part : {"validation", "test"}) {
-    for (const std::string& metric : kMetrics) text += fmt::format(",{0}_{1},{0}_{1}_sd", part, metric);
+    for (const std::string& metric : kMetrics) text += base::format(",{0}_{1},{0}_{1}_sd", part, metric);
   }
   text += ",trials,reason\n";
-  const auto number = [](double value) { return std::isnan(value) ? "" : fmt::format("{:.6f}", value); };
+  const auto number = [](double value) { return std::isnan(value) ? "" : base::format("{:.6f}", value); };
   for (const Standing& standing : standings) {
-    text += fmt::to_string(standing.rank);
+    text += std::to_string(standing.rank);
     for (const std::string& value : standing.candidate->values) text += "," + base::csv_field(value);
-    text += fmt::format(",{},{},{}", kStatuses[static_cast<size_t>(standing.status)],
-                        standing.rung ? fmt::to_string(*standing.rung) : "", standing.validation.trials.size());
+    text += base::format(",{},{},{}", kStatuses[static_cast<size_t>(standing.status)],
+                         standing.rung ? std::to_string(*standing.rung) : "", standing.validation.trials.size());
     for (const Sample* sample : {&standing.validation, &standing.test}) {
       for (size_t m = 0; m < kMetrics.size(); ++m) {
         const auto metric = static_cast<Metric>(m);
-        text += fmt::format(",{},{}", number(sample->mean(metric)), number(sample->deviation(metric)));
+        text += base::format(",{},{}", number(sample->mean(metric)), number(sample->deviation(metric)));
       }
     }
     // With its folder before it, a name that looks like a number stays text in a spreadsheet.
-    text += fmt::format(",trials/{},{}\n", fmt::join(standing.candidate->trials, " trials/"),
-                        standing.failures.empty() ? "" : base::csv_field(standing.failures[0].second.failure));
+    text += base::format(",trials/{},{}\n", base::join(standing.candidate->trials, " trials/"),
+                         standing.failures.empty() ? "" : base::csv_field(standing.failures[0].second.failure));
   }
   return text;
 }
@@ -50,11 +49,11 @@ std::string config_of(const Standing& winner, const base::Path& folder, const Ou
 }
 
 std::string summary_of(const Standing& winner, const Outline& outline) {
-  std::string text = fmt::format("best: {}\n", outline.describe(*winner.candidate));
+  std::string text = base::format("best: {}\n", outline.describe(*winner.candidate));
   for (const auto& [part, sample] : {std::pair("validation", &winner.validation), {"test", &winner.test}}) {
-    text += fmt::format("  {:<10}  accuracy {}  macro-F1 {}  AUC {}  ({} trial{})\n", part,
-                        sample->text(Metric::kAccuracy), sample->text(Metric::kMacroF1), sample->text(Metric::kAuc),
-                        sample->trials.size(), sample->trials.size() == 1 ? "" : "s");
+    text += base::format("  {:<10}  accuracy {}  macro-F1 {}  AUC {}  ({} trial{})\n", part,
+                         sample->text(Metric::kAccuracy), sample->text(Metric::kMacroF1), sample->text(Metric::kAuc),
+                         sample->trials.size(), sample->trials.size() == 1 ? "" : "s");
   }
   return text;
 }
@@ -88,11 +87,11 @@ std::string write_results(const base::Path& folder, const Outline& outline) {
                        title_of(outline.metric));
     }
     const TrialState& state = *failures.begin()->second;
-    throw Error(state.status, fmt::format("no candidate has finished: {}", state.failure));
+    throw Error(state.status, base::format("no candidate has finished: {}", state.failure));
   }
   base::write_file(folder / "best.yaml", config_of(*best, folder, outline));
-  if (!failures.empty()) summary += fmt::format("failed trials: {}; --retry runs them again\n", failures.size());
-  return summary + fmt::format("results: {}\n", folder.string());
+  if (!failures.empty()) summary += base::format("failed trials: {}; --retry runs them again\n", failures.size());
+  return summary + base::format("results: {}\n", folder.string());
 }
 
 }  // namespace hearsay::sweep

@@ -1,11 +1,10 @@
 #include "sweep/standings.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "base/format.h"
 #include "metrics/bootstrap.h"
 
 namespace hearsay::sweep {
@@ -88,7 +87,7 @@ double Sample::deviation(Metric metric) const { return spread_of(*this, metric).
 
 std::string Sample::text(Metric metric) const {
   if (std::isnan(mean(metric))) return "n/a";
-  return fmt::format("{:.3f}{}", mean(metric), trials.size() > 1 ? fmt::format(" ± {:.3f}", deviation(metric)) : "");
+  return base::format("{:.3f}{}", mean(metric), trials.size() > 1 ? base::format(" ± {:.3f}", deviation(metric)) : "");
 }
 
 std::pair<double, double> merit(const Sample& sample, Metric metric) {

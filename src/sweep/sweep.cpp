@@ -1,9 +1,8 @@
 #include "sweep/sweep.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
+#include "base/format.h"
 #include "base/progress.h"
 #include "checkpoint/signals.h"
 #include "sweep/results.h"
@@ -14,13 +13,13 @@ namespace hearsay::sweep {
 namespace {
 
 std::string census(const Plan& plan) {
-  std::string text = fmt::format("trials: {}; candidates: {}", plan.trials().size(), plan.outline().candidates.size());
-  if (plan.repeats() > 0) text += fmt::format("; combinations that are the same run as another: {}", plan.repeats());
+  std::string text = base::format("trials: {}; candidates: {}", plan.trials().size(), plan.outline().candidates.size());
+  if (plan.repeats() > 0) text += base::format("; combinations that are the same run as another: {}", plan.repeats());
   const auto is_refused = [](const Trial& trial) { return !trial.refusal.empty(); };
   const auto first = std::ranges::find_if(plan.trials(), is_refused);
   if (first == plan.trials().end()) return text;
-  return text + fmt::format("\ntrials that cannot begin: {}. {}", std::ranges::count_if(plan.trials(), is_refused),
-                            first->refusal);
+  return text + base::format("\ntrials that cannot begin: {}. {}", std::ranges::count_if(plan.trials(), is_refused),
+                             first->refusal);
 }
 
 /// Calls `change` on the folder of each trial that is `chosen`, unless another job is at work on it.
@@ -69,7 +68,7 @@ std::string list_trials(const Grid& grid, const dist::Group& world) {
     std::vector<std::string> uses;
     for (const auto& [stage, name] : trial.stages) {
       auto& [kind, known] = *numbers.try_emplace(name.substr(0, name.find('-'))).first;
-      uses.push_back(fmt::format("{} {}", kind, known.try_emplace(name, known.size() + 1).first->second));
+      uses.push_back(base::format("{} {}", kind, known.try_emplace(name, known.size() + 1).first->second));
     }
     const TrialFolder folder(grid.out, trial.name);
     const TrialState state = folder.state();
@@ -77,16 +76,16 @@ std::string list_trials(const Grid& grid, const dist::Group& world) {
                          : !trial.refusal.empty() || !state.failure.empty() ? "failed"
                          : !state.rungs.empty()                             ? "paused"
                                                                             : "new";
-    text += fmt::format("{}  {:<8}  {}  ({})\n", trial.name, status, describe(trial.point),
-                        trial.refusal.empty() ? fmt::to_string(fmt::join(uses, ", ")) : trial.refusal);
+    text += base::format("{}  {:<8}  {}  ({})\n", trial.name, status, describe(trial.point),
+                         trial.refusal.empty() ? base::join(uses, ", ") : trial.refusal);
   }
   std::vector<std::string> counts;
   counts.reserve(numbers.size());
-  for (const auto& [kind, known] : numbers) counts.push_back(fmt::format("{} {}", kind, known.size()));
-  text += fmt::format("{}\nshared results: {}\n", census(plan), fmt::join(counts, ", "));
+  for (const auto& [kind, known] : numbers) counts.push_back(base::format("{} {}", kind, known.size()));
+  text += base::format("{}\nshared results: {}\n", census(plan), base::join(counts, ", "));
   if (const auto rungs = plan.rungs(); !rungs.empty()) {
-    text += fmt::format("halving keeps one candidate in {} after epochs {}\n", *grid.settings.halving,
-                        fmt::join(rungs, ", "));
+    text += base::format("halving keeps one candidate in {} after epochs {}\n", *grid.settings.halving,
+                         base::join(rungs, ", "));
   }
   return text;
 }

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/journal.h"
 #include "base/system.h"
 #include "checkpoint/signals.h"
@@ -29,7 +30,7 @@ class Worker {
   Worker(const Plan& plan, dist::Group group, int number, int threads, const base::Path& job, base::Path halt)
       : plan_(plan), group_(std::move(group)), threads_(threads), halt_(std::move(halt)) {
     if (group_.rank() != 0) return;
-    journal_.emplace(fmt::format("{}-group-{}.log", job.string(), number));
+    journal_.emplace(base::format("{}-group-{}.log", job.string(), number));
     queue_.emplace(plan, number == 0);
   }
 
@@ -103,7 +104,7 @@ class Worker {
                failure  ? "failed"
                : paused ? "paused"
                         : "finished",
-               clock.seconds(), failure ? fmt::format(": {}", failure->what()) : "");
+               clock.seconds(), failure ? base::format(": {}", failure->what()) : "");
   }
 
   const Plan& plan_;
@@ -122,10 +123,10 @@ void work_through(const Plan& plan, const dist::Group& world) {
   const int threads = dist::Resources::acquire(plan.settings_of(first).dist, world).threads;
   const auto size = static_cast<int>(std::min<int64_t>(plan.grid().settings.ranks, world.size()));
   base::note("groups: {} of {} rank{}{}", world.size() / size, size, size > 1 ? "s" : "",
-             world.size() % size > 0 ? fmt::format(", and one of {}", world.size() % size) : "");
+             world.size() % size > 0 ? base::format(", and one of {}", world.size() % size) : "");
   const dist::Group group = world.split(world.rank() / size);
   const base::Path job = base::Path(plan.grid().out) / "logs" / world.from_first([] {
-    return fmt::format("{}-{}-{}", std::time(nullptr), base::host_name(), ::getpid());
+    return base::format("{}-{}-{}", std::time(nullptr), base::host_name(), ::getpid());
   });
   // Groups do not talk to each other while they work, so one that must end leaves this file for the others.
   const base::Path halt = job.string() + ".halt";

@@ -1,10 +1,9 @@
 #include "text/vocabulary.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <iterator>
 
+#include "base/format.h"
 #include "base/text.h"
 
 namespace hearsay::text {
@@ -16,7 +15,7 @@ Vocabulary::Vocabulary(std::vector<std::string> words) : words_(std::move(words)
 Vocabulary Vocabulary::agree(const WordCounts& own, int64_t min_count, const dist::Group& group) {
   // No token holds white space.
   std::string message;
-  for (const auto& [word, count] : own) fmt::format_to(std::back_inserter(message), "{} {} ", word, count);
+  for (const auto& [word, count] : own) message += base::format("{} {} ", word, count);
   WordCounts total;
   for (const std::string& received : group.all_gather(message)) {
     const auto fields = base::words(received);

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/text.h"
 #include "text/tokeniser.h"
 
@@ -78,7 +79,7 @@ class Reader {
     }
     while (binary && seen_ < promised_) read_binary(in);
     if (binary && !(in >> std::ws).eof()) refuse("goes on after its last vector; if it is text, do not name it .bin");
-    if (seen_ == 0 || seen_ < promised_) refuse(fmt::format("ends after {} vectors; it is cut short", seen_));
+    if (seen_ == 0 || seen_ < promised_) refuse(base::format("ends after {} vectors; it is cut short", seen_));
     return std::move(result_);
   }
 
@@ -124,13 +125,14 @@ class Reader {
     // Some of GloVe's entries are several words.
     if (std::ssize(fields) > result_.width + 1 && !base::parse_number<float>(fields[1])) return;
     if (std::ssize(fields) != result_.width + 1) {
-      refuse(fmt::format("\"{}\" has {} numbers, where the first word has {}", word, fields.size() - 1, result_.width));
+      refuse(
+          base::format("\"{}\" has {} numbers, where the first word has {}", word, fields.size() - 1, result_.width));
     }
     float* place = place_for(word);
     for (int64_t i = 0; place != nullptr && i < result_.width; ++i) {
       const auto value = base::parse_number<double>(fields[i + 1]);
       if (!value || !std::isfinite(static_cast<float>(*value)))
-        refuse(fmt::format("\"{}\" is not a finite number", fields[i + 1]));
+        refuse(base::format("\"{}\" is not a finite number", fields[i + 1]));
       place[i] = static_cast<float>(*value);
     }
   }
@@ -141,11 +143,11 @@ class Reader {
     const auto bytes = static_cast<std::streamsize>(result_.width * sizeof(float));
     float* place = place_for(std::string(base::trim(word)));
     if ((place != nullptr ? in.read(reinterpret_cast<char*>(place), bytes) : in.ignore(bytes)).gcount() != bytes) {
-      refuse(fmt::format("ends after {} of {} vectors; it is cut short", seen_, promised_));
+      refuse(base::format("ends after {} of {} vectors; it is cut short", seen_, promised_));
     }
     ++seen_;
     if (place != nullptr && !std::all_of(place, place + result_.width, [](float x) { return std::isfinite(x); })) {
-      refuse(fmt::format("vector {} is not finite", seen_));
+      refuse(base::format("vector {} is not finite", seen_));
     }
   }
 

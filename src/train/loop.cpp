@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/progress.h"
 #include "base/tensors.h"
 
@@ -47,7 +48,7 @@ void Loop::train_epoch(const checkpoint::Pause& pause) {
   base::Random(task_.seed, Purpose::kBatchOrder).keyed(number).shuffle(stories);
   Feed feed(store_, *model_, task_.resources, stories, settings_.batch,
             base::Random(task_.seed, Purpose::kDropout).keyed(number), step_, passes_.room());
-  base::Progress progress(fmt::format("epoch {}/{}", number + 1, settings_.epochs), "steps", feed.steps(), step_);
+  base::Progress progress(base::format("epoch {}/{}", number + 1, settings_.epochs), "steps", feed.steps(), step_);
   epoch_.rate = history_.next_rate();
   for (base::Stopwatch clock; const auto portion = feed.next(); clock = {}) {
     const Gradients gradients = passes_.backward(*portion);

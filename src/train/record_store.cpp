@@ -1,5 +1,6 @@
 #include "train/record_store.h"
 
+#include "base/format.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/tensors.h"
@@ -57,7 +58,7 @@ void RecordStore::write(const models::Task& task, const models::Model& model) {
   firsts_ = base::to_vector<int64_t>(group.all_gather(base::to_tensor(std::vector{begin})));
 }
 
-base::Path RecordStore::path_of(int64_t rank) const { return folder_ / fmt::format("rank-{}.h5", rank); }
+base::Path RecordStore::path_of(int64_t rank) const { return folder_ / base::format("rank-{}.h5", rank); }
 
 bool RecordStore::has_cached(std::span<const corpus::Row> stories) const {
   return std::ranges::all_of(stories, [&](corpus::Row story) { return cache_.contains(story); });

@@ -1,8 +1,7 @@
 #include "train/replay.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <print>
 
 namespace hearsay::train {
 namespace {
@@ -74,7 +73,7 @@ Outcome Replay::verify() {
 
 void Replay::give_up(const std::string& reason) {
   // Any rank may be the one, so this is not a note.
-  fmt::print(stderr, "warning: training without a CUDA graph: {}\n", reason);
+  std::print(stderr, "warning: training without a CUDA graph: {}\n", reason);
   recorded_ = {};
   launch_ = nullptr;
   recorder_ = nullptr;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/format.h"
 #include "base/random.h"
 #include "corpus/writer.h"
 #include "support/support.h"
@@ -16,11 +17,11 @@ void write_stories(const base::Path& path, Row count) {
   Writer writer(path);
   for (Row i = 0; i < count; ++i) {
     writer.add(Thread{
-        {.id = fmt::format("s{}", i), .author = i, .time = 1000, .tags = {"a", std::to_string(i)}},
+        {.id = base::format("s{}", i), .author = i, .time = 1000, .tags = {"a", std::to_string(i)}},
         {{.id = "untimed"},
-         {.id = "late", .user = i, .time = 9000, .text = fmt::format("text {}", i), .parent = 2, .mentions = {0, i}},
+         {.id = "late", .user = i, .time = 9000, .text = base::format("text {}", i), .parent = 2, .mentions = {0, i}},
          {.id = "early", .kind = Kind::kReply, .time = 2000, .likes = 7}}});
-    writer.add(User{.id = fmt::format("u{}", i), .verified = 1, .followers = i});
+    writer.add(User{.id = base::format("u{}", i), .verified = 1, .followers = i});
     if (i > 0) writer.follow(i, i / 2);
   }
   writer.finish();

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <print>
 
 #include "base/error.h"
 #include "base/tensors.h"
@@ -113,7 +114,7 @@ TEST_F(TimeLimit, EndsACallThatHangsAndSparesTheTimeBetweenCalls) {
     Alarm alarm("the peer", 300ms);
     alarm.watch([] {});
     std::this_thread::sleep_for(600ms);
-    fmt::print(stderr, "rested; ");
+    std::print(stderr, "rested; ");
     alarm.watch([] { std::this_thread::sleep_for(1min); });
   };
   EXPECT_EXIT(calls(), ExitedWithCode(1), "rested; hearsay: the peer did not answer within 300ms");

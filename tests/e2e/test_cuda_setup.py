@@ -41,7 +41,8 @@ def test_the_build_follows_the_hardware(cards, lines, expected):
     [
         ("535.104.05, 9.0", "update the driver"),
         ("580.1, 9.0\n580.1, 7.0", "needs 7.5"),
-        ("580.1, 7.5", 'HEARSAY_CUDA_ARCHS="75 80 90"'),
+        ("580.1, 7.5", 'HEARSAY_CUDA_ARCHS="75 80 90 100 120"'),
+        ("580.1, 11.0", 'HEARSAY_CUDA_ARCHS="110 80'),
     ],
 )
 def test_an_unusable_card_is_refused_before_the_download(cards, tmp_path, monkeypatch, lines, advice):

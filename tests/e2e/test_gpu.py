@@ -1,6 +1,8 @@
 """The GPU's route. What needs no card also runs on the CPU; the tests marked `gpu` are those of benchmarks/gpu."""
 
 import json
+import platform
+import re
 import subprocess
 from functools import cache
 
@@ -113,6 +115,21 @@ def test_doctor_reports_each_rank():
     assert report["all_reduce"]["correct"] and report["all_reduce"]["seconds"] > 0
     assert (report["nccl"] is None) == (shell('echo "$flavour"').stdout.strip() == "cpu")
     assert "kernels: correct" in hearsay("doctor").stdout
+
+
+def test_doctor_and_a_run_name_the_same_software(small, tmp_path):
+    software = doctor()["software"]
+    assert software == embed(small, tmp_path, *BRIEF).metrics["software"]
+    assert (software["cuda"] is None) == (software["nccl"] is None)
+    assert re.match(r"GCC [\d.]+, LibTorch 2\.\d+\.\d+, .*MPI.*\d, HDF5 [\d.]+, .*CUDA.*NCCL", hearsay("doctor").stdout)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the instruction sets are x86's")
+def test_the_kernels_can_be_held_to_an_instruction_set(monkeypatch):
+    monkeypatch.setenv("HEARSAY_VECTORS", "sse2")
+    assert json.loads(hearsay("doctor", "--json").stdout)["ranks"][0]["vector_target"] == "SSE2"
+    monkeypatch.setenv("HEARSAY_VECTORS", "mmx")
+    assert "takes avx2 or sse2" in hearsay("doctor", status=2).stderr
 
 
 def test_without_a_card_cuda_is_refused_and_auto_takes_the_cpu(small, tmp_path, monkeypatch):

@@ -78,9 +78,16 @@ def test_the_recipe_has_the_version_and_the_libraries_of_the_checkout():
     recipe = yaml.safe_load((ROOT / "packaging" / "recipe.yaml").read_text())
     assert hearsay("--version").stdout.split()[:2] == ["hearsay", recipe["package"]["version"]]
     pins = [pin.split("=") for pin in yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]]
-    tools = {"gtest", "gmock", "gxx", "sysroot_linux-64", "cmake", "ninja", "ccache"}
+    tools = {"gtest", "gxx", "sysroot_linux-64", "cmake", "ninja", "ccache"}
     libraries = [" ".join([name, f"{version}.*", *build]) for name, version, *build in pins if name not in tools]
     assert sorted(recipe["requirements"]["host"]) == sorted(libraries)
+
+
+def test_an_older_compiler_is_refused_in_one_sentence():
+    words = "-DCMAKE_CXX_COMPILER_ID=GNU", "-DCMAKE_CXX_COMPILER_VERSION=15.3.0", "-P", ROOT / "cmake/compiler.cmake"
+    done = shell('"$prefix/bin/cmake" "$@"', *words)
+    assert done.returncode == 1
+    assert "needs GCC 16 or later, but the compiler is GNU 15.3.0" in " ".join(done.stderr.split())
 
 
 def test_a_prefix_that_cannot_be_written_is_refused_at_once(tmp_path):

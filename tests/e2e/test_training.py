@@ -70,10 +70,15 @@ def test_scores_match_scikit_learn_with_ties_and_a_class_never_predicted(tmp_pat
     assert_scored_as_scikit_learn(run, "test")
 
 
-def test_the_best_epoch_is_the_one_kept(small, tmp_path):
-    overrides = "train.epochs=12", "train.lr=0.05", "train.select=loss", "train.patience=1", "train.stop_after=2"
-    run = train(small, tmp_path, *BRIEF, *overrides)
-    log = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text().splitlines()]
+def test_the_best_epoch_is_the_one_kept(tmp_path):
+    # The validation labels contradict the training ones, so on any processor their loss rises as the model learns.
+    made = Collection()
+    labels = sorted({story["label"] for story in made.stories})
+    for story in made.part("validation"):
+        story["label"] = labels[labels.index(story["label"]) - 1]
+    overrides = "train.epochs=30", "train.select=loss", "train.patience=1", "train.stop_after=2"
+    run = train(made.save(tmp_path / "tables"), tmp_path / "run", *BRIEF, *overrides)
+    log = [json.loads(line) for line in (run.folder / "log.jsonl").read_text().splitlines()]
     losses = [epoch["validation"]["loss"] for epoch in log]
     assert run.metrics["best_epoch"] == 1 + np.argmin(losses) == len(log) - 2
     assert run.metrics["validation"]["loss"] == pytest.approx(min(losses), rel=1e-4)

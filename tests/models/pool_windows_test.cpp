@@ -2,6 +2,7 @@
 #include <ATen/ops/embedding.h>
 #include <c10/util/accumulate.h>
 
+#include "base/format.h"
 #include "base/tensors.h"
 #include "models/layers/text_convolution.h"
 #include "support/support.h"
@@ -61,7 +62,7 @@ std::vector<at::Tensor> passes(decltype(pool_windows) pool, int64_t word_width, 
 TEST(PoolWindows, EveryTargetAgreesWithLibTorchForwardAndBack) {
   for (const auto& [word_width, filters] : {std::pair{1, 1}, {7, 3}, {32, 16}, {50, 33}, {300, 100}}) {
     for (const std::vector<int64_t>& widths : {std::vector<int64_t>{3, 4, 5}, {1, kLength}}) {
-      SCOPED_TRACE(fmt::format("{} wide, {} filters, {} windows", word_width, filters, widths.size()));
+      SCOPED_TRACE(base::format("{} wide, {} filters, {} windows", word_width, filters, widths.size()));
       const auto expected = passes(pool_windows_portably, word_width, widths, filters);
       for_each_vector_target([&] {
         const auto actual = passes(pool_windows, word_width, widths, filters);

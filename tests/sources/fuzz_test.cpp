@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/format.h"
 #include "corpus/corpus.h"
 #include "sources/dates.h"
 #include "sources/import.h"
@@ -34,10 +35,10 @@ void fuzz_import(const std::string& format, const std::map<std::string, std::str
 }
 
 std::string tweet(int id) {
-  return fmt::format(R"({{"id": {0}, "text": "a &amp; \ud83d", "created_at": "Sat Apr 25 00:0{0}:00 +0000 2020",)"
-                     R"( "in_reply_to_status_id": 1, "user": {{"id": {0}, "followers_count": 3, "verified": true}},)"
-                     R"( "entities": {{"user_mentions": [{{"id": 7}}]}}}})",
-                     id);
+  return base::format(R"({{"id": {0}, "text": "a &amp; \ud83d", "created_at": "Sat Apr 25 00:0{0}:00 +0000 2020",)"
+                      R"( "in_reply_to_status_id": 1, "user": {{"id": {0}, "followers_count": 3, "verified": true}},)"
+                      R"( "entities": {{"user_mentions": [{{"id": 7}}]}}}})",
+                      id);
 }
 
 TEST(Fuzz, Dates) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/format.h"
 #include "corpus/corpus.h"
 #include "sources/dates.h"
 #include "sources/import.h"
@@ -48,10 +49,10 @@ class Imported : public testing::Test {
     for (const corpus::Post& post : thread.posts) {
       const std::string delay =
           post.time == corpus::kNoTime ? "-" : std::to_string((post.time - thread.origin()) / 1000);
-      lines.push_back(fmt::format("{} {} {} {}{}{}", corpus::kKindNames.at(static_cast<size_t>(post.kind)),
-                                  user_id(post.user), delay,
-                                  post.parent == corpus::kNoRow ? "-" : user_id(thread.posts.at(post.parent).user),
-                                  post.text.empty() ? "" : " ", post.text));
+      lines.push_back(base::format("{} {} {} {}{}{}", corpus::kKindNames.at(static_cast<size_t>(post.kind)),
+                                   user_id(post.user), delay,
+                                   post.parent == corpus::kNoRow ? "-" : user_id(thread.posts.at(post.parent).user),
+                                   post.text.empty() ? "" : " ", post.text));
     }
     return lines;
   }

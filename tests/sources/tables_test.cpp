@@ -1,3 +1,4 @@
+#include "base/format.h"
 #include "base/text.h"
 #include "sources/imported.h"
 #include "sources/split_file.h"
@@ -77,7 +78,7 @@ TEST_F(Tables, TextStaysText) {
                                        "a\r\nb"};
   std::string table = "id,text\n";
   for (const std::string& text : texts)
-    table += fmt::format("-{0}x,{1}\n", &text - texts.data(), base::csv_field(text));
+    table += base::format("-{0}x,{1}\n", &text - texts.data(), base::csv_field(text));
   stories(table);
   ASSERT_EQ(threads.size(), texts.size());
   for (size_t i = 0; i < texts.size(); ++i) EXPECT_EQ(threads[i].story.text, texts[i]);
@@ -98,7 +99,7 @@ TEST_F(Tables, LongIdsAreExactOrRefused) {
   EXPECT_EQ(threads.at(0).story.id, "552783238415265793");
   EXPECT_EQ(threads.at(1).story.id, "123456789012345678901234567890");
   for (const char* id : {"5.5E+17", "\"5,5E+17\"", "5e+17", "552783238415265792.0"}) {
-    EXPECT_THAT(reading(fmt::format("id,text\n5e17,a\n{},b\n", id)), Refuses("stories.csv:3: id")) << id;
+    EXPECT_THAT(reading(base::format("id,text\n5e17,a\n{},b\n", id)), Refuses("stories.csv:3: id")) << id;
   }
   EXPECT_THAT(reading(R"({"id": 5.5e17, "text": ""})", "stories.jsonl"), Refuses("has lost digits"));
 }
@@ -132,7 +133,7 @@ TEST_F(Tables, ErrorsNameTheLineAndTheCause) {
 TEST_F(Tables, LinesAreCountedAcrossBlocks) {
   std::string table = "id,text\n";
   for (int i = 0; i < 20'000; ++i)
-    table += fmt::format("{},\"{}\n\"\"\"\n{}", i, std::string(i % 70, 'x'), i % 1000 == 0 ? " \n" : "");
+    table += base::format("{},\"{}\n\"\"\"\n{}", i, std::string(i % 70, 'x'), i % 1000 == 0 ? " \n" : "");
   stories(table);
   EXPECT_EQ(threads.at(19'999).story.text, std::string(19'999 % 70, 'x') + "\n\"");
   EXPECT_THAT(reading(table + "7,again\n"), Refuses("stories.csv:40022: story \"7\""));

@@ -1,3 +1,4 @@
+#include "base/format.h"
 #include "sources/imported.h"
 
 namespace hearsay::sources {
@@ -12,11 +13,11 @@ constexpr corpus::Time kTweetTime = 1288834974657 + 100'000;
 class Glan : public Imported {
  protected:
   void SetUp() override {
-    write("x.train", fmt::format("{}\ta\ttab\ttrue\r\n", kTweet));
+    write("x.train", base::format("{}\ta\ttab\ttrue\r\n", kTweet));
     write("x.dev", "s2\t\tfalse\n");
     write("x.test", "\ns3\tc\ttrue");
-    write("x_graph.txt", fmt::format("{}\tb:0.25 a:1.0\ns2\tb:0.5\nother\tz:1.0\n", kTweet));
-    write(fmt::format("replies/{}.txt", kTweet), " second to none\r\n\r\nfirst\r\n");
+    write("x_graph.txt", base::format("{}\tb:0.25 a:1.0\ns2\tb:0.5\nother\tz:1.0\n", kTweet));
+    write(base::format("replies/{}.txt", kTweet), " second to none\r\n\r\nfirst\r\n");
   }
 };
 
@@ -42,7 +43,7 @@ TEST_F(Glan, RefusesBadInput) {
   EXPECT_THAT(importing({.format = "glam"}), Refuses("did you mean \"glan\""));
   EXPECT_THAT(importing({.format = "weibo"}), Refuses("the format weibo needs Weibo/ID.json"));
   for (const char* edge : {"b:0", "b:2", "b:nan", "b", ":1"}) {
-    write("x_graph.txt", fmt::format("s2\ta:1\ns3\t{}\n", edge));
+    write("x_graph.txt", base::format("s2\ta:1\ns3\t{}\n", edge));
     EXPECT_THAT(importing({.format = "glan"}), Refuses("x_graph.txt:2: expected user:weight")) << edge;
   }
   write("x_graph.txt", "s2;a:1\n");
@@ -86,7 +87,7 @@ TEST_F(TwitterTree, SetChoosesOneOfSeveral) {
 }
 
 std::string tweet(int id, const std::string& user, int minute, const std::string& text, const std::string& more = "") {
-  return fmt::format(
+  return base::format(
       R"({{"id": {}, "text": "{}", "created_at": "Sat Apr 25 14:{:02}:00 +0000 2020", {})"
       R"("user": {{"id_str": "{}", "screen_name": "{}_handle", "followers_count": 5, "listed_count": -1}}}})",
       id, text, minute, more, user, user);
@@ -107,10 +108,10 @@ TEST_F(Pheme, ReadsTheSchemeLayout) {
   int id = 0;
   for (const char* annotation : {R"({"misinformation": "1", "true": 1})", R"({"misinformation": 0, "true": "1"})",
                                  R"({"misinformation": "0"})"}) {
-    write(fmt::format("threads/en/flood/{}/annotation.json", ++id), annotation);
+    write(base::format("threads/en/flood/{}/annotation.json", ++id), annotation);
   }
   for (id = 2; id <= 4; ++id)
-    write(fmt::format("threads/en/flood/{0}/source-tweets/{0}.json", id), tweet(id, "a", 0, "x"));
+    write(base::format("threads/en/flood/{0}/source-tweets/{0}.json", id), tweet(id, "a", 0, "x"));
   import({.format = "pheme"});
 
   EXPECT_THAT(labels(), ElementsAre("false", "true", "unverified", ""));
@@ -158,7 +159,7 @@ TEST_F(FakeHealth, ReadsTheCrawlersFoldersButNotTheReviewersWords) {
   write("engagements/HealthStory/n1/replies/3.json", tweet(3, "c", 2, "hm", R"("in_reply_to_status_id": 1,)"));
   write("engagements/HealthStory/gone/tweets/4.json", tweet(4, "a", 0, "lost"));
   write("user_network/user_timeline_tweets/a.json",
-        fmt::format(R"([{}, {}, {{"created_at": "2020-01-01"}}])", tweet(8, "a", 0, ""), tweet(9, "a", 9, "")));
+        base::format(R"([{}, {}, {{"created_at": "2020-01-01"}}])", tweet(8, "a", 0, ""), tweet(9, "a", 9, "")));
   write("user_network/user_profiles/x.json", R"({"id_str": "x", "verified": true})");
   write("user_network/user_followers/a.json", R"({"ids": ["x", 9007199254740993]})");
   write("user_network/following/a.json", R"({"ids": ["b"]})");

@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "base/format.h"
 #include "sources/imported.h"
 
 namespace hearsay::sources {
@@ -65,9 +66,9 @@ TEST_F(Weibo, ThreadsChangeNeitherTheCorpusNorTheError) {
   for (int story = 100; story < 400; ++story) {
     std::string posts = "[";
     for (int i = 0; i < (story % 50 == 0 ? 3000 : 3); ++i)
-      posts += fmt::format(R"({{"mid": {}, "uid": {}}},)", i, story * i % 997);
+      posts += base::format(R"({{"mid": {}, "uid": {}}},)", i, story * i % 997);
     posts.back() = ']';
-    std::ofstream(scratch / fmt::format("in/Weibo/{}.json", story)) << posts;
+    std::ofstream(scratch / base::format("in/Weibo/{}.json", story)) << posts;
   }
   EXPECT_EQ(import({.format = "weibo", .threads = 1}), import({.format = "weibo", .threads = 5}));
   write("Weibo/250.json", "[");

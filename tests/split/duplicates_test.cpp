@@ -1,5 +1,6 @@
 #include "split/duplicates.h"
 
+#include "base/format.h"
 #include "base/random.h"
 #include "support/support.h"
 
@@ -32,9 +33,9 @@ TEST(NearDuplicates, FindsPlantedGroupsAmongManyTexts) {
   std::vector<std::string> texts;
   std::vector<int64_t> expected;
   for (int i = 0; i < 25 * kGroups; ++i) {
-    std::string& text = texts.emplace_back(fmt::format("the of extra{}", i));
+    std::string& text = texts.emplace_back(base::format("the of extra{}", i));
     for (int word = 0; word < 12; ++word) {
-      if (i < kGroups || word > 2 || random.below(2) == 0) text += fmt::format(" g{}w{}", i % kGroups, word);
+      if (i < kGroups || word > 2 || random.below(2) == 0) text += base::format(" g{}w{}", i % kGroups, word);
     }
     expected.push_back(i % kGroups);
   }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/format.h"
 #include "support/small_corpus.h"
 #include "support/support.h"
 
@@ -20,10 +21,10 @@ constexpr std::array kParts{Part::kTrain, Part::kValidation, Part::kTest};
 struct SplitTest : testing::Test {
   SplitTest() {
     for (int row = 0; row < 200; ++row) {
-      stories.push_back({.text = fmt::format("news{0} about{0} topic{0} copy{1}", row % 40, row),
+      stories.push_back({.text = base::format("news{0} about{0} topic{0} copy{1}", row % 40, row),
                          .label = std::string(1, "aaabc"[row % 5]),
                          .time = (200 - row) * kMinute,
-                         .event = fmt::format("e{:02}", row % 40),
+                         .event = base::format("e{:02}", row % 40),
                          .split = row < 150   ? Part::kTrain
                                   : row < 170 ? Part::kValidation
                                               : Part::kTest});

@@ -1,7 +1,6 @@
 #include "text/tokeniser.h"
 
-#include <fmt/ranges.h>
-
+#include "base/format.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "support/support.h"
@@ -12,7 +11,7 @@ namespace {
 
 using testing::ElementsAre;
 
-std::string spaced(std::string_view text) { return fmt::to_string(fmt::join(tokenise(text), " ")); }
+std::string spaced(std::string_view text) { return base::join(tokenise(text), " "); }
 
 TEST(Tokeniser, FoldsEnglishAndKeepsItsMarks) {
   EXPECT_EQ(spaced("BREAKING: It’s not\ttrue?!\n 3.5m, 1,000"), "breaking : it's not true ? ! 3.5m , 1,000");

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/format.h"
 #include "support/support.h"
 
 namespace hearsay::text {
@@ -36,7 +37,7 @@ std::string packed(const std::vector<std::string>& texts, int format, int filter
   archive_write_open_memory(writer, bytes.data(), bytes.size(), &used);
   for (size_t i = 0; i < texts.size(); ++i) {
     archive_entry* entry = archive_entry_new();
-    archive_entry_set_pathname(entry, fmt::format("{}.txt", i).c_str());
+    archive_entry_set_pathname(entry, base::format("{}.txt", i).c_str());
     archive_entry_set_filetype(entry, AE_IFREG);
     archive_entry_set_size(entry, std::ssize(texts[i]));
     archive_write_header(writer, entry);

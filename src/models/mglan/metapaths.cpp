@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/format.h"
 #include "base/progress.h"
 #include "embed/saved_graph.h"
 #include "text/tokeniser.h"
@@ -64,7 +65,7 @@ graph::Metapath cycle_of(Through through) {
   const char* between = through == Through::kFollows    ? "user -follow- user"
                         : through == Through::kMentions ? "user -mention- user"
                                                         : "user";
-  return graph::Metapath::parse(fmt::format("story -spread- {} -spread- story", between));
+  return graph::Metapath::parse(base::format("story -spread- {} -spread- story", between));
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ Metapaths::Metapaths(const Task& task, const Shape& shape, const Settings& share
     : epochs_(shared.embed.epochs) {
   for (const Through through : std::set(shape.metapaths.begin(), shape.metapaths.end())) {
     const std::string_view name = kThroughNames[static_cast<size_t>(through)];
-    Path path{through, fmt::format("metapaths/{}", name)};
+    Path path{through, base::format("metapaths/{}", name)};
     if (through == Through::kPublishers || through == Through::kWords) link_items(path, task, shared.graph, saved);
     const graph::Csr& links = path.graph                     ? path.graph->spreaders
                               : through == Through::kFollows ? spread.follows
@@ -109,7 +110,7 @@ Metapaths::Metapaths(const Task& task, const Shape& shape, const Settings& share
     task.resources.require_memory(
         [&](int ranks) { return embed::MetaPath2Vec::bytes_needed(graph, settings.dimensions, 0, ranks); });
     path.embedding = std::make_unique<embed::MetaPath2Vec>(graph, settings, epochs_, task.seed, task.resources);
-    projections_.emplace_back(parameters, fmt::format("metapath_{}", name), settings.dimensions, shape.graph_width);
+    projections_.emplace_back(parameters, base::format("metapath_{}", name), settings.dimensions, shape.graph_width);
     paths_.push_back(std::move(path));
   }
   if (paths_.empty()) return;

@@ -1,9 +1,8 @@
 #include "models/somps/preparation.h"
 
-#include <fmt/ranges.h>
-
 #include <set>
 
+#include "base/format.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/tensors.h"
@@ -48,9 +47,9 @@ void note_lacks(const std::vector<int64_t>& own, const Task& task) {
   task.resources.group.all_reduce(lacks);
   std::vector<std::string> parts;
   for (const int64_t count : base::elements<const int64_t>(lacks)) {
-    parts.push_back(fmt::format("{} lack {}", count, corpus::kIngredientNames[parts.size()]));
+    parts.push_back(base::format("{} lack {}", count, corpus::kIngredientNames[parts.size()]));
   }
-  base::note("somps: of {} stories, {}", task.corpus.counts().stories, fmt::join(parts, ", "));
+  base::note("somps: of {} stories, {}", task.corpus.counts().stories, base::join(parts, ", "));
 }
 
 /// Observes in the order of the stories, so that the number of threads changes no bit.
