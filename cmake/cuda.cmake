@@ -34,3 +34,7 @@ target_sources(hearsay PRIVATE $<TARGET_OBJECTS:hearsay-cuda>)
 # A project that links the installed library need not enable CUDA, so it is told these too.
 set(cuda_libraries ${TORCH_CUDA_LIBRARY} ${TORCH_C10_CUDA_LIBRARY} ${CUDA_RUNTIME_LIBRARY} dl rt pthread)
 target_link_libraries(hearsay PUBLIC ${cuda_libraries})
+# The wheel has an older libgomp than the compiler's, so the library path must name the other libraries' folder first.
+cmake_path(GET XXHASH_LIBRARY PARENT_PATH own_libraries)
+list(APPEND CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES ${HEARSAY_TORCH}/lib)
+target_link_options(hearsay PUBLIC LINKER:-rpath,${own_libraries}:${HEARSAY_TORCH}/lib)
