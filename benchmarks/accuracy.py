@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 VARIANTS = {
-    "glan": ["glan"],
-    "mglan-uniform": ["mglan", "embed.weighted=false"],
-    "mglan": ["mglan"],
+    "glan": ["glan-paper"],
+    "mglan-uniform": ["mglan-paper", "embed.weighted=false"],
+    "mglan": ["mglan-paper"],
 }
 
 

@@ -1,5 +1,5 @@
 # 48 trials of a narrow MGLAN, for benchmarks/sweep.
-base: mglan
+base: mglan-paper
 model: {word_dimensions: 32, reply_heads: 2, graph_heads: 2, graph_head_width: 16, graph_width: 32}
 embed: {dimensions: 32, epochs: 2}
 grid:

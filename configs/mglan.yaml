@@ -1,4 +1,4 @@
-# MGLAN: GLAN with node features from weighted MetaPath2Vec, evaluated as its paper does.
+# MGLAN: GLAN with node features from weighted MetaPath2Vec. mglan-paper is scored as in the paper.
 extends: glan
 model:
   kind: mglan

@@ -51,7 +51,7 @@ class Trial:
 
 
 def embedding_rows(trial: Trial, probe_geometric: bool) -> Iterator[list[str]]:
-    dump, run = trial.dump("walks", "mglan"), trial.run("embed", "mglan")
+    dump, run = trial.dump("walks", "mglan-paper"), trial.run("embed", "mglan-paper")
     timing = json.loads((run / "metrics.json").read_text())["timing"]
     with h5py.File(run / "embeddings.h5") as file:
         ours = Embedding(timing["walk_steps"], timing["embed_seconds"], file["story/vector"][()])
@@ -63,8 +63,9 @@ def embedding_rows(trial: Trial, probe_geometric: bool) -> Iterator[list[str]]:
 
 def classifier_rows(trial: Trial, models: list[str]) -> Iterator[list[str]]:
     for model in models:
-        ours = min(json.loads((trial.run("train", model) / "metrics.json").read_text())["timing"]["epoch_seconds"])
-        dump = trial.dump("step", model)
+        preset = f"{model}-paper"
+        ours = min(json.loads((trial.run("train", preset) / "metrics.json").read_text())["timing"]["epoch_seconds"])
+        dump = trial.dump("step", preset)
         theirs = [min(epoch_seconds(dump, trial.device, kind)) for kind in (Glan, PackedGlan)]
         yield [model.upper(), f"{ours:.2f}", *(cell for t in theirs for cell in (f"{t:.2f}", f"{t / ours:.1f}"))]
 

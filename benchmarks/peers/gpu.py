@@ -34,22 +34,22 @@ def embedding_of(folder: Path) -> Embedding:
 def time_epoch(trial: Trial) -> None:
     print_header("Model", "Fastest epoch", "Seconds", "Times PyTorch (target 3)")
     for model in ("glan", "mglan"):
-        theirs = min(epoch_seconds(trial.dump("step", model), trial.device))
+        theirs = min(epoch_seconds(trial.dump("step", f"{model}-paper"), trial.device))
         print_row(model.upper(), "Padded PyTorch", f"{theirs:.3f}", "1.0")
         for name, overrides in VARIANTS.items():
-            ours = min(timing_of(run(trial, "train", model, *overrides))["epoch_seconds"])
+            ours = min(timing_of(run(trial, "train", f"{model}-paper", *overrides))["epoch_seconds"])
             print_row(model.upper(), f"Hearsay, {name}", f"{ours:.3f}", f"{theirs / ours:.1f}")
 
 
 def time_embedding(trial: Trial) -> None:
-    dump = trial.dump("walks", "mglan")
+    dump = trial.dump("walks", "mglan-paper")
     print_header("Embedding", "Walk steps a second", "Times PyTorch Geometric (target 20)", "Probe")
     geometric = with_geometric(dump, trial.device, whole=True)
     rows = {
         "PyTorch Geometric": geometric,
-        "Hearsay": embedding_of(run(trial, "embed", "mglan")),
-        "Hearsay, uniform walks": embedding_of(run(trial, "embed", "mglan", "embed.weighted=false")),
-        "Hearsay on the CPU's cores": embedding_of(run(trial, "embed", "mglan", "device=cpu", "threads=none")),
+        "Hearsay": embedding_of(run(trial, "embed", "mglan-paper")),
+        "Hearsay, uniform walks": embedding_of(run(trial, "embed", "mglan-paper", "embed.weighted=false")),
+        "Hearsay on the CPU's cores": embedding_of(run(trial, "embed", "mglan-paper", "device=cpu", "threads=none")),
     }
     for name, made in rows.items():
         score = "" if made.stories is None else f"{probe(made.stories, dump['labels']):.3f}"
@@ -57,7 +57,7 @@ def time_embedding(trial: Trial) -> None:
 
 
 def time_weibo(trial: Trial) -> None:
-    made = embedding_of(run(trial, "embed", "mglan", "embed.epochs=1"))
+    made = embedding_of(run(trial, "embed", "mglan-paper", "embed.epochs=1"))
     print_header("An epoch of the generated Weibo", "Seconds (target 10)", "Walk steps a second (target 140,000,000)")
     print_row(f"{made.walk_steps:,} walk steps", f"{made.seconds:.2f}", f"{made.rate:,.0f}")
 

@@ -21,7 +21,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("settings", nargs="*", help="overrides, as key=value")
     parser.add_argument("-o", "--out", type=Path, default=Path("runs/scaling"), help="a folder that all ranks share")
-    parser.add_argument("--config", default="mglan-weibo")
+    parser.add_argument("--config", default="mglan-weibo-paper")
     parser.add_argument("--most-ranks", type=int, default=os.process_cpu_count(), help="default: one a core")
     parser.add_argument("--threads", type=int, default=1, help="a rank")
     parser.add_argument("--walks", type=int, default=1_000_000, help="in all (strong), or a rank (weak)")

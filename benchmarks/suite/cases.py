@@ -12,7 +12,8 @@ from imports import write_weibo
 from suite.bench import HEADER, Bench, Peer
 from suite.inputs import write_giant
 
-EPOCH = "train.epochs=1"
+HOLD_OUT = "split.test=0.15"
+EPOCH = f"train.epochs=1 {HOLD_OUT}"
 SAMPLE = "embed.epochs=1 embed.max_walks=20000"
 GENSIM = Peer("gensim", "-m peers.embedding gensim dump.h5", "walks")
 PACKED = Peer("packed PyTorch", "-m suite.packed_epochs dump.h5", "step")
@@ -29,7 +30,8 @@ def demo(bench: Bench, scale: int) -> None:
     bench.run("inspect", "c.h5")
     bench.run("embed demo", "embed.epochs=1 embed.walks_per_node=1 out=vectors")
     bench.run("train demo", f"{EPOCH} embed.epochs=1 embed.walks_per_node=1 out=demo")
-    bench.run("train linear", "out=linear")
+    bench.run("train linear", f"{HOLD_OUT} out=linear")
+    bench.run("train best", f"{HOLD_OUT} out=best")
     apply(bench, "demo")
     bench.run("report demo linear", "-o report.html")
     (bench.folder / "grid.yaml").write_text(GRID)
@@ -54,13 +56,13 @@ def dimensions(bench: Bench) -> None:
     bench.link("twitter15")
     bench.run("import glan", "data -o c.h5")
     for width in (64, 512):
-        bench.run(f"embed mglan embed.dimensions={width}", f"embed.epochs=1 threads=1 out={width}", GENSIM)
+        bench.run(f"embed mglan-paper embed.dimensions={width}", f"embed.epochs=1 threads=1 out={width}", GENSIM)
 
 
 def batches(bench: Bench) -> None:
     bench.link("twitter16")
     bench.run("import glan", "data -o c.h5")
-    bench.run("train glan train.batch=256", f"{EPOCH} threads=1 out=glan", PACKED)
+    bench.run("train glan-paper train.batch=256", f"{EPOCH} threads=1 out=glan", PACKED)
     bench.run("predict glan --explain", "c.h5 -o labels.csv")
 
 
@@ -68,7 +70,7 @@ def trees(bench: Bench) -> None:
     bench.link("rumor_detection_acl2017.tar.xz")
     bench.run("import twitter-tree", "data.tar.xz --set twitter15 -o c.h5")
     bench.run("inspect", "c.h5")
-    bench.run("train mglan", f"{EPOCH} {SAMPLE} split.kind=random graph.scope=train out=mglan")
+    bench.run("train mglan", f"{EPOCH} {SAMPLE} split.kind=random out=mglan")
     apply(bench, "mglan")
 
 
@@ -76,7 +78,7 @@ def chinese(bench: Bench) -> None:
     bench.link("weibo-tables.tar.xz")
     bench.run("import tables", "data.tar.xz -o c.h5")
     bench.run("inspect", "c.h5")
-    bench.run("train mglan-weibo embed.dimensions=64", f"{EPOCH} {SAMPLE} out=mglan")
+    bench.run("train mglan-weibo-paper embed.dimensions=64", f"{EPOCH} {SAMPLE} out=mglan")
     apply(bench, "mglan")
 
 

@@ -1,6 +1,6 @@
 # MGLAN whole, and with one part changed or taken out. Each row is tested.
 #   hearsay sweep mglan-ablation corpus=twitter15.h5
-base: mglan
+base: mglan-paper
 sweep:
   per: [model.kind, embed.weighted, embed.coupling, embed.epochs, model.max_replies, model.max_spreaders]
 grid.seed: [0, 1, 2, 3, 4]

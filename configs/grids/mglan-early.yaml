@@ -1,6 +1,6 @@
 # The MGLAN paper's figure 5: accuracy by deadline, with a model trained for each.
 #   hearsay sweep mglan-early corpus=twitter15.h5
-base: [glan, mglan]
+base: [glan-paper, mglan-paper]
 sweep:
   per: [base]
   metric: accuracy

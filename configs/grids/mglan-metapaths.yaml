@@ -1,8 +1,5 @@
 # What further metapaths add to MGLAN, on events that it has not seen. One that the corpus lacks is left out.
 base: mglan
-graph.scope: train
-split.kind: event
-split.folds: 5
 embed.epochs: 1
 train.stop_after: 8
 grid:

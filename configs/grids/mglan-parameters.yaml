@@ -1,6 +1,6 @@
 # MetaPath2Vec's settings, one at a time around the MGLAN paper's.
 #   hearsay sweep mglan-parameters corpus=twitter15.h5
-base: mglan
+base: mglan-paper
 grid.seed: [0, 1, 2]
 grid:
   - embed.dimensions: [32, 64, 128, 256, 512]

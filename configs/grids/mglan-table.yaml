@@ -1,6 +1,6 @@
 # The MGLAN paper's tables II and III: GLAN beside MGLAN.
 #   hearsay sweep mglan-table 'grid.corpus=[twitter15.h5,twitter16.h5]'
-base: [glan, mglan]
+base: [glan-paper, mglan-paper]
 sweep:
   per: [base]
 grid:

@@ -1,6 +1,6 @@
 # The MGLAN paper's table IV: GLAN beside MGLAN on Weibo.
 #   hearsay sweep mglan-weibo-table corpus=weibo.h5
-base: mglan-weibo
+base: mglan-weibo-paper
 sweep:
   per: [model.kind]
 grid:

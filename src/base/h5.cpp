@@ -257,6 +257,11 @@ int64_t H5File::width(const std::string& column) const {
   return state_->find(column).width;
 }
 
+bool H5File::has_attribute(const std::string& name) const {
+  const auto lock = enter();
+  return H5Aexists(state_->file, name.c_str()) > 0;
+}
+
 int64_t H5File::attribute(const std::string& name) const {
   const auto lock = enter();
   const Handle attribute = state_->check(H5Aopen(state_->file, name.c_str(), H5P_DEFAULT), name);
@@ -268,8 +273,7 @@ int64_t H5File::attribute(const std::string& name) const {
 }
 
 int64_t H5File::format_version(std::string_view kind, int64_t newest) const {
-  const auto lock = enter();
-  if (H5Aexists(state_->file, "format_version") <= 0) throw InputError("{}: is not a {}", path().string(), kind);
+  if (!has_attribute("format_version")) throw InputError("{}: is not a {}", path().string(), kind);
   const int64_t version = attribute("format_version");
   if (version < 1 || version > newest) {
     throw InputError("{}: has format version {}, and this release reads up to {}; upgrade Hearsay", path().string(),

@@ -44,6 +44,7 @@ class H5File {
   bool has(const std::string& column) const;
   int64_t rows(const std::string& column) const;
   int64_t width(const std::string& column) const;
+  bool has_attribute(const std::string& name) const;
   int64_t attribute(const std::string& name) const;
   /// Refuses a file that has no `format_version`, or one from a later release. `kind` says what it should be.
   int64_t format_version(std::string_view kind, int64_t newest) const;

@@ -102,6 +102,13 @@ void Schema::add(const std::string& key, std::optional<int64_t>& value, Range ra
   add_scalar(key, help, parse, [&value] { return value ? std::to_string(*value) : "none"; });
 }
 
+void Schema::add(const std::string& key, std::optional<double>& value, Range range, const std::string& help) {
+  const auto parse = [&value, range](const std::string& text) {
+    value = lower(text) == "auto" ? std::nullopt : std::optional(to_real(text, range));
+  };
+  add_scalar(key, help, parse, [&value] { return value ? format_number(*value) : "auto"; });
+}
+
 void Schema::add(const std::string& key, std::vector<int64_t>& values, Range range, const std::string& help) {
   add_list(
       key, help, values, [range](const std::string& text) { return to_integer(text, range); },

@@ -29,6 +29,8 @@ class Schema {
   /// Empty, or `none`, leaves no value.
   void add(const std::string& key, std::optional<Duration>& value, const std::string& help);
   void add(const std::string& key, std::optional<int64_t>& value, Range range, const std::string& help);
+  /// `auto` leaves no value.
+  void add(const std::string& key, std::optional<double>& value, Range range, const std::string& help);
   void add(const std::string& key, std::vector<int64_t>& values, Range range, const std::string& help);
   /// Takes every key below `key`.
   void add(const std::string& key, std::map<std::string, std::string>& values, const std::string& help);

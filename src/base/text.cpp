@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "base/format.h"
@@ -59,6 +60,34 @@ std::vector<std::string_view> words(std::string_view text) {
     begin += pieces.back().size();
   }
   return pieces;
+}
+
+bool is_missing_mark(std::string_view text) {
+  constexpr std::array<std::string_view, 12> kMarks{"NA",   "N/A",  "n/a",  "#N/A", "NaN",  "nan",
+                                                    "NULL", "null", "None", "NaT",  "<NA>", "\\N"};
+  return text.size() <= 4 && std::ranges::contains(kMarks, text);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  shown.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<uint8_t>(text[i]);
+    // U+0080 to U+009F are control codes too.
+    const bool is_high_control = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
+    if (is_high_control) {
+      shown += base::format("\\x{:02x}", static_cast<uint8_t>(text[++i]));
+    } else if ((byte < 0x20 && byte != '\n' && byte != '\t') || byte == 0x7f) {
+      shown += base::format("\\x{:02x}", byte);
+    } else {
+      shown += text[i];
+    }
+  }
+  return shown;
+}
+
+std::string counted(int64_t count, std::string_view one, std::string_view many) {
+  return base::format("{} {}", count, count == 1 ? one : many);
 }
 
 std::string suggestion(std::string_view wrong, const std::vector<std::string>& candidates) {

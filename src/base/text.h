@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,14 @@ std::string lower(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// The pieces between runs of white space.
 std::vector<std::string_view> words(std::string_view text);
+
+/// Whether it is one of the words that programs write for a missing value, such as NA, NaN or NULL.
+bool is_missing_mark(std::string_view text);
+/// Without the characters that a terminal would obey: each control code becomes its escape, as in `\x1b`. Line breaks
+/// and tabs stay.
+std::string printable(std::string_view text);
+/// "1 story", "2 stories".
+std::string counted(int64_t count, std::string_view one, std::string_view many);
 
 /// Nothing unless the whole text is one number.
 template <class T>

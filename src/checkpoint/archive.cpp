@@ -118,6 +118,7 @@ class Loader : public Archive {
     values = shards_[0].read<int64_t>(name);
   }
   void reals(const std::string& name, std::vector<double>& values) override { values = shards_[0].read<double>(name); }
+  bool has(const std::string& name) const override { return shards_[0].has(name); }
   int64_t width(const std::string& name) const override { return shards_[0].width(name + "/value"); }
 
  private:

@@ -22,6 +22,9 @@ class Archive {
   virtual void texts(const std::string& name, std::vector<std::string>& values) = 0;
   virtual void integers(const std::string& name, std::vector<int64_t>& values) = 0;
   virtual void reals(const std::string& name, std::vector<double>& values) = 0;
+  /// Whether the numbers or the tensor of that name can be loaded; an older release may not have saved them. Always
+  /// true while saving.
+  virtual bool has(const std::string& /*name*/) const { return true; }
   /// The columns of a table that is about to be loaded.
   virtual int64_t width(const std::string& name) const = 0;
 

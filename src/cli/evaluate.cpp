@@ -16,7 +16,8 @@ class Evaluate : public Command {
 
   void declare(Arguments& arguments) override {
     arguments.required("RUN", options_.run, "A finished run's folder");
-    arguments.optional("SETTINGS", options_.overrides, "corpus, device, threads or timeout, as key=value");
+    arguments.optional("SETTINGS", options_.overrides,
+                       "corpus, split.merge (which of its classes is which), device, threads or timeout, as key=value");
     arguments.optional("--cutoffs", options_.cutoffs, "Deadlines, with commas between them");
     arguments.flag("--retrain", options_.retrain, "Train a model for each deadline");
     arguments.flag("--json", options_.json, "Print every score, as JSON");

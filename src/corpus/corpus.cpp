@@ -121,6 +121,19 @@ void Corpus::scan(Row begin, Row end, Detail detail,
   }
 }
 
+std::vector<std::string> Corpus::column_map() const {
+  return file_->has("column_map") ? file_->read_texts("column_map") : std::vector<std::string>();
+}
+
+std::vector<Time> Corpus::origins() const {
+  auto times = file_->read<Time>("stories/time");
+  if (!std::ranges::contains(times, kNoTime)) return times;
+  scan(0, counts_.stories, Detail::kStructure, [&](Row row, const std::vector<Thread>& threads) {
+    for (const Thread& thread : threads) times[row++] = thread.origin();
+  });
+  return times;
+}
+
 std::vector<User> Corpus::users(Row begin, Row end) const {
   return read_table<User>(*file_, "users", begin, end, Detail::kAll);
 }

@@ -44,10 +44,15 @@ class Corpus {
   /// Of the whole file, whatever the cutoff.
   const Counts& counts() const { return counts_; }
 
+  /// The renamings of `--map` with which it was imported.
+  std::vector<std::string> column_map() const;
+
   std::vector<Story> stories(Row begin, Row end, Detail detail) const;
   std::vector<Thread> threads(Row begin, Row end, Detail detail) const;
   /// Calls `visit(first row, threads)` for consecutive blocks of bounded size.
   void scan(Row begin, Row end, Detail detail, const std::function<void(Row, std::vector<Thread>&)>& visit) const;
+  /// Thread::origin() of every story.
+  std::vector<Time> origins() const;
 
   std::vector<User> users(Row begin, Row end) const;
   /// In the order of `rows`.

@@ -37,13 +37,16 @@ class PendingRows {
 
   bool is_full() const { return rows_ >= 1 << 14 || text_bytes_ >= 1 << 24; }
 
-  void flush(base::H5File& file, const std::string& table) {
+  /// The column `withheld` is the caller's to write.
+  void flush(base::H5File& file, const std::string& table, std::string_view withheld = "") {
     auto column = columns_.begin();
     for_each_column(kTable, [&]<class T>(const char* name, T Item::* member) {
       const std::string path = table + "/" + name;
       if constexpr (std::is_same_v<T, std::string>) {
-        file.append(path + "/bytes", column->bytes);
-        file.append_offsets(path + "/offsets", column->numbers);
+        if (name != withheld) {
+          file.append(path + "/bytes", column->bytes);
+          file.append_offsets(path + "/offsets", column->numbers);
+        }
       } else {
         std::vector<T> values(rows_);
         for (size_t i = 0; i < rows_; ++i) std::memcpy(&values[i], &column->numbers[i], sizeof(T));

@@ -67,6 +67,13 @@ Writer::Writer(const base::Path& path) : file_(base::H5File::create(path)) {
   file_.set_attribute("format_version", kFormatVersion);
 }
 
+void Writer::set_command(std::string_view command) { file_.append_texts("command", {&command, 1}); }
+
+void Writer::set_column_map(const std::vector<std::string>& renamings) {
+  if (!renamings.empty())
+    file_.append_texts("column_map", std::vector<std::string_view>(renamings.begin(), renamings.end()));
+}
+
 void Writer::refer_to(Row user) { highest_user_ = std::max(highest_user_, user); }
 
 void Writer::add(Thread thread) {
@@ -96,6 +103,7 @@ void Writer::add(Thread thread) {
   }
   refer_to(story.author);
   stories_.add(story);
+  labels_.add(story.label);
   story_of_post_.insert(story_of_post_.end(), posts.size(), counts_.stories++);
   tags_.insert(tags_.end(), story.tags.begin(), story.tags.end());
   tag_counts_.push_back(std::ssize(story.tags));
@@ -118,7 +126,7 @@ void Writer::follow(Row follower, Row followee) {
 }
 
 void Writer::flush_threads() {
-  stories_.flush(file_, "stories");
+  stories_.flush(file_, "stories", "label");
   file_.append_texts("stories/tags", std::vector<std::string_view>(tags_.begin(), tags_.end()));
   tags_.clear();
   file_.append_offsets("stories/tag_offsets", std::exchange(tag_counts_, {}));
@@ -151,10 +159,21 @@ void Writer::write_follows() {
 Counts Writer::finish() {
   if (highest_user_ >= counts_.users) throw Error("user row {} was referred to but never added", highest_user_);
   flush_threads();
+  file_.append_texts("stories/label", labels_.resolve().labels);
   users_.flush(file_, "users");
   write_follows();
   file_.commit();
   return counts_;
+}
+
+bool is_corpus_from(const base::Path& path, std::string_view command) {
+  try {
+    const auto file = base::H5File::open(path);
+    if (!file.has_attribute("format_version") || !file.has("stories/post_offsets")) return false;
+    return !file.has("command") || file.read_texts("command").at(0) == command;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 std::string describe(const base::Path& path, const Counts& counts) {

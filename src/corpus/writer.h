@@ -5,17 +5,22 @@
 #include <vector>
 
 #include "base/h5.h"
+#include "corpus/labels.h"
 #include "corpus/pair_sorter.h"
 #include "corpus/pending_rows.h"
 #include "corpus/schema.h"
 
 namespace hearsay::corpus {
 
-/// Streams a corpus to disk. It holds only story ids, and the file appears only at finish().
+/// Streams a corpus to disk. It holds only story ids and labels, and the file appears only at finish().
 /// Threads may refer to users who are added later.
 class Writer {
  public:
   explicit Writer(const base::Path& path);
+
+  /// Records which command wrote the file, so that only that command replaces it.
+  void set_command(std::string_view command);
+  void set_column_map(const std::vector<std::string>& renamings);
 
   /// Puts the posts in order of time.
   void add(Thread thread);
@@ -23,7 +28,9 @@ class Writer {
   Row add(const User& user);
   /// Repeated pairs are stored once.
   void follow(Row follower, Row followee);
+  /// Gives the spellings of one class their commonest, and takes NA and its kin for no label.
   Counts finish();
+  const LabelColumn& labels() const { return labels_; }
 
  private:
   void flush_threads();
@@ -35,6 +42,7 @@ class Writer {
   Row highest_user_ = kNoRow;
   std::unordered_set<std::string> story_ids_;
   PendingRows<Story> stories_;
+  LabelColumn labels_;
   std::vector<std::string> tags_;
   std::vector<int64_t> tag_counts_;
   std::vector<int64_t> post_counts_;
@@ -46,6 +54,9 @@ class Writer {
   PendingRows<User> users_;
   PairSorter follows_;
 };
+
+/// Whether `command` wrote this file. A corpus of 0.2.0 does not say, and counts as any command's.
+bool is_corpus_from(const base::Path& path, std::string_view command);
 
 /// One line that says what a corpus holds.
 std::string describe(const base::Path& path, const Counts& counts);

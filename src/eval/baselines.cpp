@@ -31,18 +31,6 @@ metrics::Probabilities largest_class(const split::Split& split, int64_t stories)
   return answers;
 }
 
-/// When each story appeared.
-std::vector<Time> origins(const corpus::Corpus& corpus) {
-  std::vector<Time> times;
-  for (const corpus::Story& story : corpus.stories(0, corpus.counts().stories, corpus::Detail::kStructure))
-    times.push_back(story.time);
-  if (std::ranges::count(times, corpus::kNoTime) == 0) return times;
-  corpus.scan(0, corpus.counts().stories, corpus::Detail::kStructure, [&](Row row, const auto& threads) {
-    for (const corpus::Thread& thread : threads) times[row++] = thread.origin();
-  });
-  return times;
-}
-
 /// The classes' shares of the training stories at the nearest moment, the earlier of two. A story with no time takes
 /// their shares of all.
 metrics::Probabilities nearest_in_time(const split::Split& split, const std::vector<Time>& times,
@@ -70,7 +58,7 @@ metrics::Probabilities nearest_in_time(const split::Split& split, const std::vec
 Baselines Baselines::fit(const models::Task& task, std::span<const Row> stories) {
   Baselines baselines;
   baselines.answers["largest_class"] = largest_class(task.split, std::ssize(stories));
-  const std::vector<Time> times = origins(task.corpus);
+  const std::vector<Time> times = task.corpus.origins();
   if (std::ranges::count(times, corpus::kNoTime) < std::ssize(times)) {
     baselines.answers["nearest_in_time"] = nearest_in_time(task.split, times, stories);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 
 namespace hearsay::metrics {
 namespace {
@@ -33,8 +34,10 @@ Scores score(const Probabilities& probabilities, std::span<const int32_t> labels
   return Scorer(probabilities, labels).all();
 }
 
-Scorer::Scorer(const Probabilities& probabilities, std::span<const int32_t> labels, std::span<const int32_t> predicted)
-    : orders_(probabilities.classes) {
+Scorer::Scorer(const Probabilities& probabilities, std::span<const int32_t> labels, std::span<const int32_t> folds,
+               std::span<const int32_t> predicted)
+    : orders_(probabilities.classes), fold_sizes_(1 + (folds.empty() ? 0 : std::ranges::max(folds))) {
+  const auto fold_of = [&](int32_t story) { return folds.empty() ? 0 : folds[story]; };
   for (int32_t i = 0; i < std::ssize(labels); ++i) {
     const auto row = probabilities.of(i);
     Story story{.label = labels[i], .predicted = predicted.empty() ? probabilities.predicted(i) : predicted[i]};
@@ -46,16 +49,19 @@ Scorer::Scorer(const Probabilities& probabilities, std::span<const int32_t> labe
       orders_[c].push_back({i, c == story.label, true});
     }
     stories_.push_back(story);
+    ++fold_sizes_[fold_of(i)];
   }
   for (int32_t c = 0; c < probabilities.classes; ++c) {
     std::vector<Place>& order = orders_[c];
-    const auto chance = [&](const Place& place) { return probabilities.of(place.story)[c]; };
+    const auto chance = [&](const Place& place) {
+      return std::pair(-fold_of(place.story), probabilities.of(place.story)[c]);
+    };
     std::ranges::stable_sort(order, std::greater(), chance);
     for (size_t i = 1; i < order.size(); ++i) order[i - 1].ends_tie = chance(order[i - 1]) != chance(order[i]);
   }
 }
 
-void Scorer::rank(std::span<const Place> order, std::span<const int32_t> times, ClassScores& scores) {
+int64_t Scorer::rank(std::span<const Place> order, std::span<const int32_t> times, ClassScores& scores) {
   scores.precision_at.fill(kUndefined);
   size_t depth = 0;
   // Of the stories so far, and of those above the present tie.
@@ -84,6 +90,32 @@ void Scorer::rank(std::span<const Place> order, std::span<const int32_t> times, 
   scores.auc = ratio(twice_wins, 2 * inside * (all - inside));
   scores.average_precision = ratio(precisions, inside);
   scores.count = inside;
+  return all;
+}
+
+ClassScores Scorer::rank_within_folds(std::span<const Place> order, std::span<const int32_t> times) const {
+  ClassScores mean;
+  if (fold_sizes_.size() == 1) {
+    rank(order, times, mean);
+    return mean;
+  }
+  const auto figures = [](ClassScores& of) {
+    return std::array{&of.auc, &of.average_precision, &of.precision_at[0], &of.precision_at[1], &of.precision_at[2]};
+  };
+  std::array<double, 2 + kDepths.size()> weights{};
+  for (const size_t size : fold_sizes_) {
+    ClassScores own;
+    const auto weight = static_cast<double>(rank(order.first(size), times, own));
+    order = order.subspan(size);
+    mean.count += own.count;
+    for (const auto [sum, total, figure] : std::views::zip(figures(mean), weights, figures(own))) {
+      if (std::isnan(*figure)) continue;
+      *sum += weight * *figure;
+      total += weight;
+    }
+  }
+  for (const auto [sum, total] : std::views::zip(figures(mean), weights)) *sum = ratio(*sum, total);
+  return mean;
 }
 
 Scores Scorer::weighted(std::span<const int32_t> times) const {
@@ -103,8 +135,7 @@ Scores Scorer::weighted(std::span<const int32_t> times) const {
   }
   double present = 0;
   for (size_t c = 0; c < orders_.size(); ++c) {
-    ClassScores& own = scores.classes[c];
-    rank(orders_[c], times, own);
+    ClassScores& own = scores.classes[c] = rank_within_folds(orders_[c], times);
     own.precision = ratio(right[c], predicted[c], 0);
     own.recall = ratio(right[c], own.count, 0);
     own.f1 = ratio(2 * right[c], own.count + predicted[c], 0);

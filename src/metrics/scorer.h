@@ -7,8 +7,13 @@ namespace hearsay::metrics {
 /// Sorts the stories once, so that each resample of them is scored in one pass.
 class Scorer {
  public:
-  /// Without `predicted`, each story's likeliest class is taken.
-  Scorer(const Probabilities& probabilities, std::span<const int32_t> labels, std::span<const int32_t> predicted = {});
+  /// With `folds`, ranking scores are the mean of each fold's own, weighted by its stories: one fold's probabilities
+  /// are not on another's scale. Without `predicted`, each story's likeliest class is taken.
+  Scorer(const Probabilities& probabilities, std::span<const int32_t> labels, std::span<const int32_t> folds = {},
+         std::span<const int32_t> predicted = {});
+
+  /// A story's label, and its predicted class.
+  std::pair<int32_t, int32_t> answer(size_t story) const { return {stories_[story].label, stories_[story].predicted}; }
 
   Scores all() const;
   /// Counts each story that many times. Leaves out the confusion matrix.
@@ -30,11 +35,14 @@ class Scorer {
     bool ends_tie;
   };
 
-  static void rank(std::span<const Place> order, std::span<const int32_t> times, ClassScores& scores);
+  /// Returns how many stories it counted.
+  static int64_t rank(std::span<const Place> order, std::span<const int32_t> times, ClassScores& scores);
+  ClassScores rank_within_folds(std::span<const Place> order, std::span<const int32_t> times) const;
 
   std::vector<Story> stories_;
-  /// For each class, from the likeliest story down.
+  /// For each class: fold by fold, from the likeliest story down.
   std::vector<std::vector<Place>> orders_;
+  std::vector<size_t> fold_sizes_;
 };
 
 }  // namespace hearsay::metrics

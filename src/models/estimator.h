@@ -5,6 +5,7 @@
 #include "checkpoint/keeper.h"
 #include "corpus/schema.h"
 #include "metrics/scores.h"
+#include "models/task.h"
 
 namespace hearsay::models {
 
@@ -16,6 +17,9 @@ class Estimator {
   /// Goes on from wherever persist() has left it.
   virtual void fit(const checkpoint::Pause& pause) = 0;
   virtual metrics::Probabilities predict(std::span<const corpus::Row> stories) = 0;
+
+  /// After a fold's fit: what the final fit should take over, as Task::tuned.
+  virtual Tuned tuned() const { return {}; }
 
   /// Saves or loads a fit in progress.
   virtual void persist(checkpoint::Archive& archive) = 0;

@@ -24,6 +24,8 @@ class Recipe {
  public:
   virtual ~Recipe() = default;
   virtual void declare(base::Schema& schema) = 0;
+  /// Whether `graph.scope` decides which stories the model's graph holds. A run's protocol reports it.
+  virtual bool uses_graph() const { return false; }
   /// Collective. Fits the vocabulary and the like on training stories, and returns an untrained model.
   virtual Learner prepare(const Task& task, const Settings& shared) const = 0;
   /// Collective. Reads what a finished run saved. The task has the corpus to be judged, the run's seed, and a split
@@ -43,6 +45,7 @@ struct TextSettings {
 struct Settings {
   std::string kind = "mglan";
   std::shared_ptr<Recipe> recipe;
+  bool thin_stories = true;
   TextSettings text;
   graph::Settings graph;
   embed::Settings embed;

@@ -7,6 +7,9 @@
 
 namespace hearsay::models {
 
+/// What a fit chose on validation stories, such as its number of epochs, by names of the model's own.
+using Tuned = std::map<std::string, double>;
+
 /// What is to be learnt, and with what.
 struct Task {
   corpus::Corpus corpus;
@@ -17,6 +20,12 @@ struct Task {
   dist::Resources resources;
   /// What other trials of a sweep need too. It holds for this very task, so a copy that is changed must reset it.
   checkpoint::Shared shared;
+  /// A final fit has no validation stories. In their place it has the medians of what its folds chose.
+  Tuned tuned;
+
+  double tuned_or(const std::string& name, double otherwise) const {
+    return tuned.contains(name) ? tuned.at(name) : otherwise;
+  }
 };
 
 }  // namespace hearsay::models

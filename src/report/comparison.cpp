@@ -1,10 +1,12 @@
 #include "report/comparison.h"
 
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "base/format.h"
 #include "base/random.h"
+#include "metrics/permutation.h"
 #include "report/deadlines.h"
 
 namespace hearsay::report {
@@ -56,6 +58,23 @@ std::array<Estimate, kTested.size()> estimate(const Contender& contender, const 
     }
   }
   return estimates;
+}
+
+/// Every test set weighs the same, and so does each of its runs.
+metrics::UnitCounts count_answers(const Contender& contender, const Pairing& pairing,
+                                  const std::vector<std::string>& classes) {
+  metrics::UnitCounts counts(pairing.test_sets[0].count, std::ssize(classes));
+  for (const Answers& answers : contender.answers) {
+    std::vector<size_t> columns;
+    columns.reserve(answers.classes.size());
+    for (const std::string& name : answers.classes)
+      columns.push_back(std::ranges::find(classes, name) - classes.begin());
+    const metrics::Units& units = pairing.test_sets[answers.test_set];
+    const auto runs = std::ranges::count(contender.answers, answers.test_set, &Answers::test_set);
+    const double size = static_cast<double>(units.of_story.size()) / pairing.test_sets[0].of_story.size();
+    counts.add(answers.scorer, units, columns, 1 / (size * static_cast<double>(runs)));
+  }
+  return counts;
 }
 
 }  // namespace
@@ -113,27 +132,60 @@ void Comparison::add_baselines() {
 }
 
 void Comparison::add_gains(const Pairing& pairing) {
+  const auto reference = estimate(contenders_[0], pairing, base::Random().keyed(0));
+  const auto reference_counts = count_answers(contenders_[0], pairing, classes_);
+  const auto has_seeds = [&](const Contender& one) { return one.answers.size() > pairing.test_sets.size(); };
+  std::array<std::vector<double>, kTested.size()> p_values;
+  for (size_t i = 1; i < contenders_.size(); ++i) {
+    const auto own = estimate(contenders_[i], pairing, base::Random().keyed(1));
+    const auto swapped = paired_permutation_test(count_answers(contenders_[i], pairing, classes_), reference_counts);
+    for (size_t s = 0; s < kTested.size(); ++s) {
+      // Swapping answers leaves out the luck of the seeds, which the bootstrap draws too. A gain must outlast both.
+      const auto [interval, resampled] = metrics::Gain::of(own[s].resampled, reference[s].resampled);
+      const double p =
+          has_seeds(contenders_[0]) || has_seeds(contenders_[i]) ? std::max(swapped[s], resampled) : swapped[s];
+      rows_[i].gains.push_back({own[s].mean - reference[s].mean, interval, p});
+      p_values[s].push_back(p);
+    }
+  }
+  for (size_t s = 0; s < kTested.size(); ++s) {
+    for (const auto [i, p] : std::views::enumerate(metrics::holm(p_values[s]))) rows_[i + 1].gains[s].corrected_p = p;
+  }
+  describe_test(pairing);
+}
+
+void Comparison::describe_test(const Pairing& pairing) {
   const int32_t units = pairing.test_sets[0].count;
   method_ = base::format(
-      "Each gain has its 95% interval and a two-sided p-value, from a paired bootstrap over the {} test {} and over "
-      "each model's runs.{} The p-values are not corrected for the number of comparisons.",
-      units, pairing.over, units < 20 ? " So few make them rough." : "");
+      "Each gain has a 95% interval, from a paired bootstrap over the {} test {} and over each model's runs, and a "
+      "two-sided p-value from a paired permutation test.{}",
+      units, pairing.over, limits_of_few(units, pairing.over));
+  if (contenders_.size() > 2)
+    method_ +=
+        base::format(" The p-values are corrected for {} comparisons, by Holm's method.", contenders_.size() - 1);
   if (std::ranges::any_of(contenders_, [](const Contender& one) { return one.answers.size() == 1; })) {
     method_ += " For a model with one run, they leave out the luck of its seed.";
   }
-  const auto reference = estimate(contenders_[0], pairing, base::Random().keyed(0));
-  for (size_t i = 1; i < contenders_.size(); ++i) {
-    const auto own = estimate(contenders_[i], pairing, base::Random().keyed(1));
-    for (size_t s = 0; s < kTested.size(); ++s) {
-      rows_[i].gains.push_back(
-          {own[s].mean - reference[s].mean, metrics::Gain::of(own[s].resampled, reference[s].resampled)});
-    }
+}
+
+std::string Comparison::protocols() const {
+  std::map<std::string, std::vector<std::string>> models;
+  for (const Contender& contender : contenders_) {
+    if (!contender.protocol.is_null())
+      models[base::join(protocol_lines(contender.protocol), " ")].push_back(contender.name);
   }
+  std::string text;
+  for (const auto& [sentences, names] : models) {
+    text += names.size() == contenders_.size() ? " " + sentences
+                                               : base::format(" For {}: {}", base::join(names, ", "), sentences);
+  }
+  return text;
 }
 
 std::vector<Table> Comparison::tables() const {
   Table scores{"Test scores", {"Model", "Runs"}, {}, "Mean ± standard deviation over runs, with the best in bold."};
   if (!baselines_of_.empty()) scores.note += base::format(" The baselines are those of {}.", baselines_of_);
+  scores.note += protocols();
   for (const Score& score : kScores) scores.header.emplace_back(score.name);
   Table by_class{"F1 by class", {"Model"}};
   by_class.header.insert(by_class.header.end(), classes_.begin(), classes_.end());
@@ -149,9 +201,9 @@ std::vector<Table> Comparison::tables() const {
       (c < kScores.size() ? scores : by_class).rows.back().push_back(std::move(cell));
     }
     if (!row.gains.empty()) gains.rows.push_back({row.name});
-    for (const auto& [mean, test] : row.gains) {
-      gains.rows.back().push_back(Cell::number(mean).between(test.interval[0], test.interval[1]));
-      gains.rows.back().push_back(Cell::number(test.p));
+    for (const Gain& gain : row.gains) {
+      gains.rows.back().push_back(Cell::number(gain.mean).between(gain.interval[0], gain.interval[1]));
+      gains.rows.back().push_back(Cell::number(gain.corrected_p));
     }
   }
   for (const std::string& caveat : caveats_) scores.note += " " + caveat;
@@ -236,11 +288,13 @@ std::string Comparison::csv() const {
     for (const char* suffix : {"_gain", "_gain_low", "_gain_high", "_p"})
       table.header.push_back(std::string(kScores[s].key) + suffix);
   }
+  for (size_t s = 0; s < kTested.size(); ++s) table.header.push_back(std::string(kScores[s].key) + "_p_uncorrected");
   for (const Row& row : rows_) {
     std::vector<double> figures{static_cast<double>(row.runs)};
     for (const auto& [mean, deviation] : row.scores) figures.insert(figures.end(), {mean, deviation});
-    for (const auto& [mean, test] : row.gains)
-      figures.insert(figures.end(), {mean, test.interval[0], test.interval[1], test.p});
+    for (const Gain& gain : row.gains)
+      figures.insert(figures.end(), {gain.mean, gain.interval[0], gain.interval[1], gain.corrected_p});
+    for (const Gain& gain : row.gains) figures.push_back(gain.p);
     table.rows.push_back({row.name});
     for (const double figure : figures) table.rows.back().push_back(Cell::number(figure));
   }

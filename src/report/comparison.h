@@ -25,7 +25,8 @@ struct Contender {
   std::string name;
   std::vector<std::string> paths;
   std::vector<Answers> answers;
-  // Another tool has neither of these.
+  // Another tool has none of these.
+  Json protocol;
   std::map<std::string, std::string> settings;
   std::vector<Json> deadlines;
 };
@@ -33,7 +34,7 @@ struct Contender {
 /// What a paired test resamples. All the test sets number their units alike.
 struct Pairing {
   std::vector<metrics::Units> test_sets;
-  /// "stories" or "events".
+  /// "stories", "events", "inferred groups" and so on.
   std::string over;
 };
 
@@ -53,7 +54,10 @@ class Comparison {
  private:
   struct Gain {
     double mean;
-    metrics::Gain test;
+    std::array<double, 2> interval;
+    double p;
+    /// For the number of models that are compared with the first.
+    double corrected_p = kAbsent;
   };
   struct Row {
     std::string name;
@@ -67,6 +71,9 @@ class Comparison {
   void add_scores();
   void add_baselines();
   void add_gains(const Pairing& pairing);
+  void describe_test(const Pairing& pairing);
+  /// What the scores measure, once for each protocol.
+  std::string protocols() const;
   std::vector<Table> tables() const;
   Table differing_settings() const;
 

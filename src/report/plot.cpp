@@ -146,6 +146,7 @@ class Drawing {
       if (series.is_guide) continue;
       if (std::isfinite(point.high - point.low)) line(x, up(point.low), x, up(point.high), colour(s));
       add(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}">{}</circle>)", x, up(point.y), radius, tip(series, point));
+      if (plot_.shows_labels) text(x - 6, up(point.y) + (up(point.y) < top_ + 14 ? 9 : -9), "end", point.label);
     }
     if (joined && !path.empty()) {
       add(R"(<path d="{}" fill="none" stroke="{}" pointer-events="none" {}/>)", path, colour(s),

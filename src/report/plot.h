@@ -49,6 +49,8 @@ struct Plot {
   std::vector<Series> series;
   /// Shown under it.
   std::string note;
+  /// Writes each point's label beside it.
+  bool shows_labels = false;
 
   /// Needs no style sheet, so it can be saved as a file.
   std::string svg() const;

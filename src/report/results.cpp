@@ -5,6 +5,7 @@
 
 #include "base/format.h"
 #include "metrics/bootstrap.h"
+#include "metrics/permutation.h"
 
 namespace hearsay::report {
 namespace {
@@ -14,6 +15,17 @@ std::string figure(const Json& part, const std::string& key) { return Cell::numb
 std::string line_of(const Json& part) {
   return base::format("accuracy {}  macro-F1 {}  AUC {}", figure(part, "accuracy"), figure(part, "macro_f1"),
                       figure(part, "auc"));
+}
+
+/// A share that is neither 0 nor 1 never rounds to them.
+std::string percent(double share) {
+  if (share > 0 && share < 0.005) return "under 1%";
+  return share < 1 && share >= 0.995 ? "over 99%" : base::format("{:.0f}%", 100 * share);
+}
+
+bool beats_largest_class(const Json& baseline) {
+  const Json& gain = at(baseline, {"test", "gain_over_largest_class", "accuracy"});
+  return number_at(gain, {"gain"}) > 0 && number_at(gain, {"p"}) < 0.05;
 }
 
 }  // namespace
@@ -55,6 +67,43 @@ std::string spoken(std::string key) {
   return key;
 }
 
+bool leaks(const Json& protocol) {
+  return number_at(protocol, {"test_event_in_training"}) >= 0.05 || at(protocol, {"graph_saw_test_stories"}) == true;
+}
+
+std::vector<std::string> protocol_lines(const Json& protocol) {
+  if (protocol.is_null()) return {};
+  std::vector lines{base::format("Protocol: {}.", protocol.value("description", ""))};
+  const Json& source = at(protocol, {"events_inferred_from"});
+  if (source.is_string()) {
+    lines.push_back(base::format("{} stories name no event, so they were put in groups inferred from {}",
+                                 at(protocol, {"stories_without_event"}).dump(),
+                                 source == "text"
+                                     ? "text alone: they have no times, and without them part of an event may "
+                                       "be missed, which makes scores too high."
+                                     : "text and time."));
+  }
+  const double events = number_at(protocol, {"test_event_in_training"});
+  if (std::isnan(events)) return lines;
+  lines.push_back(base::format("Of the test stories, {} have their {} in training, and {} their text. The graph {}.",
+                               percent(events), source.is_string() ? "inferred group or event" : "event",
+                               percent(number_at(protocol, {"test_text_in_training"})),
+                               at(protocol, {"graph_saw_test_stories"}) == true ? "saw them" : "did not see them"));
+  if (leaks(protocol)) lines.emplace_back("That is a leak: expect lower scores on new events.");
+  if (at(protocol, {"given_split_set_aside"}) == true)
+    lines.emplace_back("The corpus's own split was set aside; split.kind=given follows it.");
+  return lines;
+}
+
+std::string limits_of_few(int64_t units, const std::string& noun) {
+  if (units >= 20) return "";
+  const std::string rough = " So few make the intervals rough.";
+  const double least = metrics::least_p(static_cast<int32_t>(units));
+  if (least < 0.01) return rough;
+  return base::format("{} With {} {}, the least possible p is {}{}.", rough, units, noun, base::format_number(least),
+                      least > 0.05 ? ", so no difference can be significant" : "");
+}
+
 std::vector<std::string> defeats(const Json& metrics) {
   const std::string part = judged_part(metrics);
   std::vector<std::string> sentences;
@@ -69,7 +118,9 @@ std::vector<std::string> defeats(const Json& metrics) {
     if (wins.empty()) continue;
     sentences.push_back(base::format("The baseline \"{}\" beats this model on the {} stories: {}{}.{}", spoken(name),
                                      part, base::join(wins, ", "), could_be_chance ? ", which could be chance" : "",
-                                     name == "nearest_in_time" ? " Check whether dates give the labels away." : ""));
+                                     name == "nearest_in_time" && beats_largest_class(baseline)
+                                         ? " Check whether dates give the labels away."
+                                         : ""));
   }
   return sentences;
 }
@@ -86,12 +137,18 @@ std::string summary(const Json& metrics) {
     text += base::format("  95% intervals over {} {}: accuracy {}, macro-F1 {}\n", own["intervals"].at("units").dump(),
                          own["intervals"].at("over").get<std::string>(), accuracy, score_cell(own, {"macro_f1"}).aside);
   }
+  if (const Json& mean = at(own, {"event_mean"}); number_at(mean, {"events"}) > 1) {
+    text += base::format("  mean of the {} {}, each counted once: accuracy {}, macro-F1 {}\n", mean["events"].dump(),
+                         own["intervals"].at("over").get<std::string>(), figure(mean, "accuracy"),
+                         figure(mean, "macro_f1"));
+  }
   if (number_at(own, {"count"}) > 0 && metrics.contains("baselines")) {
     text += base::format("baselines on the same {} stories\n", part);
     for (const auto& [name, baseline] : metrics["baselines"].items()) {
       text += base::format("  {:<15}  {}\n", spoken(name), line_of(at(baseline, {part})));
     }
   }
+  for (const std::string& sentence : protocol_lines(at(metrics, {"protocol"}))) text += sentence + "\n";
   for (const std::string& sentence : defeats(metrics)) text += sentence + "\n";
   return text;
 }

@@ -37,6 +37,12 @@ Point mean_at(double x, const std::vector<double>& values);
 std::string judged_part(const Json& metrics);
 /// "nearest in time" for nearest_in_time.
 std::string spoken(std::string key);
+/// Sentences that say what the scores measure, from metrics.json's `protocol`. None if that is null.
+std::vector<std::string> protocol_lines(const Json& protocol);
+/// Whether the test stories are so like the training ones that the scores say little about new events.
+bool leaks(const Json& protocol);
+/// With few units, a space and sentences on what they cannot show.
+std::string limits_of_few(int64_t units, const std::string& noun);
 /// A sentence for each baseline that beats the model.
 std::vector<std::string> defeats(const Json& metrics);
 /// The scores and the baselines, for a terminal.

@@ -58,7 +58,7 @@ void add_map(Page& page, const RunView& run) {
   plot.note = base::format(
       "t-SNE of the MetaPath2Vec vectors{} of {} {} stories, coloured by true label. Neighbours have similar "
       "spreaders; the axes, and distances between clusters, mean nothing.",
-      run.fits.size() > 1 ? " in fold 0" : "",
+      sample.source,
       std::ssize(sample.ids) < sample.out_of ? base::format("a random sample of {} of the", sample.ids.size()) : "all",
       sample.out_of);
   page.section("Map");
@@ -76,8 +76,9 @@ void add_mistakes(Page& page, const RunView& run) {
 }
 
 Plot time_spent(const RunView& run) {
-  std::array<double, 5> seconds{};
-  auto& [preparing, embedding, training, between, rest] = seconds;
+  std::array<double, 6> seconds{};
+  auto& [preparing, embedding, training, between, rest, final_fit] = seconds;
+  if (run.fits.size() > 1) final_fit = run.metrics.at("timing").value("fit_seconds", 0.0);
   for (const RunView::Fit& fit : run.fits) {
     const Json& timing = fit.metrics.at("timing");
     const double fitting = timing.value("fit_seconds", 0.0);
@@ -92,7 +93,8 @@ Plot time_spent(const RunView& run) {
     rest += timing.value("total_seconds", 0.0) - timing.value("prepare_seconds", 0.0) - fitting;
   }
   Plot plot{.kind = Plot::Kind::kBars, .title = "Where the time went", .y_label = "Seconds", .series = {{}}};
-  constexpr std::array kStages{"Preparing", "Embedding", "Training", "Between epochs", "Baselines and results"};
+  constexpr std::array kStages{"Preparing", "Embedding", "Training", "Between epochs", "Baselines and results",
+                               "Final fit"};
   for (size_t stage = 0; stage < seconds.size(); ++stage) {
     if (seconds[stage] < 1e-9) continue;
     plot.series[0].points.push_back({static_cast<double>(plot.categories.size()), seconds[stage]});

@@ -26,6 +26,8 @@ struct RunView {
     std::vector<std::string> labels;
     std::vector<float> vectors;
     int64_t out_of = 0;
+    /// Which fit they come from, as in " in fold 0".
+    std::string source;
   };
 
   std::string folder;

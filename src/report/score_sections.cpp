@@ -1,5 +1,8 @@
 #include "report/score_sections.h"
 
+#include <ranges>
+#include <utility>
+
 #include "base/format.h"
 #include "metrics/scores.h"
 
@@ -11,8 +14,9 @@ constexpr std::array kHeadlines{kAccuracy, kMacroF1, kAuc, kAveragePrecision};
 std::string method_of(const Json& part) {
   const double units = number_at(part, {"intervals", "units"});
   if (!(units > 1)) return "There are too few stories or events for intervals.";
-  return base::format("Ranges are 95% bootstrap intervals over {} {}.{}", units,
-                      part["intervals"].at("over").get<std::string>(), units < 20 ? " So few make them rough." : "");
+  const std::string noun = part["intervals"].at("over");
+  return base::format("Ranges are 95% bootstrap intervals over {} {}.{}", static_cast<int64_t>(units), noun,
+                      limits_of_few(static_cast<int64_t>(units), noun));
 }
 
 Plot beside_baselines(const Json& metrics, const std::string& model, const Score& score) {
@@ -68,13 +72,34 @@ Plot by_fold(const Json& folds) {
             .title = "Scores by fold",
             .x_label = "Fold",
             .y_label = "Test score",
-            .note = "Every other score on this page is of all folds' stories together."};
-  for (size_t k = 0; k < folds.size(); ++k) plot.categories.push_back(std::to_string(k));
+            .note =
+                "Elsewhere on this page, AUC and precisions by rank are means over the folds, and other scores are of "
+                "all their stories together."};
+  for (size_t k = 0; k < folds.size(); ++k) plot.categories.push_back(folds[k].value("event", std::to_string(k)));
   for (const Score& score : {kAccuracy, kMacroF1}) {
     auto& points = plot.series.emplace_back(Series{score.name}).points;
     for (const Json& fold : folds) points.push_back(score_at(points.size(), fold.at("test"), {score.key}));
   }
   return plot;
+}
+
+Table by_event(const Json& part) {
+  constexpr size_t kMostShown = 30;
+  const std::string noun = part.at("intervals").at("over");
+  const int64_t events = part.at("event_mean").at("events");
+  Table table{"Scores of the " + noun, {"Name", "Stories", "Accuracy", "Macro-F1"}};
+  const auto add = [&](Cell name, Cell count, const Json& scores) {
+    table.rows.push_back({std::move(name), std::move(count), Cell::number(number_at(scores, {"accuracy"})),
+                          Cell::number(number_at(scores, {"macro_f1"}))});
+  };
+  add("All stories, pooled", Cell::number(number_at(part, {"count"}), 0), part);
+  add(base::format("Mean of the {} {}", events, noun), {}, part["event_mean"]);
+  for (auto& row : table.rows) row[0].strong = true;
+  for (const Json& event : part.at("events") | std::views::take(kMostShown))
+    add(event.at("name").get<std::string>(), Cell::number(number_at(event, {"count"}), 0), event);
+  if (std::cmp_greater(events, kMostShown))
+    table.note = base::format("The {} largest; metrics.json has more.", kMostShown);
+  return table;
 }
 
 Table by_class(const Json& part) {
@@ -117,15 +142,17 @@ Table confusion(const Json& part) {
 }
 
 Plot calibration(const Json& part) {
-  Plot plot{.title = "Calibration",
-            .x_label = "Probability that the model gave its answer",
-            .y_label = "Share that was right",
-            .series = {{"model"}, {"perfect", {{0, 0}, {1, 1}}, true}},
-            .note = "Below the dashed line, the model is surer than it should be."};
+  Plot plot{
+      .title = "Calibration",
+      .x_label = "Probability that the model gave its answer",
+      .y_label = "Share that was right",
+      .series = {{"model"}, {"perfect", {{0, 0}, {1, 1}}, true}},
+      .note =
+          "Below the dashed line, the model is surer than it should be. Beside each point is its number of stories.",
+      .shows_labels = true};
   for (const Json& bin : at(part, {"calibration"})) {
-    plot.series[0].points.push_back({.x = number_at(bin, {"confidence"}),
-                                     .y = number_at(bin, {"accuracy"}),
-                                     .label = base::format("{} stories", number_at(bin, {"count"}))});
+    plot.series[0].points.push_back(
+        {.x = number_at(bin, {"confidence"}), .y = number_at(bin, {"accuracy"}), .label = bin.at("count").dump()});
   }
   return plot;
 }
@@ -143,7 +170,11 @@ void add_scores(Page& page, const Json& metrics, const std::string& model) {
     headlines.push_back({score.name, cell.text, cell.aside});
   }
   page.headlines(headlines);
-  page.text(base::format("On {} {} stories. {}", number_at(part, {"count"}), name, method_of(part)));
+  page.text(base::format("On {} {} stories. {}", part["count"].dump(), name, method_of(part)));
+  if (const Json& protocol = at(metrics, {"protocol"}); !protocol.is_null()) {
+    const std::string sentences = base::join(protocol_lines(protocol), " ");
+    leaks(protocol) ? page.warning(sentences) : page.text(sentences);
+  }
   if (name != "test")
     page.warning("Nothing was tested. These stories helped to choose the model, so its scores are too high.");
   for (const std::string& sentence : defeats(metrics)) page.warning(sentence);
@@ -152,6 +183,11 @@ void add_scores(Page& page, const Json& metrics, const std::string& model) {
   page.plots({beside_baselines(metrics, model, kAccuracy), beside_baselines(metrics, model, kMacroF1)});
   page.table(all_scores(metrics, model));
   if (metrics.contains("folds")) page.plots({by_fold(metrics["folds"])});
+
+  if (part.contains("events")) {
+    page.section(part["intervals"].at("over") == "events" ? "Events" : "Groups");
+    page.table(by_event(part));
+  }
 
   page.section("Classes");
   page.table(by_class(part));

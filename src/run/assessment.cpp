@@ -1,8 +1,11 @@
 #include "run/assessment.h"
 
 #include <nlohmann/json.hpp>
+#include <ranges>
+#include <set>
 
 #include "metrics/bootstrap.h"
+#include "metrics/permutation.h"
 
 // NaN, an undefined score, is written as null.
 
@@ -60,55 +63,118 @@ Json scores_of(const Predictions& predictions, Part part) {
   return all;
 }
 
-/// One part's scores on each resample.
-struct Resampled {
-  Resampled(const Predictions& predictions, Part part) : over(predictions.groups.empty() ? "stories" : "events") {
-    Predictions chosen = predictions.only(part);
+/// The resampling units of one part's stories: their events, or else the stories themselves.
+struct Tested {
+  Tested(const Predictions& predictions, Part part) : chosen(predictions.only(part)), scorer(chosen.scorer()) {
     // Several folds may validate on one story.
-    if (chosen.groups.empty()) std::ranges::transform(chosen.ids, std::back_inserter(chosen.groups), base::hash);
-    units = metrics::Units::of(chosen.groups);
-    scores = metrics::resample({chosen.probabilities, chosen.labels}, units);
+    std::vector<int64_t> groups = chosen.groups;
+    if (groups.empty()) std::ranges::transform(chosen.ids, std::back_inserter(groups), base::hash);
+    units = metrics::Units::of(groups);
+    resamples = metrics::resample(scorer, units);
   }
 
   Json intervals(const std::vector<std::string>& classes) const {
-    Json all{{"over", over}, {"units", units.count}};
-    all.update(lay_out(classes, [&](auto score) { return metrics::interval(metrics::figures(scores, score)); }));
+    Json all{{"over", chosen.unit_noun()}, {"units", units.count}};
+    all.update(lay_out(classes, [&](auto score) { return metrics::interval(metrics::figures(resamples, score)); }));
     return all;
   }
 
-  std::string over;
+  metrics::UnitCounts counts() const {
+    metrics::UnitCounts table(units.count, std::ssize(chosen.classes));
+    table.add(scorer, units, std::views::iota(size_t{0}, chosen.classes.size()) | std::ranges::to<std::vector>());
+    return table;
+  }
+
+  /// In accuracy and in macro-F1. Both must have the same stories and classes.
+  Json gain_over(const Tested& reference) const {
+    const Scores own = scorer.all();
+    const Scores other = reference.scorer.all();
+    const auto p_values = metrics::paired_permutation_test(counts(), reference.counts());
+    Json all;
+    for (const auto& [named, p] : std::views::zip(kOverall, p_values)) {
+      const auto& [key, score] = named;
+      const auto [low, high] =
+          metrics::Gain::of(metrics::figures(resamples, score), metrics::figures(reference.resamples, score)).interval;
+      all[key] = {{"gain", own.*score - other.*score}, {"low", low}, {"high", high}, {"p", p}};
+    }
+    return all;
+  }
+
+  Predictions chosen;
+  metrics::Scorer scorer;
   metrics::Units units;
-  std::vector<Scores> scores;
+  std::vector<Scores> resamples;
 };
+
+/// Adds each event's scores, the largest event first, and their plain mean.
+void add_events(Json& part, const Predictions& tested) {
+  constexpr size_t kMostListed = 1000;
+  if (tested.groups.empty() || !tested.grouping) return;
+  struct Event {
+    int64_t group = 0;
+    metrics::Probabilities probabilities;
+    std::vector<int32_t> labels;
+  };
+  std::map<int64_t, Event> by_group;
+  for (const auto [row, group] : std::views::enumerate(tested.groups)) {
+    Event& event = by_group.try_emplace(group, Event{group, {tested.probabilities.classes}}).first->second;
+    event.probabilities.values.append_range(tested.probabilities.of(row));
+    event.labels.push_back(tested.labels[row]);
+  }
+  auto events = by_group | std::views::values | std::views::as_rvalue | std::ranges::to<std::vector>();
+  std::ranges::stable_sort(events, std::greater(), [](const Event& event) { return event.labels.size(); });
+  double accuracy = 0;
+  double macro_f1 = 0;
+  Json listed;
+  for (const Event& event : events) {
+    const Scores scores = metrics::score(event.probabilities, event.labels);
+    accuracy += scores.accuracy / static_cast<double>(events.size());
+    macro_f1 += scores.macro_f1 / static_cast<double>(events.size());
+    if (listed.size() == kMostListed) continue;
+    listed.push_back({{"name", tested.grouping->names[event.group]},
+                      {"count", scores.count},
+                      {"accuracy", scores.accuracy},
+                      {"macro_f1", scores.macro_f1}});
+  }
+  part["event_mean"] = {{"events", events.size()}, {"accuracy", accuracy}, {"macro_f1", macro_f1}};
+  part["events"] = std::move(listed);
+}
 
 Json both_parts(const Predictions& predictions) {
   return {{"validation", scores_of(predictions, Part::kValidation)}, {"test", scores_of(predictions, Part::kTest)}};
 }
 
-}  // namespace
-
-Json describe(const Predictions& predictions, Part part) {
-  Json all = scores_of(predictions, part);
-  all["intervals"] = Resampled(predictions, part).intervals(predictions.classes);
+Json describe_fold(const Predictions& fold) {
+  Json all = both_parts(fold);
+  const auto groups = fold.only(Part::kTest).groups | std::ranges::to<std::set>();
+  if (groups.size() == 1 && fold.grouping) all["event"] = fold.grouping->names[*groups.begin()];
   return all;
 }
 
+Json describe(const Tested& tested, Part part) {
+  Json all = scores_of(tested.chosen, part);
+  all["intervals"] = tested.intervals(tested.chosen.classes);
+  if (part == Part::kTest) add_events(all, tested.chosen);
+  return all;
+}
+
+}  // namespace
+
+Json describe(const Predictions& predictions, Part part) { return describe(Tested(predictions, part), part); }
+
 Json assess(const Predictions& predictions, const std::vector<Predictions>& folds,
             const std::map<std::string, Predictions>& baselines) {
-  const Resampled model(predictions, Part::kTest);
-  Json all{{"validation", describe(predictions, Part::kValidation)}, {"test", scores_of(predictions, Part::kTest)}};
-  all["test"]["intervals"] = model.intervals(predictions.classes);
-  for (const Predictions& fold : folds) all["folds"].push_back(both_parts(fold));
-  for (const auto& [name, answers] : baselines) {
-    Json own = both_parts(answers);
-    const Resampled baseline(answers, Part::kTest);
+  const Tested model(predictions, Part::kTest);
+  Json all{{"validation", describe(predictions, Part::kValidation)}, {"test", describe(model, Part::kTest)}};
+  for (const Predictions& fold : folds) all["folds"].push_back(describe_fold(fold));
+  std::map<std::string, Tested> tested;
+  for (const auto& [name, answers] : baselines) tested.try_emplace(name, answers, Part::kTest);
+  for (const auto& [name, baseline] : tested) {
+    Json own = both_parts(baselines.at(name));
     own["test"]["intervals"] = baseline.intervals({});
-    for (const auto& [key, score] : std::span(kOverall).first(2)) {
-      const auto [interval, p] =
-          metrics::Gain::of(metrics::figures(model.scores, score), metrics::figures(baseline.scores, score));
-      const double gain = all["test"][key].get<double>() - own["test"][key].get<double>();
-      own["test"]["model_gain"][key] = {{"gain", gain}, {"low", interval[0]}, {"high", interval[1]}, {"p", p}};
-    }
+    own["test"]["model_gain"] = model.gain_over(baseline);
+    if (name != "largest_class")
+      own["test"]["gain_over_largest_class"] = baseline.gain_over(tested.at("largest_class"));
     all["baselines"][name] = std::move(own);
   }
   return all;

@@ -115,6 +115,7 @@ void add_answers(Entry& entry, std::vector<Predictions>& test_sets) {
   for (const Finished& run : entry.runs) {
     const Predictions& test = repeats[repeat_of(run)].emplace_back(run.predictions.only(corpus::Part::kTest));
     if (test.ids.empty()) throw InputError("{}: tested no story, so it cannot be compared", run.folder.string());
+    if (entry.contender.protocol.is_null()) entry.contender.protocol = report::at(run.metrics, {"protocol"});
     std::ranges::move(run.deadlines(), std::back_inserter(entry.contender.deadlines));
   }
   for (const auto& [repeat, folds] : repeats) {
@@ -122,10 +123,7 @@ void add_answers(Entry& entry, std::vector<Predictions>& test_sets) {
     auto found = std::ranges::find_if(test_sets, [&](const Predictions& set) { return difference(set, test).empty(); });
     if (found == test_sets.end()) found = test_sets.insert(found, test);
     entry.contender.answers.push_back(
-        {test.classes,
-         {test.probabilities, test.labels},
-         true,
-         found - test_sets.begin(),
+        {test.classes, test.scorer(), true, found - test_sets.begin(),
          folds.size() == 1 ? report::at(std::ranges::find(entry.runs, repeat, repeat_of)->metrics, {"baselines"})
                            : report::Json()});
   }
@@ -153,7 +151,7 @@ std::optional<report::Pairing> pair_up(const std::vector<Entry>& entries, const 
   for (const Entry& entry : entries) {
     if (by_event == nullptr && !entry.runs.empty() && entry.runs[0].is_split_by_event()) by_event = entry.runs.data();
   }
-  std::unordered_map<std::string, int64_t> groups;
+  Finished::Events events;
   if (by_event != nullptr) {
     const auto corpus = by_event->find_corpus(corpus_path);
     if (!corpus) {
@@ -163,14 +161,15 @@ std::optional<report::Pairing> pair_up(const std::vector<Entry>& entries, const 
                        by_event->settings.corpus));
       return std::nullopt;
     }
-    groups = by_event->events(*corpus);
+    events = by_event->events(*corpus);
   }
   std::vector<int64_t> all;
   for (const Predictions& set : test_sets) {
-    for (const std::string& id : set.ids) all.push_back(groups.emplace(id, groups.size()).first->second);
+    for (const std::string& id : set.ids)
+      all.push_back(events.of_story.emplace(id, events.of_story.size()).first->second);
   }
   const auto units = metrics::Units::of(all);
-  report::Pairing pairing{.over = by_event != nullptr ? "events" : "stories"};
+  report::Pairing pairing{.over = by_event != nullptr ? events.grouping->noun() : "stories"};
   if (units.count < 2) {
     caveats.push_back(base::format("There is no paired test: it needs at least two test {}.", pairing.over));
     return std::nullopt;

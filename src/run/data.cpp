@@ -3,10 +3,49 @@
 #include <algorithm>
 
 #include "base/progress.h"
+#include "base/text.h"
+#include "run/predictions.h"
 #include "sources/dates.h"
 #include "sources/split_file.h"
 
 namespace hearsay::run {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Nothing if the folder has not begun a split of its own.
+std::optional<split::Listing> split_in(const base::Path& folder, const corpus::Corpus& corpus) {
+  if (fs::exists(folder / "split.csv")) {
+    sources::SplitFile file = sources::read_split_file(folder / "split.csv");
+    return file.folds.empty() ? std::optional(std::move(file.parts)) : std::nullopt;
+  }
+  // A sweep's trial may have no split.csv, but its predictions name all but the training stories.
+  if (!fs::exists(folder / "predictions.csv")) return std::nullopt;
+  split::Listing parts;
+  for (corpus::Story& story : corpus.stories(0, corpus.counts().stories, corpus::Detail::kStructure))
+    parts.emplace(std::move(story.id), corpus::Part::kTrain);
+  const Predictions predictions = Predictions::read(folder / "predictions.csv");
+  for (size_t row = 0; row < predictions.ids.size(); ++row) parts[predictions.ids[row]] = predictions.parts[row];
+  return parts;
+}
+
+std::map<int64_t, split::Listing> used_splits(const corpus::Corpus& corpus, const Settings& settings) {
+  const base::Path run = settings.splits_from.empty() ? settings.out : settings.splits_from;
+  std::map<int64_t, base::Path> folders;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(run / "folds", absent)) {
+    if (const auto fold = base::parse_number<int64_t>(entry.path().filename().string())) folders[*fold] = entry.path();
+  }
+  if (folders.empty() && (settings.split.fold || settings.split.effective_folds() == 0))
+    folders[settings.split.fold.value_or(0)] = run;
+  std::map<int64_t, split::Listing> used;
+  for (const auto& [fold, folder] : folders) {
+    if (auto parts = split_in(folder, corpus)) used[fold] = std::move(*parts);
+  }
+  return used;
+}
+
+}  // namespace
 
 corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
   corpus::Corpus corpus = corpus::Corpus(settings.corpus).until(settings.cutoff, settings.cutoff_from);
@@ -28,8 +67,12 @@ corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
 }
 
 std::vector<split::Split> make_splits(const corpus::Corpus& corpus, const Settings& settings) {
-  split::Boundaries boundaries;
-  if (!settings.split.file.empty()) boundaries.listed = sources::read_split_file(settings.split.file);
+  split::Boundaries boundaries{.used = used_splits(corpus, settings)};
+  if (!settings.split.file.empty()) {
+    sources::SplitFile file = sources::read_split_file(settings.split.file);
+    boundaries.listed = std::move(file.parts);
+    boundaries.listed_folds = std::move(file.folds);
+  }
   try {
     if (!settings.split.at.empty()) boundaries.at = sources::parse_date(settings.split.at);
   } catch (const InputError& error) {

@@ -9,7 +9,7 @@ namespace hearsay::run {
 /// The corpus as of the cutoff. Says what that keeps.
 corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group);
 
-/// One split, or one for each fold.
+/// One split, or one for each fold. Those that the run's folder already holds stand.
 std::vector<split::Split> make_splits(const corpus::Corpus& corpus, const Settings& settings);
 
 }  // namespace hearsay::run

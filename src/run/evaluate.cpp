@@ -2,18 +2,18 @@
 
 #include <nlohmann/json.hpp>
 #include <set>
-#include <unordered_set>
 
 #include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "eval/judge.h"
+#include "report/results.h"
 #include "run/data.h"
 #include "run/finished.h"
+#include "run/other_corpus.h"
 #include "run/outputs.h"
 #include "run/run.h"
 #include "run/trained.h"
-#include "sources/split_file.h"
 
 namespace hearsay::run {
 namespace {
@@ -50,51 +50,14 @@ struct Exam {
   split::Split split;
 };
 
-std::vector<Exam> own_exams(const Trained& trained, const corpus::Corpus& corpus) {
+std::vector<Exam> own_exams(const base::Path& run, const Settings& settings, const corpus::Corpus& corpus) {
+  const std::vector<base::Path> models = tested_models(run);
   std::vector<Exam> exams;
-  for (split::Split& split : make_splits(corpus, trained.settings)) {
+  for (split::Split& split : make_splits(corpus, settings)) {
     std::ranges::replace_if(split.parts, [](Part part) { return part != Part::kTest; }, Part::kTrain);
-    exams.push_back({{trained.folders.at(exams.size())}, std::move(split)});
+    exams.push_back({{models.at(exams.size())}, std::move(split)});
   }
   return exams;
-}
-
-/// Every labelled story that the models did not learn from.
-Exam other_exam(const Trained& trained, const corpus::Corpus& corpus) {
-  std::unordered_set<std::string> seen;
-  std::vector<std::string> classes;
-  for (const base::Path& model : trained.folders) {
-    for (const std::string& name : saved_classes(model)) {
-      if (std::ranges::count(classes, name) == 0) classes.push_back(name);
-    }
-    if (!fs::exists(model / "../split.csv")) {
-      base::note("{}: has no split.csv beside it, so stories that it learnt from cannot be left out", model.string());
-      continue;
-    }
-    for (const auto& [id, part] : sources::read_split_file(model / "../split.csv")) {
-      if (part == Part::kTrain || part == Part::kValidation) seen.insert(id);
-    }
-  }
-  split::Split split{.classes = classes, .learnable = std::ssize(classes)};
-  const auto& merge = trained.settings.split.merge;
-  int64_t known = 0;
-  for (corpus::Story& story : corpus.stories(0, corpus.counts().stories, corpus::Detail::kStructure)) {
-    const std::string& label = merge.contains(story.label) ? merge.at(story.label) : story.label;
-    const bool is_scored = !label.empty() && !seen.contains(story.id);
-    if (is_scored && std::ranges::count(split.classes, label) == 0) {
-      base::note("the model has no class \"{}\", so each such story counts as a mistake", label);
-      split.classes.push_back(label);
-    }
-    known += !label.empty() && !is_scored ? 1 : 0;
-    split.parts.push_back(is_scored ? Part::kTest : Part::kTrain);
-    split.labels.push_back(is_scored ? std::ranges::find(split.classes, label) - split.classes.begin()
-                                     : split::kNoLabel);
-    split.ids.push_back(std::move(story.id));
-  }
-  if (known > 0) base::note("leaving out {} stories that the model learnt from", known);
-  if (split.rows(Part::kTest).empty())
-    throw InputError("{}: has no labelled story that is new to the model", corpus.path().string());
-  return {trained.folders, std::move(split)};
 }
 
 /// What a deadline keeps of the scored stories.
@@ -129,11 +92,18 @@ class Evaluation {
   Evaluation(const EvaluateOptions& options, const dist::Group& group)
       : options_(options),
         group_(group),
-        trained_(Trained::open(options.run, options.overrides, {"corpus", "split.file", "text.vectors"})),
+        trained_(
+            Trained::open(options.run, options.overrides, {"corpus", "split.file", "split.merge", "text.vectors"})),
         cutoffs_(parse_cutoffs(options.cutoffs, trained_.settings.cutoff)),
         corpus_(open_corpus(trained_.settings, group)),
-        is_own_(find_own()),
-        exams_(is_own_ ? own_exams(trained_, corpus_) : std::vector{other_exam(trained_, corpus_)}) {
+        is_own_(find_own()) {
+    if (is_own_ && is_overridden("split.merge"))
+      throw InputError("split.merge: matches the classes of another corpus, so it needs corpus=OTHER.h5");
+    if (is_own_) {
+      exams_ = own_exams(options.run, trained_.settings, corpus_);
+    } else {
+      examine_other_corpus();
+    }
     if (options.retrain && !is_own_) throw InputError("--retrain: needs the run's folder and its own corpus");
     if (options.retrain && cutoffs_.empty()) throw InputError("--retrain: needs --cutoffs");
   }
@@ -144,6 +114,7 @@ class Evaluation {
     std::vector<Json> scores = !is_own_ ? apply(all) : options_.retrain ? retrain() : apply_without_hindsight();
     if (is_own_) scores.push_back(read_key(base::Path(options_.run) / "metrics.json", "test"));
     Json curve{{"note", note_}};
+    if (is_own_) curve["protocol"] = report::at(read_json(base::Path(options_.run) / "metrics.json"), {"protocol"});
     for (size_t i = 0; i < all.size() && group_.rank() == 0; ++i) {
       const Cutoff cutoff = all[i];
       const Kept kept(until(cutoff), exams_);
@@ -168,6 +139,27 @@ class Evaluation {
  private:
   corpus::Corpus until(Cutoff cutoff) const { return corpus_.until(cutoff, trained_.settings.cutoff_from); }
 
+  bool is_overridden(const std::string& key) const {
+    return std::ranges::any_of(options_.overrides, [&](const std::string& text) { return text.starts_with(key); });
+  }
+
+  void examine_other_corpus() {
+    const bool has_changed = !is_overridden("corpus=") && fs::exists(base::Path(options_.run) / "inputs.json");
+    if (has_changed) {
+      note_ = base::format("{} has changed since the run read it, so it is scored as another corpus. ",
+                           trained_.settings.corpus);
+      base::note("{}", base::trim(note_));
+    }
+    other_.emplace(trained_, corpus_, saved_classes(trained_.folders));
+    exams_ = {{trained_.folders, other_->split}};
+    if (other_->left_out > 0)
+      base::note("leaving out {} that the model learnt from", base::counted(other_->left_out, "story", "stories"));
+    note_ += base::format(
+        "These are the labelled stories whose text the model did not learn from; {} left out. Some may still be on "
+        "events that it knows.",
+        base::counted(other_->left_out, "other was", "others were"));
+  }
+
   /// Whether these are the very files that the run was trained on.
   bool find_own() const {
     const base::Path path = base::Path(options_.run) / "inputs.json";
@@ -184,8 +176,12 @@ class Evaluation {
   /// Trains the run again with other settings, unless that has been done.
   base::Path train_again(Settings settings, const std::string& name) const {
     settings.out = base::Path(options_.run) / "deadlines" / name;
-    settings.outputs = {
-        .model = !options_.retrain, .embeddings = false, .split = false, .report = false, .tensorboard = false};
+    settings.outputs = {.model = !options_.retrain,
+                        .final_fit = false,
+                        .embeddings = false,
+                        .split = false,
+                        .report = false,
+                        .tensorboard = false};
     base::note("training {}", settings.out);
     train(settings, group_);
     return settings.out;
@@ -218,7 +214,7 @@ class Evaluation {
     if (settings.cutoff != trained_.settings.cutoff ||
         settings.model.graph.scope != trained_.settings.model.graph.scope) {
       note_ += " The last point is the run's own score.";
-      const auto models = Trained::open(train_again(settings, "one-model"), {}, {}).folders;
+      const auto models = tested_models(train_again(settings, "one-model"));
       for (size_t i = 0; i < exams_.size(); ++i) exams_[i].models = {models.at(i)};
     }
     return apply(cutoffs_);
@@ -231,7 +227,8 @@ class Evaluation {
       Committee committee(exam.models, corpus_, resources);
       for (size_t i = 0; i < cutoffs.size(); ++i) {
         const eval::Judge judge(committee, until(cutoffs[i]), exam.split.rows(Part::kTest), group_);
-        answers[i].push_back(Predictions::of(exam.split, judge.probabilities()));
+        answers[i].push_back(
+            Predictions::of(exam.split, other_ ? other_->matched(judge.probabilities()) : judge.probabilities()));
       }
     }
     std::vector<Json> scores;
@@ -247,6 +244,7 @@ class Evaluation {
   std::vector<Cutoff> cutoffs_;
   corpus::Corpus corpus_;
   bool is_own_;
+  std::optional<OtherCorpus> other_;
   std::vector<Exam> exams_;
   std::string note_;
 };
@@ -263,6 +261,7 @@ std::string table_of(const Json& curve) {
                          test.at("count").dump(), point.at("posts").dump(), point.at("replies").dump(),
                          figure(test.at("accuracy")), figure(test.at("macro_f1")), figure(test.at("auc")));
   }
+  for (const std::string& line : report::protocol_lines(report::at(curve, {"protocol"}))) text += line + "\n";
   const std::string note = curve.at("note");
   return note.empty() ? text : text + note + "\n";
 }

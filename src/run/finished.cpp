@@ -7,6 +7,25 @@ namespace hearsay::run {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
+namespace {
+
+/// The test rows of predictions.csv come fold by fold, and metrics.json has each fold's count.
+void number_folds(Finished& run) {
+  Predictions& predictions = run.predictions;
+  const auto tested = std::ranges::count(predictions.parts, corpus::Part::kTest);
+  if (const Json& count = run.metrics.at("test").at("count"); count != tested) {
+    throw InputError("{}: is damaged: it has {} test stories, and metrics.json has {}",
+                     (run.folder / "predictions.csv").string(), tested, count.dump());
+  }
+  if (!run.metrics.contains("folds")) return;
+  for (int32_t k = 0; const Json& fold : run.metrics["folds"])
+    predictions.folds.insert(predictions.folds.end(),
+                             std::min<size_t>(fold.at("test").at("count").get<size_t>(), tested), k++);
+  predictions.folds.resize(predictions.ids.size());
+}
+
+}  // namespace
+
 Json read_json(const base::Path& path) {
   return reading(path, [&] { return Json::parse(base::read_file(path)); });
 }
@@ -18,8 +37,11 @@ Finished Finished::read(const base::Path& folder) {
   }
   Json metrics = read_json(folder / "metrics.json");
   if (!metrics.contains("test")) throw InputError("{}: has no scores, as it was not made by `train`", folder.string());
-  return {folder, Settings::load(folder / "config.yaml", {}), std::move(metrics),
-          Predictions::read(folder / "predictions.csv")};
+  Finished run{folder, Settings::load(folder / "config.yaml", {}), std::move(metrics),
+               Predictions::read(folder / "predictions.csv")};
+  run.settings.splits_from = folder;
+  reading(folder / "metrics.json", [&] { number_folds(run); });
+  return run;
 }
 
 std::optional<corpus::Corpus> Finished::find_corpus(const std::string& path) const {
@@ -30,18 +52,12 @@ std::optional<corpus::Corpus> Finished::find_corpus(const std::string& path) con
   return std::nullopt;
 }
 
-bool Finished::is_split_by_event() const {
-  const split::Settings& split = settings.split;
-  return split.file.empty() && split.at.empty() &&
-         (split.kind == split::Kind::kEvent || split.folds == split::Settings::kFoldPerEvent);
-}
+bool Finished::is_split_by_event() const { return settings.split.effective_kind() == split::Kind::kEvent; }
 
-std::unordered_map<std::string, int64_t> Finished::events(const corpus::Corpus& corpus) const {
-  Settings one_fold = settings;
-  if (settings.split.folds != 0) one_fold.split.fold = 0;
-  const split::Split split = make_splits(corpus, one_fold)[0];
-  std::unordered_map<std::string, int64_t> events;
-  for (size_t row = 0; row < split.groups.size(); ++row) events[split.ids[row]] = split.groups[row];
+Finished::Events Finished::events(const corpus::Corpus& corpus) const {
+  const split::Split split = make_splits(corpus, settings)[0];
+  Events events{.grouping = split.grouping};
+  for (size_t row = 0; row < split.groups.size(); ++row) events.of_story[split.ids[row]] = split.groups[row];
   return events;
 }
 

@@ -27,8 +27,12 @@ struct Finished {
   /// The corpus that the run was made from, if that is what lies at `path`, or else at the run's own path.
   std::optional<corpus::Corpus> find_corpus(const std::string& path) const;
   bool is_split_by_event() const;
-  /// Each story's event, by id, as the split saw them.
-  std::unordered_map<std::string, int64_t> events(const corpus::Corpus& corpus) const;
+  /// The groups that the split kept apart.
+  struct Events {
+    std::unordered_map<std::string, int64_t> of_story;
+    std::shared_ptr<const split::Grouping> grouping;
+  };
+  Events events(const corpus::Corpus& corpus) const;
   /// deadlines.json, or nothing.
   std::vector<nlohmann::ordered_json> deadlines() const;
 

@@ -6,6 +6,7 @@
 #include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "corpus/labels.h"
 #include "sources/record.h"
 
 namespace hearsay::run {
@@ -67,10 +68,7 @@ int64_t choose_test_set(const base::Path& path, const std::vector<Predictions>& 
 /// A spreadsheet writes the label true as TRUE, and a data frame writes 1 as 1.0.
 int32_t class_in(const Record& record, const char* column, const std::vector<std::string>& classes) {
   const std::string name = record.name(column);
-  const auto number = base::parse_number<double>(name);
-  const auto is_alike = [&](const std::string& own) {
-    return base::lower(own) == base::lower(name) || (number && number == base::parse_number<double>(own));
-  };
+  const auto is_alike = [&](const std::string& own) { return corpus::label_key(own) == corpus::label_key(name); };
   auto found = std::ranges::find(classes, name);
   if (found == classes.end() && std::ranges::count_if(classes, is_alike) == 1)
     found = std::ranges::find_if(classes, is_alike);
@@ -128,7 +126,7 @@ report::Answers read_outside_answers(const base::Path& path, const std::vector<P
     const std::string_view id = record.id("id");
     const int64_t row = std::ranges::lower_bound(test.ids, id, std::less()) - test.ids.begin();
     if (!is_for_test(table, record) || row == std::ssize(test.ids) || test.ids[row] != id) return;
-    if (!record.name("label").empty() && class_in(record, "label", test.classes) != test.labels[row]) {
+    if (!record.optional_name("label").empty() && class_in(record, "label", test.classes) != test.labels[row]) {
       record.place().refuse("story {} has the label {} here, but {} in the runs", in_quotes(id),
                             in_quotes(record.name("label")), in_quotes(test.classes[test.labels[row]]));
     }
@@ -140,7 +138,7 @@ report::Answers read_outside_answers(const base::Path& path, const std::vector<P
     predicted[row] =
         table.has("predicted") ? class_in(record, "predicted", test.classes) : probabilities.predicted(row);
   });
-  return {test.classes, {probabilities, test.labels, predicted}, has_probabilities, set};
+  return {test.classes, {probabilities, test.labels, test.folds, predicted}, has_probabilities, set};
 }
 
 }  // namespace hearsay::run

@@ -24,10 +24,11 @@ std::string subtitle_of(const Finished& run, base::Document& keys) {
   const split::Settings& split = run.settings.split;
   std::vector<std::string> facts{
       base::format("{} on {}", run.settings.model.kind, base::Path(run.settings.corpus).filename().string())};
-  facts.push_back("split: " + (!split.file.empty()       ? base::Path(split.file).filename().string()
-                               : !split.at.empty()       ? "at " + split.at
-                               : run.is_split_by_event() ? "event"
-                                                         : keys["split.kind"].items.at(0)));
+  facts.push_back("split: " + (!split.file.empty() ? base::Path(split.file).filename().string()
+                               : !split.at.empty() ? "at " + split.at
+                               : run.is_split_by_event()
+                                   ? "by " + run.metrics.value(Json::json_pointer("/protocol/groups"), "event")
+                                   : keys["split.kind"].items.at(0)));
   if (split.fold) facts.push_back(base::format("fold {}", *split.fold));
   if (run.metrics.contains("folds")) facts.push_back(base::format("{} folds, pooled", run.metrics["folds"].size()));
   if (run.settings.cutoff) facts.push_back("cutoff " + base::format_duration(*run.settings.cutoff));
@@ -68,9 +69,8 @@ RunView::Sample sample_of(const base::Path& embeddings, const std::vector<corpus
   const auto file = base::H5File::open(embeddings);
   RunView::Sample sample{.out_of = std::ssize(stories)};
   for (const corpus::Row row : rows) {
-    const auto merged = split.merge.find(stories[row].label);
     sample.ids.push_back(stories[row].id);
-    sample.labels.push_back(merged == split.merge.end() ? stories[row].label : merged->second);
+    sample.labels.push_back(split.merged(stories[row].label));
     std::ranges::copy(file.read<float>("story/vector", row, row + 1), std::back_inserter(sample.vectors));
   }
   return sample;
@@ -102,8 +102,10 @@ RunView view_of(const Finished& run, const std::optional<corpus::Corpus>& corpus
     const corpus::Row row = std::ranges::find(stories, mistake.id, &corpus::Story::id) - stories.begin();
     if (row < std::ssize(stories)) mistake.text = corpus->stories(row, row + 1, corpus::Detail::kAll)[0].text;
   }
-  const base::Path embeddings = run.folder / (folds > 0 ? "folds/0/embeddings.h5" : "embeddings.h5");
+  const bool has_own = fs::exists(run.folder / "embeddings.h5");
+  const base::Path embeddings = run.folder / (has_own ? "embeddings.h5" : "folds/0/embeddings.h5");
   if (fs::exists(embeddings)) view.sample = sample_of(embeddings, stories, run.settings.split);
+  view.sample.source = folds == 0 ? "" : has_own ? " in the final fit" : " in fold 0";
   return view;
 }
 
@@ -115,7 +117,8 @@ std::string page_of(Finished run, const std::optional<corpus::Corpus>& corpus) {
     if (!run.metrics.at("test").contains("intervals") && (corpus || !run.is_split_by_event())) {
       if (run.is_split_by_event()) {
         auto events = run.events(*corpus);
-        for (const std::string& id : run.predictions.ids) run.predictions.groups.push_back(events[id]);
+        for (const std::string& id : run.predictions.ids) run.predictions.groups.push_back(events.of_story[id]);
+        run.predictions.grouping = events.grouping;
       }
       run.metrics["test"] = describe(run.predictions, Part::kTest);
     }

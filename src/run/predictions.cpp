@@ -35,6 +35,7 @@ std::vector<corpus::Row> Predictions::wanted(const split::Split& split) {
 
 Predictions Predictions::of(const split::Split& split, const metrics::Probabilities& probabilities) {
   Predictions made = of_classes(split.classes);
+  made.grouping = split.grouping;
   for (const corpus::Row story : wanted(split)) {
     std::ranges::copy(probabilities.of(std::ssize(made.ids)), std::back_inserter(made.probabilities.values));
     made.ids.push_back(split.ids[story]);
@@ -56,6 +57,8 @@ void Predictions::add(const Predictions& from, size_t row) {
   parts.push_back(from.parts[row]);
   labels.push_back(from.labels[row] == split::kNoLabel ? split::kNoLabel : own_class(from.labels[row]));
   if (!from.groups.empty()) groups.push_back(from.groups[row]);
+  if (!from.folds.empty()) folds.push_back(from.folds[row]);
+  if (!grouping) grouping = from.grouping;
 }
 
 Predictions Predictions::pool(const std::vector<Predictions>& folds) {
@@ -68,12 +71,14 @@ Predictions Predictions::pool(const std::vector<Predictions>& folds) {
     unlabelled = of_classes(pooled.classes);
     for (size_t row = 0; row < fold.ids.size(); ++row)
       (fold.parts[row] == Part::kNone ? unlabelled : pooled).add(fold, row);
+    pooled.folds.resize(pooled.ids.size(), &fold - folds.data());
     means.resize(unlabelled.probabilities.values.size());
     for (size_t i = 0; i < means.size(); ++i)
       means[i] += unlabelled.probabilities.values[i] / static_cast<double>(folds.size());
   }
   unlabelled.probabilities.values = std::move(means);
   for (size_t row = 0; row < unlabelled.ids.size(); ++row) pooled.add(unlabelled, row);
+  pooled.folds.resize(pooled.ids.size());
   return pooled;
 }
 
@@ -98,10 +103,11 @@ Predictions Predictions::sorted() const {
   return ordered;
 }
 
-metrics::Scores Predictions::score(Part part) const {
-  const Predictions chosen = only(part);
-  return metrics::score(chosen.probabilities, chosen.labels);
+std::string Predictions::unit_noun() const {
+  return groups.empty() ? "stories" : grouping ? grouping->noun() : "events";
 }
+
+metrics::Scores Predictions::score(Part part) const { return only(part).scorer().all(); }
 
 std::string Predictions::csv() const {
   std::string text = "id,split,label,predicted";
@@ -153,6 +159,16 @@ std::string split_csv(const split::Split& split) {
   std::string text = "id,split\n";
   for (size_t row = 0; row < split.ids.size(); ++row) {
     text += base::format("{},{}\n", csv_field(split.ids[row]), name_of(split.parts[row]));
+  }
+  return text;
+}
+
+std::string split_csv(const std::vector<split::Split>& folds) {
+  std::string text = "id,split,fold\n";
+  for (size_t row = 0; row < folds[0].ids.size(); ++row) {
+    const auto fold = std::ranges::find(folds, Part::kTest, [&](const split::Split& of) { return of.parts[row]; });
+    text += base::format("{},{}\n", csv_field(folds[0].ids[row]),
+                         fold == folds.end() ? "unlabelled," : base::format("train,{}", fold - folds.begin()));
   }
   return text;
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "metrics/scores.h"
+#include "metrics/scorer.h"
 #include "split/split.h"
 
 namespace hearsay::run {
@@ -18,6 +18,10 @@ struct Predictions {
   metrics::Probabilities probabilities;
   /// Each story's event, if the split is by event.
   std::vector<int64_t> groups;
+  /// Names the groups. It may be null.
+  std::shared_ptr<const split::Grouping> grouping;
+  /// Each row's fold, if they were pooled.
+  std::vector<int32_t> folds;
 
   /// The stories that need a prediction, in order.
   static std::vector<corpus::Row> wanted(const split::Split& split);
@@ -25,9 +29,13 @@ struct Predictions {
   static Predictions of(const split::Split& split, const metrics::Probabilities& probabilities);
   /// The rows of all folds. An unlabelled story has one, with the mean of the folds' probabilities.
   static Predictions pool(const std::vector<Predictions>& folds);
-  /// What csv() wrote, which has no groups.
+  /// What csv() wrote, which has neither groups nor folds.
   static Predictions read(const base::Path& path);
 
+  /// Every row must have a label.
+  metrics::Scorer scorer() const { return {probabilities, labels, folds}; }
+  /// What a resample draws: "stories", "events", "inferred groups" and so on.
+  std::string unit_noun() const;
   metrics::Scores score(corpus::Part part) const;
   /// Leaves out the rows of a part.
   Predictions without(corpus::Part part) const;
@@ -43,5 +51,7 @@ struct Predictions {
 
 /// `id,split` for every story.
 std::string split_csv(const split::Split& split);
+/// `id,split,fold`: each story's part in the final fit, and the fold that tests it.
+std::string split_csv(const std::vector<split::Split>& folds);
 
 }  // namespace hearsay::run

@@ -61,7 +61,9 @@ std::string Record::json() const {
   const Json timing = timing_of(*this);
   if (resources.group.rank() != 0) return "";
   Json all = predictions != nullptr ? assess(*predictions, folds, baselines) : Json::object();
-  if (history != nullptr) all["best_epoch"] = history->best() + 1;
+  if (!protocol.is_null()) all["protocol"] = protocol;
+  if (!tuned.empty()) all["final_fit"] = tuned;
+  if (history != nullptr && folds.empty()) all["best_epoch"] = history->best() + 1;
   all["timing"] = timing;
   all["version"] = base::version();
   all["commit"] = base::commit();

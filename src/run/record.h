@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,9 @@ struct Record {
   const Predictions* predictions = nullptr;
   std::vector<Predictions> folds;
   std::map<std::string, Predictions> baselines;
+  nlohmann::ordered_json protocol;
+  /// What a final fit took over from the folds.
+  models::Tuned tuned;
 
   /// Runs the embedding or the training, and notes what it took.
   void measure(const std::function<void()>& fit);

@@ -1,13 +1,18 @@
 #include "run/run.h"
 
+#include <ranges>
+
 #include "base/error.h"
 #include "base/progress.h"
 #include "checkpoint/signals.h"
 #include "embed/export.h"
 #include "eval/baselines.h"
 #include "run/data.h"
+#include "run/other_corpus.h"
 #include "run/outputs.h"
+#include "run/protocol.h"
 #include "run/stages.h"
+#include "run/upgrade.h"
 #include "train/loop.h"
 
 namespace hearsay::run {
@@ -69,12 +74,32 @@ void export_embedding(const embed::MetaPath2Vec& embedding, const Settings& sett
                         job.corpus);
 }
 
-/// A fold keeps its probabilities, so that a later job can pool them.
-checkpoint::Persist stored(metrics::Probabilities& probabilities) {
-  return [&probabilities](checkpoint::Archive& archive) {
+/// What a fold keeps, so that a later job can pool the folds and make the final fit.
+struct FoldResult {
+  void persist(checkpoint::Archive& archive) {
     archive.number("classes", probabilities.classes);
     archive.reals("probabilities", probabilities.values);
-  };
+    if (!archive.has("tuned/values")) return;
+    auto names = tuned | std::views::keys | std::ranges::to<std::vector>();
+    auto values = tuned | std::views::values | std::ranges::to<std::vector>();
+    archive.texts("tuned/names", names);
+    archive.reals("tuned/values", values);
+    for (const auto [name, value] : std::views::zip(names, values)) tuned[name] = value;
+  }
+
+  metrics::Probabilities probabilities;
+  models::Tuned tuned;
+};
+
+models::Tuned medians(const std::vector<models::Tuned>& folds) {
+  std::map<std::string, std::vector<double>> by_name;
+  for (const auto& [name, value] : folds | std::views::join) by_name[name].push_back(value);
+  models::Tuned tuned;
+  for (auto& [name, values] : by_name) {
+    std::ranges::sort(values);
+    tuned[name] = values[values.size() / 2];
+  }
+  return tuned;
 }
 
 models::Task task_of(const split::Split& split, const Settings& settings, const Job& job) {
@@ -136,10 +161,69 @@ void save_model(models::Estimator& estimator, const models::Task& task, const Se
   checkpoint::save(folder / "model", task.resources.group, [&](checkpoint::Archive& archive) {
     auto classes = task.split.classes;
     archive.texts("classes", classes);
+    auto learnt = learnt_stories(task.split);
+    archive.integers(kLearntStories, learnt);
     estimator.save(archive);
   });
   folder.write("model/config.yaml", [&] { return base::to_yaml(settings.resolved()); });
 }
+
+/// A model on one task, from its first step to the files that it leaves.
+class Fit {
+ public:
+  /// Only if it `may_pause` does a sweep's rung stop it.
+  Fit(models::Task task, const Settings& settings, const Job& job, const Folder& folder, bool may_pause)
+      : task_(std::move(task)),
+        settings_(settings),
+        job_(job),
+        folder_(folder),
+        may_pause_(may_pause),
+        estimator_(make_estimator(task_, settings, folder, std::bind_front(&Fit::after_epoch, this))),
+        loop_(dynamic_cast<const train::Loop*>(estimator_.get())),
+        keeper_(keep(folder, settings, job, [this](checkpoint::Archive& archive) { estimator_->persist(archive); })) {}
+  Fit(const Fit&) = delete;
+  Fit& operator=(const Fit&) = delete;
+
+  Interim run(Record& record) {
+    if (loop_ != nullptr && may_pause_) interim_ = interim_of(loop_->history(), settings_, job_);
+    try {
+      if (!interim_) record.measure([&] { estimator_->fit(pause()); });
+    } catch (const Paused&) {
+      keeper_.save_now();
+    }
+    return interim_;
+  }
+
+  void save(Record& record) const {
+    if (settings_.outputs.model) save_model(*estimator_, task_, settings_, folder_);
+    if (loop_ == nullptr) return;
+    record.history = &loop_->history();
+    if (const auto* embedding = loop_->model().embedding())
+      export_embedding(*embedding, settings_, job_, folder_, record);
+  }
+
+  models::Estimator& estimator() const { return *estimator_; }
+  checkpoint::Pause pause() {
+    return [this] { keeper_.pause(); };
+  }
+
+ private:
+  void after_epoch(const train::History& history) {
+    log_epoch(history, settings_, folder_);
+    if (may_pause_) interim_ = interim_of(history, settings_, job_);
+    if (interim_) throw Paused();
+  }
+
+  models::Task task_;
+  const Settings& settings_;
+  const Job& job_;
+  const Folder& folder_;
+  bool may_pause_;
+  Interim interim_;
+  std::unique_ptr<models::Estimator> estimator_;
+  const train::Loop* loop_;
+  checkpoint::Keeper keeper_;
+};
 
 Interim train_on(const split::Split& split, const Settings& settings, const Job& job, const Folder& folder,
                  Record record) {
@@ -148,36 +232,18 @@ Interim train_on(const split::Split& split, const Settings& settings, const Job&
   if (settings.outputs.split) folder.write("split.csv", [&] { return split_csv(split); });
   const models::Task task = task_of(split, settings, job);
   provide_baselines(split, task);
-  Interim interim;
-  const auto estimator = make_estimator(task, settings, folder, [&](const train::History& history) {
-    log_epoch(history, settings, folder);
-    interim = interim_of(history, settings, job);
-    if (interim) throw Paused();
-  });
-  const auto* loop = dynamic_cast<const train::Loop*>(estimator.get());
-  checkpoint::Keeper keeper =
-      keep(folder, settings, job, [&](checkpoint::Archive& archive) { estimator->persist(archive); });
+  Fit fit(task, settings, job, folder, true);
+  if (const Interim interim = fit.run(record)) return interim;
 
-  const auto pause = [&] { keeper.pause(); };
-  if (loop != nullptr) interim = interim_of(loop->history(), settings, job);
-  try {
-    if (!interim) record.measure([&] { estimator->fit(pause); });
-  } catch (const Paused&) {
-    keeper.save_now();
-  }
-  if (interim) return interim;
-
-  metrics::Probabilities probabilities = estimator->predict(Predictions::wanted(split));
-  const auto predictions = Predictions::of(split, probabilities);
+  FoldResult result{fit.estimator().predict(Predictions::wanted(split)), fit.estimator().tuned()};
+  const auto predictions = Predictions::of(split, result.probabilities);
   folder.write("predictions.csv", [&] { return predictions.csv(); });
-  if (settings.split.fold) checkpoint::save(folder / "probabilities", job.resources.group, stored(probabilities));
-  if (settings.outputs.model) save_model(*estimator, task, settings, folder);
-  if (loop != nullptr) {
-    record.history = &loop->history();
-    if (const auto* embedding = loop->model().embedding()) export_embedding(*embedding, settings, job, folder, record);
-  }
+  if (settings.split.fold)
+    checkpoint::save(folder / "probabilities", job.resources.group, std::bind_front(&FoldResult::persist, &result));
+  fit.save(record);
   record.predictions = &predictions;
-  record.baselines = baselines_on(split, settings, job, pause);
+  record.protocol = describe_protocol(settings, {&split, 1});
+  record.baselines = baselines_on(split, settings, job, fit.pause());
   conclude(record, settings, job.corpus, folder);
   return std::nullopt;
 }
@@ -185,6 +251,8 @@ Interim train_on(const split::Split& split, const Settings& settings, const Job&
 Interim train_folds(const std::vector<split::Split>& splits, const Settings& settings, const Job& job,
                     const Folder& folder, Record record) {
   std::map<std::string, std::vector<Predictions>> baselines;
+  std::vector<models::Tuned> tuned;
+  if (settings.outputs.split) folder.write("split.csv", [&] { return split_csv(splits); });
   train::Epoch mean;
   const auto add_to_mean = [&, folds = static_cast<double>(splits.size())](double loss, double accuracy, double f1) {
     mean.validation_loss += loss / folds;
@@ -205,9 +273,10 @@ Interim train_folds(const std::vector<split::Split>& splits, const Settings& set
       add_to_mean(interim->validation_loss, interim->validation_accuracy, interim->validation_macro_f1);
       continue;
     }
-    metrics::Probabilities probabilities;
-    checkpoint::load(base::Path(own.out) / "probabilities", stored(probabilities));
-    record.folds.push_back(Predictions::of(split, probabilities));
+    FoldResult result;
+    checkpoint::load(base::Path(own.out) / "probabilities", std::bind_front(&FoldResult::persist, &result));
+    record.folds.push_back(Predictions::of(split, result.probabilities));
+    tuned.push_back(result.tuned);
     const metrics::Scores scores = record.folds.back().score(Part::kValidation);
     add_to_mean(scores.loss, scores.accuracy, scores.macro_f1);
     for (auto& [name, predictions] : baselines_on(split, own, job)) baselines[name].push_back(std::move(predictions));
@@ -217,6 +286,16 @@ Interim train_folds(const std::vector<split::Split>& splits, const Settings& set
   folder.write("predictions.csv", [&] { return pooled.without(Part::kValidation).csv(); });
   record.predictions = &pooled;
   for (const auto& [name, folds] : baselines) record.baselines[name] = Predictions::pool(folds);
+  record.protocol = describe_protocol(settings, splits);
+
+  std::optional<Fit> final_fit;
+  if (settings.outputs.final_fit) {
+    models::Task task = task_of(splits[0].all_for_training(), settings, job);
+    record.tuned = task.tuned = medians(tuned);
+    base::note("final fit, on all {} labelled stories", task.split.rows(Part::kTrain).size());
+    final_fit.emplace(std::move(task), settings, job, folder, false).run(record);
+    final_fit->save(record);
+  }
   conclude(record, settings, job.corpus, folder);
   return std::nullopt;
 }
@@ -231,9 +310,13 @@ Interim train_all(const Settings& settings, const Job& job) {
   return interim;
 }
 
-/// An embedding needs no labels, unless held-out stories must be kept out of it.
+/// An embedding has no score, so it leaves stories out only if it is given a split.
 std::vector<Part> parts_for_embedding(const corpus::Corpus& corpus, const Settings& settings) {
-  if (settings.split.folds != 0 && !settings.split.fold) throw InputError("embed takes one fold; set split.fold");
+  const split::Settings& split = settings.split;
+  if (split.effective_folds() != 0 && !split.fold) {
+    if (split.folds) throw InputError("embed takes one fold; set split.fold");
+    return std::vector(corpus.counts().stories, Part::kTrain);
+  }
   try {
     return make_splits(corpus, settings)[0].parts;
   } catch (const split::TooLittleData& reason) {
@@ -244,7 +327,8 @@ std::vector<Part> parts_for_embedding(const corpus::Corpus& corpus, const Settin
 
 }  // namespace
 
-std::string train(const Settings& settings, const dist::Group& group) {
+std::string train(const Settings& given, const dist::Group& group) {
+  const Settings settings = continuing_older_run(given);
   checkpoint::catch_stop_signals();
   const Job job("train", settings, group);
   train_all(settings, job);
@@ -255,7 +339,12 @@ std::optional<train::Epoch> train_trial(const Settings& settings, const Trial& t
   return train_all(settings, Job(trial, settings, group));
 }
 
-std::string embed(const Settings& settings, const dist::Group& group) {
+std::string embed(const Settings& given, const dist::Group& group) {
+  Settings settings = continuing_older_run(given);
+  // Whoever names a kind of split means its one hold-out.
+  if (settings.document.contains("split.kind") && !is_saved_config(settings.document) && !settings.split.folds &&
+      !settings.split.fold && settings.split.effective_folds() != 0)
+    settings.split.test = settings.split.test_share();
   checkpoint::catch_stop_signals();
   const Job job("embed", settings, group);
   const embed::Settings& own = settings.model.embed;

@@ -1,10 +1,11 @@
 #include "run/settings.h"
 
 #include "base/error.h"
+#include "run/upgrade.h"
 
 namespace hearsay::run {
 
-base::Schema Settings::schema(const base::Document& document) {
+base::Schema Settings::schema(const base::Document& given) {
   base::Schema keys;
   keys.add_path("corpus", corpus, "The corpus file");
   keys.add_path("out", out, "The run's folder; by default `runs/` and the name of the config");
@@ -15,14 +16,15 @@ base::Schema Settings::schema(const base::Document& document) {
   dist.declare(keys);
   checkpoint.declare(keys);
   split.declare(keys);
-  model.declare(keys, document);
+  model.declare(keys, given);
   train.declare(keys);
   return keys;
 }
 
-Settings Settings::from(const base::Document& document) {
+Settings Settings::from(const base::Document& given) {
   Settings settings;
-  settings.schema(document).read(document);
+  settings.document = upgraded(given);
+  settings.schema(settings.document).read(settings.document);
   return settings;
 }
 

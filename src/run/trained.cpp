@@ -4,52 +4,76 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "base/progress.h"
 
 namespace hearsay::run {
 namespace {
 
 namespace fs = std::filesystem;
 
+bool is_model(const base::Path& folder) {
+  return checkpoint::is_complete(folder) && fs::exists(folder / "config.yaml");
+}
+
+[[noreturn]] void refuse_without_model(const base::Path& folder, const base::Path& run) {
+  throw InputError("{}: holds no model/; {}", folder.string(),
+                   !fs::exists(run / "config.yaml") ? "`hearsay train` makes a run that has one"
+                   : !fs::exists(run / "metrics.json")
+                       ? "its run is not finished"
+                       : base::format("`hearsay train {} out=NEW` trains it again", (run / "config.yaml").string()));
+}
+
 std::vector<base::Path> find_models(const base::Path& run) {
   if (!fs::is_directory(run)) throw InputError("{}: is not a folder; expected a run's, or its model/", run.string());
-  const auto is_model = [](const base::Path& folder) {
-    return checkpoint::is_complete(folder) && fs::exists(folder / "config.yaml");
-  };
   if (is_model(run)) return {run};
+  if (!fs::exists(run / "metrics.json") && fs::exists(run / "folds")) refuse_without_model(run, run);
   if (is_model(run / "model")) return {run / "model"};
-  const bool is_finished = fs::exists(run / "metrics.json");
-  std::vector<base::Path> folders;
-  for (base::Path fold; is_finished && fs::exists(fold = run / "folds" / std::to_string(folders.size()));) {
-    if (!is_model(fold / "model")) throw InputError("{}: holds no model/", fold.string());
-    folders.push_back(fold / "model");
-  }
-  if (!folders.empty()) return folders;
-  throw InputError(
-      "{}: holds no model/; {}", run.string(),
-      !is_finished && fs::exists(run / "inputs.json") ? "its run is not finished" : "`hearsay train` makes one");
+  std::vector<base::Path> folds = tested_models(run);
+  base::note("{}: has no model/ of its own, so the mean of its {} folds' models is used", run.string(), folds.size());
+  return folds;
 }
 
 }  // namespace
+
+std::vector<base::Path> tested_models(const base::Path& run) {
+  std::vector<base::Path> models;
+  for (base::Path fold; fs::exists(fold = run / "folds" / std::to_string(models.size()));)
+    models.push_back(fold / "model");
+  if (models.empty()) models.push_back(run / "model");
+  for (const base::Path& model : models) {
+    if (!is_model(model)) refuse_without_model(model.parent_path(), run);
+  }
+  return models;
+}
 
 Trained Trained::open(const base::Path& run, const std::vector<std::string>& overrides,
                       std::vector<std::string> allowed) {
   allowed.insert(allowed.end(), {"device", "threads", "timeout"});
   std::vector<std::string> all{"device=auto", "threads=none"};
   for (const std::string& setting : overrides) {
-    if (std::ranges::count(allowed, setting.substr(0, setting.find('='))) == 0)
+    const auto covers = [&](const std::string& key) {
+      return setting.starts_with(key + "=") || setting.starts_with(key + ".");
+    };
+    if (std::ranges::none_of(allowed, covers))
       throw InputError("\"{}\": a trained model takes only {}", setting, base::join(allowed, ", "));
     all.push_back(setting);
   }
   Trained trained{find_models(run)};
   trained.settings = Settings::load(trained.folders[0] / "config.yaml", all);
   if (trained.folders.size() > 1) trained.settings.split.fold.reset();
+  trained.settings.splits_from = run;
   return trained;
 }
 
-std::vector<std::string> saved_classes(const base::Path& model) {
-  std::vector<std::string> classes;
-  checkpoint::load(model, [&](checkpoint::Archive& archive) { archive.texts("classes", classes); });
-  return classes;
+std::vector<std::string> saved_classes(std::span<const base::Path> models) {
+  std::vector<std::string> all;
+  for (const base::Path& model : models) {
+    std::vector<std::string> own;
+    checkpoint::load(model, [&](checkpoint::Archive& archive) { archive.texts("classes", own); });
+    std::erase_if(own, [&](const std::string& name) { return std::ranges::contains(all, name); });
+    all.append_range(own);
+  }
+  return all;
 }
 
 Committee::Committee(std::span<const base::Path> folders, const corpus::Corpus& corpus,
@@ -61,15 +85,13 @@ Committee::Committee(std::span<const base::Path> folders, const corpus::Corpus& 
     Member& member = *members_.emplace_back(std::make_unique<Member>(Member{
         settings, {.corpus = corpus, .seed = settings.seed, .epochs = settings.train.epochs, .resources = resources}}));
     split::Split& split = member.task.split;
-    split.classes = saved_classes(folder);
+    split.classes = saved_classes({&folder, 1});
     split.learnable = std::ssize(split.classes);
     checkpoint::load(folder, [&](checkpoint::Archive& archive) {
       member.predictor = member.settings.model.recipe->load(member.task, member.settings.model, archive);
     });
-    for (const std::string& name : split.classes) {
-      if (std::ranges::count(classes_, name) == 0) classes_.push_back(name);
-    }
   }
+  classes_ = saved_classes(folders);
 }
 
 metrics::Probabilities Committee::predict(std::span<const corpus::Thread> threads) {

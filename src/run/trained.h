@@ -15,12 +15,20 @@ struct Trained {
   static Trained open(const base::Path& run, const std::vector<std::string>& overrides,
                       std::vector<std::string> allowed);
 
+  /// The final fit's model. Without one, those of the folds.
   std::vector<base::Path> folders;
   /// Of the run; they name no fold if it has several.
   Settings settings;
 };
 
-std::vector<std::string> saved_classes(const base::Path& model);
+/// The name, in a model's archive, of learnt_stories().
+constexpr const char* kLearntStories = "learnt_stories";
+
+/// The models that a finished run's test stories were scored by: its own, or one for each fold.
+std::vector<base::Path> tested_models(const base::Path& run);
+
+/// Those that any of the models knows, in the order of Committee::classes().
+std::vector<std::string> saved_classes(std::span<const base::Path> models);
 
 /// The mean of some saved models.
 class Committee : public models::Predictor {

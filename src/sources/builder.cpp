@@ -21,7 +21,7 @@ std::unordered_map<std::string, std::string> read_events(const std::optional<Fil
   for_each_line(*file, [&](std::string_view line, const Place& place) {
     const auto fields = base::split(line, '\t');
     if (fields.size() < 3) place.refuse("expected a label, an event and a story's id, with tabs between them");
-    const std::string_view event = base::trim(fields[1]);
+    const std::string_view event = base::is_missing_mark(base::trim(fields[1])) ? "" : base::trim(fields[1]);
     const auto& [id, first] = *events.emplace(base::trim(fields[2]), event).first;
     if (first != event) place.refuse("story {} is in event {} on an earlier line", in_quotes(id), in_quotes(first));
   });
@@ -112,12 +112,12 @@ void Builder::add(Cascade& cascade) {
   if (!cascade.story.id.empty()) add({std::move(cascade.story), std::move(cascade.posts)});
 }
 
-void Builder::note_respelling(const char* what, const std::string& name) {
+void Builder::note_respelling(const std::string& name) {
   std::string key = base::lower(name);
   std::erase_if(key, [](char c) { return c == ' ' || c == '.' || c == '_'; });
-  const std::string& first = spellings_.try_emplace(what + key, name).first->second;
+  const std::string& first = spellings_.try_emplace(key, name).first->second;
   if (first == name) return;
-  report_.note(base::format("{} that are spelled almost like another, as {} of their own", what, what),
+  report_.note("events that are spelled almost like another, as events of their own",
                base::format("{} and {}", in_quotes(name), in_quotes(first)));
 }
 
@@ -130,8 +130,7 @@ void Builder::add(corpus::Thread thread) {
     report_.note("stories that the events file lacks", story.id);
   }
   if (story.label.empty()) report_.note("stories with no label", story.id);
-  note_respelling("labels", story.label);
-  note_respelling("events", story.event);
+  note_respelling(story.event);
   ++stories_;
   writer_.add(std::move(thread));
 }
@@ -143,6 +142,15 @@ corpus::Counts Builder::finish() {
   for (Row row = users_written_; row < user_ids_.size(); ++row) {
     auto held = held_profiles_.extract(row);
     writer_.add(held ? held.mapped() : corpus::User{.id = std::string(user_ids_[row])});
+  }
+  for (const auto& [change, count] : writer_.labels().resolve().changes) {
+    const auto& [spelling, name] = change;
+    if (name.empty()) {
+      report_.note("stories whose label means a missing value, as unlabelled", in_quotes(spelling), count);
+    } else {
+      report_.note("labels that are spelled like a commoner one, as that class",
+                   base::format("{} as {}", in_quotes(spelling), in_quotes(name)), count);
+    }
   }
   return writer_.finish();
 }

@@ -48,7 +48,7 @@ class Builder {
 
  private:
   void add(Cascade& cascade);
-  void note_respelling(const char* what, const std::string& name);
+  void note_respelling(const std::string& name);
 
   const ImportOptions& options_;
   std::unordered_map<std::string, std::string> events_;

@@ -76,6 +76,8 @@ std::string veracity(const File& file) {
     if (flag.count() == corpus::kUnknown && !flag.text().empty())
       Place{&file, 1}.refuse("\"{}\" is {}, not 0 or 1", name, in_quotes(flag.text()));
   }
+  // The authors' own script gives these no verdict.
+  if (misinformation.count() == corpus::kUnknown || (misinformation.count() == 1 && is_true.count() == 1)) return "";
   return misinformation.count() == 1 ? "false" : is_true.count() == 1 ? "true" : "unverified";
 }
 

@@ -96,11 +96,16 @@ std::string Record::name(std::string_view column) const {
 }
 
 std::string_view Record::value(std::string_view column) const {
-  constexpr std::array<std::string_view, 12> kMissing{"NA",   "N/A",  "n/a",  "#N/A", "NaN",  "nan",
-                                                      "NULL", "null", "None", "NaT",  "<NA>", "\\N"};
   const std::string_view cell = base::trim(text(column));
-  return cell.size() <= 4 && (cell == "-" || std::ranges::count(kMissing, cell) > 0) ? "" : cell;
+  return cell == "-" || base::is_missing_mark(cell) ? "" : cell;
 }
+
+std::string_view Record::optional_text(std::string_view column) const {
+  const std::string_view cell = text(column);
+  return base::is_missing_mark(base::trim(cell)) ? "" : cell;
+}
+
+std::string Record::optional_name(std::string_view column) const { return value(column).empty() ? "" : name(column); }
 
 std::string_view Record::exact(std::string_view column, std::string_view id) const {
   // A formula is the usual way to keep a spreadsheet from rounding a long number.

@@ -24,6 +24,9 @@ class Record {
   std::string_view text(std::string_view column) const;
   /// Without the space around it, and with accents composed, so that names which look the same are the same.
   std::string name(std::string_view column) const;
+  // These two are empty for NA and its kin.
+  std::string_view optional_text(std::string_view column) const;
+  std::string optional_name(std::string_view column) const;
   /// Must not be empty.
   std::string_view id(std::string_view column) const;
   /// An id that may be missing.

@@ -1,20 +1,31 @@
 #include "sources/split_file.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "sources/record.h"
 
 namespace hearsay::sources {
 
-std::unordered_map<std::string, corpus::Part> read_split_file(const base::Path& path) {
+SplitFile read_split_file(const base::Path& path) {
   ColumnMap no_renaming;
   Report unread;
-  std::unordered_map<std::string, corpus::Part> parts;
-  Table(File(path), {"split", {"id", "split"}}, no_renaming, unread).for_each([&](const Record& record) {
+  SplitFile file;
+  const Table table(File(path), {"split", {"id", "split"}, {"fold"}}, no_renaming, unread);
+  table.for_each([&](const Record& record) {
     const corpus::Part part = record.part("split");
-    const auto& [id, first] = *parts.emplace(record.id("id"), part).first;
+    const auto& [id, first] = *file.parts.emplace(record.id("id"), part).first;
     if (first != part) record.place().refuse("story {} has another split on an earlier line", in_quotes(id));
   });
-  if (parts.empty()) throw InputError("{}: has no rows", path.string());
-  return parts;
+  if (file.parts.empty()) throw InputError("{}: has no rows", path.string());
+  if (!table.has("fold") || std::ranges::contains(file.parts | std::views::values, corpus::Part::kTest)) return file;
+  table.for_each([&](const Record& record) {
+    const int64_t fold = record.count("fold");
+    if (fold == corpus::kUnknown) return;
+    const auto& [id, first] = *file.folds.emplace(record.id("id"), fold).first;
+    if (first != fold) record.place().refuse("story {} has another fold on an earlier line", in_quotes(id));
+  });
+  return file;
 }
 
 }  // namespace hearsay::sources

@@ -8,7 +8,13 @@
 
 namespace hearsay::sources {
 
-/// Reads a table with the columns `id` and `split`. A split that is empty or `unlabelled` gives Part::kNone.
-std::unordered_map<std::string, corpus::Part> read_split_file(const base::Path& path);
+/// An `id,split` table, by id.
+struct SplitFile {
+  std::unordered_map<std::string, corpus::Part> parts;
+  /// From a column `fold`, which counts only in a table that has no test rows.
+  std::unordered_map<std::string, int64_t> folds;
+};
+
+SplitFile read_split_file(const base::Path& path);
 
 }  // namespace hearsay::sources

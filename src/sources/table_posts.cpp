@@ -7,7 +7,7 @@ namespace hearsay::sources {
 void TablePosts::add(const Record& record, corpus::Row story, corpus::Kind kind, std::string_view parent,
                      bool is_source) {
   const std::string_view id = record.reference("id");
-  const std::string_view text = record.text("text");
+  const std::string_view text = record.optional_text("text");
   rows_.push_back({.story = story,
                    .user = builder_.user(record.reference("user")),
                    .time = record.time("time"),

@@ -147,7 +147,7 @@ class TablesReader {
       corpus::User user;
       corpus::for_each_column(&user, [&]<class T>(std::string_view name, T corpus::User::* member) {
         if constexpr (std::is_same_v<T, std::string>) {
-          user.*member = name == "id" ? record.id(name) : record.text(name);
+          user.*member = name == "id" ? record.id(name) : record.optional_text(name);
         } else if constexpr (std::is_same_v<T, int8_t>) {
           user.*member = record.flag(name);
         } else {
@@ -169,8 +169,8 @@ class TablesReader {
                         .label = record.name("label"),
                         .author = builder_.user(record.reference("author")),
                         .time = record.time("time"),
-                        .event = record.name("event"),
-                        .publisher = record.name("publisher"),
+                        .event = record.optional_name("event"),
+                        .publisher = record.optional_name("publisher"),
                         .tags = record.list("tags"),
                         .rating = record.real("rating"),
                         .split = record.part("split")});
@@ -237,7 +237,7 @@ class TablesReader {
         unknown(record.place(), "posts on unknown stories", "parent", parent, table.file().name());
         stories[post] = kNoRow;
       }
-      const Kind by_text = base::trim(record.text("text")).empty() ? Kind::kRepost : Kind::kReply;
+      const Kind by_text = base::trim(record.optional_text("text")).empty() ? Kind::kRepost : Kind::kReply;
       posts_.add(record, kNoRow, record.kind("kind").value_or(by_text), parent);
     });
 
@@ -260,13 +260,15 @@ class TablesReader {
       const Row row = story_ids_.find(record.id("id"));
       if (row == kNoRow) return builder_.report().skip("labels of unknown stories", record.place().text());
       corpus::Story& story = stories_[row];
-      const std::string label = record.name("label");
-      if (given.emplace(row, label).first->second != label) {
-        record.place().refuse("story {} has another label on an earlier line", in_quotes(story.id));
+      const std::string label = base::is_missing_mark(record.name("label")) ? "" : record.name("label");
+      std::string& earlier = given[row];
+      if (!label.empty()) {
+        if (!earlier.empty() && corpus::label_key(earlier) != corpus::label_key(label))
+          record.place().refuse("story {} has another label on an earlier line", in_quotes(story.id));
+        story.label = earlier = label;
       }
-      if (!label.empty()) story.label = label;
-      if (table.has("event")) story.event = record.name("event");
-      if (table.has("split")) story.split = record.part("split");
+      if (const std::string event = record.optional_name("event"); !event.empty()) story.event = event;
+      if (const corpus::Part part = record.part("split"); part != corpus::Part::kNone) story.split = part;
     });
     if (given.empty() && !stories_.empty()) {
       throw InputError("{}: names none of the stories, whose ids look like {}", table.file().path(),

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <iterator>
-#include <numeric>
 
+#include "base/disjoint_sets.h"
 #include "base/files.h"
 #include "base/random.h"
-#include "text/tokeniser.h"
+#include "text/words.h"
 
 namespace hearsay::split {
 namespace {
@@ -21,9 +21,7 @@ using WordSet = std::vector<uint64_t>;
 
 WordSet words_of(const std::string& text) {
   WordSet set;
-  for (const std::string& token : text::tokenise(text)) {
-    if (text::is_word(token)) set.push_back(base::hash(token));
-  }
+  for (const std::string& word : text::words_of(text)) set.push_back(base::hash(word));
   std::ranges::sort(set);
   set.erase(std::unique(set.begin(), set.end()), set.end());
   return set;
@@ -50,12 +48,7 @@ bool similar(const WordSet& a, const WordSet& b) {
 std::vector<int64_t> near_duplicate_groups(const std::vector<std::string>& texts) {
   std::vector<WordSet> sets(texts.size());
   std::ranges::transform(texts, sets.begin(), words_of);
-  std::vector<int64_t> parent(texts.size());
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto root = [&](int64_t i) {
-    while (parent[i] != i) i = parent[i] = parent[parent[i]];
-    return i;
-  };
+  base::DisjointSets groups(texts.size());
 
   for (int band = 0; band < kBands; ++band) {
     std::vector<std::pair<uint64_t, int64_t>> keyed;
@@ -65,14 +58,16 @@ std::vector<int64_t> near_duplicate_groups(const std::vector<std::string>& texts
     std::ranges::sort(keyed);
     for (size_t i = 0; i < keyed.size(); ++i) {
       for (size_t j = i + 1; j < keyed.size() && j <= i + kCandidates && keyed[j].first == keyed[i].first; ++j) {
-        const int64_t a = root(keyed[i].second);
-        const int64_t b = root(keyed[j].second);
-        if (a != b && similar(sets[keyed[i].second], sets[keyed[j].second])) parent[std::max(a, b)] = std::min(a, b);
+        const int64_t a = groups.root(keyed[i].second);
+        const int64_t b = groups.root(keyed[j].second);
+        if (a != b && similar(sets[keyed[i].second], sets[keyed[j].second]))
+          groups.unite(std::min(a, b), std::max(a, b));
       }
     }
   }
-  for (int64_t i = 0; i < std::ssize(parent); ++i) parent[i] = root(i);
-  return parent;
+  std::vector<int64_t> firsts(texts.size());
+  for (int64_t i = 0; i < std::ssize(firsts); ++i) firsts[i] = groups.root(i);
+  return firsts;
 }
 
 }  // namespace hearsay::split

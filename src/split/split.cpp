@@ -1,66 +1,69 @@
 #include "split/split.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
-#include "base/error.h"
 #include "base/format.h"
 #include "base/progress.h"
-#include "base/text.h"
-#include "split/deal.h"
-#include "split/duplicates.h"
+#include "split/labelled.h"
+#include "split/partition.h"
 
 namespace hearsay::split {
 namespace {
 
-using corpus::Detail;
 using corpus::Story;
+using Items = std::vector<Item>;
 
-/// Turns the settings into hands of training, validation and test stories.
+/// Training, validation and test stories.
+using Parts = std::array<Items, 3>;
+
+/// Turns the settings into training, validation and test stories.
 class Splitter {
  public:
   Splitter(const corpus::Corpus& corpus, const Settings& settings, const Boundaries& boundaries)
       : corpus_(corpus),
         settings_(settings),
         boundaries_(boundaries),
-        kind_(boundaries.listed                           ? Kind::kGiven
-              : boundaries.at                             ? Kind::kTime
-              : settings.folds == Settings::kFoldPerEvent ? Kind::kEvent
-                                                          : settings.kind),
-        stories_(corpus.stories(0, corpus.counts().stories, Detail::kStructure)) {
+        kind_(boundaries.listed ? Kind::kGiven
+              : boundaries.at   ? Kind::kTime
+                                : settings.effective_kind()),
+        folds_(settings.folds.value_or(kind_ == Kind::kEvent ? settings.effective_folds() : 0)) {
     check_settings();
-    merge_labels();
-    if (!settings.require.empty()) drop_incomplete();
+    stories_ = read_labelled(corpus, settings);
+    grouping_ = std::make_shared<Grouping>(Grouping::of(stories_, settings.groups, folds_ != Settings::kFoldPerEvent));
     std::map<std::string, int32_t> label_ids;
-    for (Row row = 0; row < std::ssize(stories_); ++row) {
-      if (stories_[row].label.empty()) continue;
-      const int32_t label = label_ids.emplace(stories_[row].label, label_ids.size()).first->second;
-      items_.push_back({row, label, row, stories_[row].time});
+    for (const auto [row, story] : std::views::enumerate(stories_)) {
+      if (story.label.empty()) continue;
+      require_what_the_kind_needs(story);
+      const int32_t label = label_ids.emplace(story.label, label_ids.size()).first->second;
+      items_.push_back({row, label, kind_ == Kind::kEvent ? grouping_->groups[row] : row, story.time});
     }
     if (items_.empty()) refuse<TooLittleData>("no story has a label, so there is nothing to learn from");
-    if (kind_ == Kind::kEvent) group_by_event();
-    if (kind_ == Kind::kTime) require_times();
+    if (kind_ == Kind::kEvent && settings.test_share() > 0 && boundaries.used.empty()) require_two_groups();
   }
 
   std::vector<Split> splits() const {
-    if (kind_ == Kind::kGiven) return {assemble(given())};
-    if (boundaries_.at) return {assemble(at_date())};
-    if (settings_.folds == 0) {
-      return {
-          assemble(deal(items_, {1 - settings_.validation - settings_.test, settings_.validation, settings_.test}))};
+    if (boundaries_.listed) require_listed_stories();
+    if (folds_ == 0 && boundaries_.listed_folds.empty()) {
+      return {assemble(boundaries_.used.contains(0) ? listed(boundaries_.used.at(0))
+                       : kind_ == Kind::kGiven      ? given()
+                       : boundaries_.at             ? at_date()
+                                                    : hold_out())};
     }
-    const Hands folds = make_folds();
+    const Partitions folds = keep_used(make_folds());
     if (settings_.fold >= std::ssize(folds)) {
       throw InputError("split.fold is {}, but the {} folds count from 0", *settings_.fold, folds.size());
     }
     std::vector<Split> splits;
     for (int64_t k = 0; k < std::ssize(folds); ++k) {
       if (settings_.fold.value_or(k) != k) continue;
-      std::vector<Item> rest;
+      Items rest;
       for (int64_t other = 0; other < std::ssize(folds); ++other) {
-        if (other != k) rest.insert(rest.end(), folds[other].begin(), folds[other].end());
+        if (other != k) rest.append_range(folds[other]);
       }
-      splits.push_back(assemble(around(rest, folds[k], k + 1)));
+      const auto used = boundaries_.used.find(k);
+      splits.push_back(assemble(used != boundaries_.used.end() ? listed(used->second) : around(rest, folds[k], k + 1)));
     }
     return splits;
   }
@@ -72,140 +75,127 @@ class Splitter {
   }
 
   void check_settings() const {
-    if (settings_.validation + settings_.test >= 1)
+    if (settings_.validation + settings_.test_share() >= 1)
       throw InputError("split.validation and split.test leave no training");
-    if (settings_.fold && settings_.folds == 0) throw InputError("split.fold needs split.folds");
+    if (settings_.fold && folds_ == 0 && boundaries_.listed_folds.empty())
+      throw InputError("split.fold needs split.folds");
     if (boundaries_.at && boundaries_.listed) throw InputError("set split.at or split.file, not both");
-    if (settings_.folds != 0 && (kind_ == Kind::kGiven || boundaries_.at)) {
+    if (folds_ != 0 && (kind_ == Kind::kGiven || boundaries_.at)) {
       throw InputError("split.folds needs split.kind=event, random or time, and neither split.at nor split.file");
     }
-    if (settings_.test == 0 && (settings_.folds != 0 || boundaries_.at)) {
+    if (settings_.test == 0 && (folds_ != 0 || boundaries_.at)) {
       throw InputError("split.test=0 tests nothing, so it goes with neither split.folds nor split.at");
     }
   }
 
-  void merge_labels() {
-    std::set<std::string> labels;
-    for (Story& story : stories_) {
-      if (story.label.empty()) continue;
-      labels.insert(story.label);
-      if (const auto found = settings_.merge.find(story.label); found != settings_.merge.end()) {
-        story.label = found->second;
-      }
-    }
-    for (const auto& [from, to] : settings_.merge) {
-      if (labels.contains(from)) continue;
-      refuse(base::format("split.merge names \"{}\", but the labels are {}", from, base::join(labels, ", ")));
-    }
+  void require_what_the_kind_needs(const Story& story) const {
+    if (folds_ == Settings::kFoldPerEvent && story.event.empty())
+      refuse(base::format("split.folds=events needs every story's event, and \"{}\" has none", story.id));
+    if ((kind_ == Kind::kTime || kind_ == Kind::kTimeByClass) && story.time == corpus::kNoTime)
+      refuse(base::format("a split by time needs every story's time, and \"{}\" has none", story.id));
   }
 
-  /// It looks past the cutoff, so that every deadline has the same stories.
-  void drop_incomplete() {
-    const corpus::People people(corpus_);
-    int64_t dropped = 0;
-    corpus_.until({}).scan(0, corpus_.counts().stories, Detail::kStructure, [&](Row row, const auto& threads) {
-      for (const corpus::Thread& thread : threads) {
-        std::string& label = stories_[row++].label;
-        const auto has = [&](corpus::Ingredient ingredient) { return people.has(thread, ingredient); };
-        if (label.empty() || std::ranges::all_of(settings_.require, has)) continue;
-        label.clear();
-        ++dropped;
-      }
+  void require_two_groups() const {
+    if (grouping_->names.size() > 1) return;
+    const bool are_copies = std::ranges::all_of(items_, [&](const Item& item) {
+      return grouping_->texts[item.row] != 0 && grouping_->texts[item.row] == grouping_->texts[items_[0].row];
     });
-    base::note("split: {} labelled stories lack what split.require names, and count as unlabelled", dropped);
-    if (dropped > 0 && std::ranges::all_of(stories_, &std::string::empty, &Story::label))
-      refuse("no labelled story has all that split.require names");
+    refuse<TooLittleData>(base::format(
+        "nothing can be held out by event, since all its labelled stories {}. split.kind=random scores a model on "
+        "stories like those that it learnt from",
+        are_copies                   ? "have the same text"
+        : grouping_->with_event == 0 ? "form one inferred group"
+                                     : base::format("belong to the event \"{}\"", grouping_->names[0])));
   }
 
-  void group_by_event() {
-    std::map<std::string, int64_t> events;
-    for (const Item& item : items_) {
-      if (!stories_[item.row].event.empty()) events.emplace(stories_[item.row].event, 0);
+  Partitions partition(const Items& items, const std::vector<double>& shares, uint64_t key, LargeGroups large) const {
+    if (kind_ == Kind::kTime) return partition_by_time(items, shares);
+    if (kind_ == Kind::kTimeByClass) return partition_each_class_by_time(items, shares);
+    return partition_groups(items, shares, base::Random(settings_.seed, base::Purpose::kSplit).keyed(key), large);
+  }
+
+  /// Takes `share` of `rest` for validation. Large events stay in training, where they are worth most.
+  Parts around(const Items& rest, Items test, uint64_t key, std::optional<double> share = {}) const {
+    const double validation = share.value_or(settings_.validation);
+    Partitions parts = partition(rest, {1 - validation, validation}, key, LargeGroups::kBalanced);
+    const auto has_two_classes = [](const Items& items) {
+      return std::ranges::any_of(items, [&](const Item& item) { return item.label != items[0].label; });
+    };
+    if (!has_two_classes(parts[0])) parts = {rest, {}};
+    return {std::move(parts[0]), std::move(parts[1]), std::move(test)};
+  }
+
+  Parts hold_out() const {
+    const double test = settings_.test_share();
+    if (kind_ == Kind::kEvent) {
+      const Partitions parts = partition(items_, {1 - test, test}, 0, LargeGroups::kRandom);
+      return around(parts[0], parts[1], 1, settings_.validation / (1 - test));
     }
-    int64_t count = 0;
-    for (auto& [name, number] : events) number = count++;
-    bool complete = true;
-    for (Item& item : items_) {
-      const Story& story = stories_[item.row];
-      if (story.event.empty() && settings_.folds == Settings::kFoldPerEvent) {
-        refuse(base::format("split.folds=events needs every story's event, and \"{}\" has none", story.id));
+    const Partitions parts =
+        partition(items_, {1 - settings_.validation - test, settings_.validation, test}, 0, LargeGroups::kBalanced);
+    return {parts[0], parts[1], parts[2]};
+  }
+
+  Partitions into_folds(const Items& items, int64_t count) const {
+    return partition(items, std::vector(count, 1.0 / static_cast<double>(count)), 0, LargeGroups::kRandom);
+  }
+
+  Partitions make_folds() const {
+    const int64_t groups = std::ssize(grouping_->names);
+    Partitions folds;
+    if (!boundaries_.listed_folds.empty()) {
+      std::map<int64_t, Items> by_number;
+      for (const Item& item : items_) {
+        const auto found = boundaries_.listed_folds.find(stories_[item.row].id);
+        if (found != boundaries_.listed_folds.end()) by_number[found->second].push_back(item);
       }
-      complete = complete && !story.event.empty();
-      item.group = story.event.empty() ? -1 : events.at(story.event);
-    }
-    if (!complete) group_by_text(count);
-  }
-
-  /// A story with no event joins its near-duplicates, and their event if they have one.
-  void group_by_text(int64_t next_group) {
-    auto stories = corpus_.stories(0, corpus_.counts().stories, Detail::kAll);
-    std::vector<std::string> texts;
-    texts.reserve(items_.size());
-    for (const Item& item : items_) texts.push_back(std::move(stories[item.row].text));
-    const auto cluster = near_duplicate_groups(texts);
-    std::vector<int64_t> group_of(items_.size(), -1);
-    for (size_t i = 0; i < items_.size(); ++i) group_of[cluster[i]] = std::max(group_of[cluster[i]], items_[i].group);
-    for (size_t i = 0; i < items_.size(); ++i) {
-      if (group_of[cluster[i]] < 0) group_of[cluster[i]] = next_group++;
-      if (items_[i].group < 0) items_[i].group = group_of[cluster[i]];
-    }
-    base::note("split: stories without an event are grouped by their text; there are {} groups", next_group);
-  }
-
-  void require_times() {
-    if (std::ranges::find(items_, corpus::kNoTime, &Item::time) == items_.end()) return;
-    std::vector<corpus::Time> origins;
-    corpus_.scan(0, corpus_.counts().stories, Detail::kStructure, [&](Row, const std::vector<corpus::Thread>& threads) {
-      for (const corpus::Thread& thread : threads) origins.push_back(thread.origin());
-    });
-    for (Item& item : items_) {
-      item.time = origins[item.row];
-      if (item.time != corpus::kNoTime) continue;
-      refuse(base::format("a split by time needs every story's time, and \"{}\" has none", stories_[item.row].id));
-    }
-  }
-
-  Hands deal(const std::vector<Item>& items, const std::vector<double>& shares, uint64_t key = 0) const {
-    if (kind_ == Kind::kTime) return deal_by_time(items, shares);
-    return deal_groups(items, shares, base::Random(settings_.seed, base::Purpose::kSplit).keyed(key));
-  }
-
-  /// Takes validation stories from `rest`.
-  Hands around(const std::vector<Item>& rest, std::vector<Item> test, uint64_t key = 0) const {
-    Hands hands = deal(rest, {1 - settings_.validation, settings_.validation}, key);
-    if (hands[0].empty()) std::swap(hands[0], hands[1]);
-    hands.push_back(std::move(test));
-    return hands;
-  }
-
-  Hands make_folds() const {
-    Hands folds;
-    if (settings_.folds == Settings::kFoldPerEvent) {
-      folds.resize(std::ranges::max(items_, {}, &Item::group).group + 1);
+      folds.append_range(by_number | std::views::values);
+      if (folds.size() < 2) throw InputError("{}: its labelled stories are all in one fold", settings_.file);
+    } else if (folds_ == Settings::kFoldPerEvent || (!settings_.folds && groups <= folds_)) {
+      folds.resize(groups);
       for (const Item& item : items_) folds[item.group].push_back(item);
     } else {
-      folds = deal(items_, std::vector(settings_.folds, 1.0 / static_cast<double>(settings_.folds)));
+      folds = into_folds(items_, folds_);
     }
-    if (folds.size() < 2 || std::ranges::any_of(folds, &std::vector<Item>::empty)) {
-      refuse(base::format("has too few {} for that many folds", kind_ == Kind::kEvent ? "events" : "labelled stories"));
+    if (std::ranges::any_of(folds, &Items::empty) && boundaries_.used.empty()) {
+      refuse(kind_ == Kind::kEvent
+                 ? base::format("has too few {} for that many folds; split.folds={} gives one to each",
+                                grouping_->noun(), groups)
+                 : "has too few labelled stories for that many folds");
     }
     return folds;
   }
 
-  Hands at_date() const {
-    std::vector<Item> before;
-    std::vector<Item> after;
+  /// If a used fold is not the one that was drawn now, the stories that no used fold tests share the other folds.
+  Partitions keep_used(Partitions folds) const {
+    const auto rows_of = [](const Items& items) {
+      return items | std::views::transform(&Item::row) | std::ranges::to<std::set>();
+    };
+    std::set<Row> tested;
+    bool are_same = true;
+    for (const auto& [k, listing] : boundaries_.used) {
+      folds.resize(std::max<size_t>(folds.size(), k + 1));
+      const std::set<Row> rows = rows_of(listed(listing)[2]);
+      are_same = are_same && rows == rows_of(folds[k]);
+      tested.insert_range(rows);
+    }
+    if (are_same) return folds;
+    Items rest = items_;
+    std::erase_if(rest, [&](const Item& item) { return tested.contains(item.row); });
+    Partitions others = into_folds(rest, std::max<int64_t>(1, std::ssize(folds) - std::ssize(boundaries_.used)));
+    for (size_t next = 0; const auto [k, fold] : std::views::enumerate(folds))
+      fold = boundaries_.used.contains(k) ? listed(boundaries_.used.at(k))[2] : std::move(others[next++]);
+    return folds;
+  }
+
+  Parts at_date() const {
+    Items before;
+    Items after;
     for (const Item& item : items_) (item.time < *boundaries_.at ? before : after).push_back(item);
     if (before.empty() || after.empty()) {
       refuse(base::format("every labelled story is {} split.at", before.empty() ? "after" : "before"));
     }
-    return around(before, after);
-  }
-
-  Part given_part(const Story& story) const {
-    if (!boundaries_.listed) return story.split;
-    const auto found = boundaries_.listed->find(story.id);
-    return found == boundaries_.listed->end() ? Part::kNone : found->second;
+    return around(before, after, 0);
   }
 
   void require_listed_stories() const {
@@ -216,50 +206,75 @@ class Splitter {
                      corpus_.path().string());
   }
 
-  Hands given() const {
-    if (boundaries_.listed) require_listed_stories();
-    Hands hands(3);
-    int64_t left_out = 0;
+  template <class PartOf>
+  Parts sort_by(PartOf part_of) const {
+    Parts parts;
     for (const Item& item : items_) {
-      const Part part = given_part(stories_[item.row]);
-      const bool retrained = (part == Part::kTest && settings_.test == 0) ||  //
-                             (part == Part::kValidation && settings_.validation == 0);
-      if (part == Part::kNone) {
-        ++left_out;
-      } else {
-        hands[retrained ? 0 : static_cast<int>(part) - 1].push_back(item);
-      }
+      if (const Part part = part_of(stories_[item.row]); part != Part::kNone)
+        parts[std::to_underlying(part) - 1].push_back(item);
     }
-    if (hands[0].empty())
-      refuse<TooLittleData>("the given split has no training stories; choose split.kind=event, random or time");
-    if (left_out > 0) base::note("split: {} labelled stories are in no part, and count as unlabelled", left_out);
-    return hands[1].empty() ? around(hands[0], hands[2]) : hands;
+    return parts;
   }
 
-  Split assemble(const Hands& hands) const {
-    if (hands[0].empty() || (hands[2].empty() && settings_.test > 0 && kind_ != Kind::kGiven)) {
-      refuse<TooLittleData>(kind_ == Kind::kEvent
-                                ? "has too few events to keep them apart; try split.folds=events, or split.kind=random"
-                                : "has too few labelled stories to split");
+  static Part part_in(const Listing& listing, const Story& story) {
+    const auto found = listing.find(story.id);
+    return found == listing.end() ? Part::kNone : found->second;
+  }
+
+  Parts listed(const Listing& listing) const { return sort_by(std::bind_front(part_in, std::cref(listing))); }
+
+  Parts given() const {
+    const Parts parts = sort_by([&](const Story& story) {
+      const Part part = boundaries_.listed ? part_in(*boundaries_.listed, story) : story.split;
+      const bool retrained = (part == Part::kTest && settings_.test == 0) ||  //
+                             (part == Part::kValidation && settings_.validation == 0);
+      return retrained ? Part::kTrain : part;
+    });
+    if (parts[0].empty())
+      refuse<TooLittleData>("the given split has no training stories; choose split.kind=event, random or time");
+    if (const size_t left_out = items_.size() - parts[0].size() - parts[1].size() - parts[2].size(); left_out > 0)
+      base::note("split: {} labelled stories are in no part, and count as unlabelled", left_out);
+    return parts[1].empty() ? around(parts[0], parts[2], 0) : parts;
+  }
+
+  [[noreturn]] void refuse_one_class(const std::string& label) const {
+    const auto other =
+        std::ranges::find_if(items_, [&](const Item& item) { return stories_[item.row].label != label; });
+    const std::string cause = base::format("every training story has the label \"{}\"; two are needed", label);
+    if (other == items_.end() || kind_ == Kind::kGiven || kind_ == Kind::kRandom) refuse<TooLittleData>(cause);
+    refuse<TooLittleData>(base::format(
+        "{}. All the stories labelled \"{}\" are held out together, as they {}. split.kind=random keeps some of each "
+        "class for training",
+        cause, stories_[other->row].label,
+        kind_ == Kind::kEvent ? "belong to too few " + grouping_->noun() : "come from one period"));
+  }
+
+  Split assemble(const Parts& parts) const {
+    if (parts[0].empty() || (parts[2].empty() && settings_.test_share() > 0 && kind_ != Kind::kGiven)) {
+      refuse<TooLittleData>(kind_ == Kind::kTime ? "has too few different times to split by; try split.kind=random"
+                                                 : "has too few labelled stories to split");
     }
-    Split split{.parts = std::vector(stories_.size(), Part::kNone), .labels = std::vector(stories_.size(), kNoLabel)};
+    Split split{.parts = std::vector(stories_.size(), Part::kNone),
+                .labels = std::vector(stories_.size(), kNoLabel),
+                .grouping = grouping_};
     for (const Story& story : stories_) split.ids.push_back(story.id);
-    if (kind_ == Kind::kEvent) split.groups.assign(stories_.size(), -1);
+    if (kind_ == Kind::kEvent) split.groups = grouping_->groups;
     std::set<std::string> seen;
     std::set<std::string> unseen;
-    for (size_t h = 0; h < hands.size(); ++h) {
-      for (const Item& item : hands[h]) {
-        split.parts[item.row] = static_cast<Part>(h + 1);
-        if (kind_ == Kind::kEvent) split.groups[item.row] = item.group;
-        const std::string& label = stories_[item.row].label;
-        if (!seen.contains(label)) (h < 2 ? seen : unseen).insert(label);
+    for (size_t p = 0; p < parts.size(); ++p) {
+      for (const Item& item : parts[p]) {
+        const Story& story = stories_[item.row];
+        split.parts[item.row] = static_cast<Part>(p + 1);
+        split.sets_aside_given |=
+            story.split != Part::kNone &&
+            (kind_ != Kind::kGiven || (boundaries_.listed && story.split != split.parts[item.row]));
+        if (!seen.contains(story.label)) (p < 2 ? seen : unseen).insert(story.label);
       }
     }
-    if (seen.size() < 2)
-      refuse<TooLittleData>(base::format("every training story has the label \"{}\"; two are needed", *seen.begin()));
+    if (seen.size() < 2) refuse_one_class(*seen.begin());
     split.learnable = std::ssize(seen);
-    split.classes.assign(seen.begin(), seen.end());
-    split.classes.insert(split.classes.end(), unseen.begin(), unseen.end());
+    split.classes.assign_range(seen);
+    split.classes.append_range(unseen);
     for (const Item& item : items_) {
       if (split.parts[item.row] == Part::kNone) continue;
       split.labels[item.row] = std::ranges::find(split.classes, stories_[item.row].label) - split.classes.begin();
@@ -271,8 +286,10 @@ class Splitter {
   const Settings& settings_;
   const Boundaries& boundaries_;
   Kind kind_;
+  int64_t folds_;
   std::vector<Story> stories_;
-  std::vector<Item> items_;
+  std::shared_ptr<const Grouping> grouping_;
+  Items items_;
 };
 
 }  // namespace
@@ -290,6 +307,18 @@ Split Split::blinded() const {
   blind.classes.resize(learnable);
   for (const Row row : rows(Part::kTest)) blind.labels[row] = kNoLabel;
   return blind;
+}
+
+Split Split::all_for_training() const {
+  Split all = *this;
+  std::ranges::sort(all.classes);
+  all.learnable = std::ssize(classes);
+  for (const auto [part, label] : std::views::zip(all.parts, all.labels)) {
+    if (part == Part::kNone) continue;
+    part = Part::kTrain;
+    label = std::ranges::lower_bound(all.classes, classes[label]) - all.classes.begin();
+  }
+  return all;
 }
 
 std::vector<Split> make(const corpus::Corpus& corpus, const Settings& settings, const Boundaries& boundaries) {

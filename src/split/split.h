@@ -2,44 +2,32 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "base/error.h"
-#include "base/schema.h"
-#include "corpus/people.h"
+#include "split/settings.h"
 
 namespace hearsay::split {
 
 using corpus::Part;
 using corpus::Row;
 
-enum class Kind { kGiven, kRandom, kEvent, kTime };
-
-struct Settings {
-  /// The value of `folds` that leaves one event out.
-  static constexpr int64_t kFoldPerEvent = -1;
-
-  Kind kind = Kind::kEvent;
-  int64_t seed = 0;
-  double validation = 0.1;
-  double test = 0.15;
-  int64_t folds = 0;
-  std::optional<int64_t> fold;
-  std::string at;
-  std::string file;
-  std::map<std::string, std::string> merge;
-  std::vector<corpus::Ingredient> require;
-
-  void declare(base::Schema& schema);
-};
+/// Each story's part, by id.
+using Listing = std::unordered_map<std::string, Part>;
 
 /// What `split.at` and `split.file` say, once they have been read.
 struct Boundaries {
   std::optional<corpus::Time> at;
-  std::optional<std::unordered_map<std::string, Part>> listed;
+  std::optional<Listing> listed;
+  /// The fold that tests each story, by id, if the file gives folds and no test part.
+  std::unordered_map<std::string, int64_t> listed_folds;
+  /// The splits that a run has already used, by fold; a run without folds has number 0. They stand, whatever the
+  /// settings would draw today.
+  std::map<int64_t, Listing> used;
 };
 
 /// The corpus has too few labels, classes or events to be split at all.
@@ -59,10 +47,16 @@ struct Split {
   /// The first `learnable` occur in training or validation; any others, only in the test set.
   std::vector<std::string> classes;
   int64_t learnable = 0;
+  /// Under every kind of split, so that a score can say how much it leaks.
+  std::shared_ptr<const Grouping> grouping;
+  /// Whether the corpus has a split of its own, which this is not.
+  bool sets_aside_given = false;
 
   std::vector<Row> rows(Part part) const;
   /// All that a model may see: no test labels, and no class that only they hold.
   Split blinded() const;
+  /// The split of a final fit: every story that is in a part is a training story.
+  Split all_for_training() const;
 };
 
 /// The one split that the settings name, or one for each fold if they name folds but no fold.

@@ -153,6 +153,7 @@ run::Settings Plan::settings_of(const Trial& trial) const {
   run::Settings settings = run::Settings::from(document_of(trial.point));
   const auto keeps = [&](Keep files) { return grid_.settings.keeps(files); };
   settings.outputs = {.model = keeps(Keep::kModel),
+                      .final_fit = keeps(Keep::kModel) || keeps(Keep::kEmbeddings),
                       .embeddings = keeps(Keep::kEmbeddings),
                       .split = keeps(Keep::kSplit),
                       .report = keeps(Keep::kReport),

@@ -48,13 +48,14 @@ std::string config_of(const Standing& winner, const base::Path& folder, const Ou
   return base::to_yaml(config);
 }
 
-std::string summary_of(const Standing& winner, const Outline& outline) {
+std::string summary_of(const Standing& winner, const base::Path& folder, const Outline& outline) {
   std::string text = base::format("best: {}\n", outline.describe(*winner.candidate));
   for (const auto& [part, sample] : {std::pair("validation", &winner.validation), {"test", &winner.test}}) {
     text += base::format("  {:<10}  accuracy {}  macro-F1 {}  AUC {}  ({} trial{})\n", part,
                          sample->text(Metric::kAccuracy), sample->text(Metric::kMacroF1), sample->text(Metric::kAuc),
                          sample->trials.size(), sample->trials.size() == 1 ? "" : "s");
   }
+  for (const std::string& line : TrialFolder(folder, winner.example).result()->protocol) text += "  " + line + "\n";
   return text;
 }
 
@@ -75,7 +76,7 @@ std::string write_results(const base::Path& folder, const Outline& outline) {
       }
     }
     if (!standing.has_won()) continue;
-    summary += summary_of(standing, outline);
+    summary += summary_of(standing, folder, outline);
     if (best == nullptr || merit(standing.validation, outline.metric) > merit(best->validation, outline.metric)) {
       best = &standing;
     }

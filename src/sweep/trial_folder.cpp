@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "report/results.h"
 
 namespace hearsay::sweep {
 namespace {
@@ -66,6 +67,7 @@ std::optional<TrialResult> TrialFolder::result() const {
     TrialResult result{read_scores(all.at("validation")), read_scores(all.at("test"))};
     for (const auto& [name, parts] : all.at("baselines").items())
       result.baselines[name] = read_scores(parts.at("test"));
+    result.protocol = report::protocol_lines(all.value("protocol", json()));
     return result;
   });
 }

@@ -30,6 +30,8 @@ struct TrialResult {
   Scores test;
   /// Their test scores.
   std::map<std::string, Scores> baselines;
+  /// What the scores measure, in sentences.
+  std::vector<std::string> protocol;
 };
 
 /// The files of one trial. Only the holder of its claim may change them.

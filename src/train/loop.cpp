@@ -15,19 +15,24 @@ using corpus::Part;
 
 constexpr int64_t kPredictionsPerRank = 64;
 
+Settings with_tuned_epochs(Settings settings, const models::Task& task) {
+  settings.epochs = std::llround(task.tuned_or("epochs", static_cast<double>(settings.epochs)));
+  return settings;
+}
+
 }  // namespace
 
 Loop::Loop(std::unique_ptr<models::Model> model, const models::Task& task, const Settings& settings,
            const base::Path& cache, Observer after_epoch)
     : model_(std::move(model)),
       task_(task),
-      settings_(settings),
+      settings_(with_tuned_epochs(settings, task)),
       after_epoch_(std::move(after_epoch)),
       store_(cache, task, *model_),
       passes_(*model_, task, settings),
       optimiser_(*model_, settings),
       best_(*model_),
-      history_(settings) {}
+      history_(settings_) {}
 
 void Loop::fit(const checkpoint::Pause& pause) {
   while (!history_.is_finished()) {

@@ -22,6 +22,7 @@ class Loop : public models::Estimator {
 
   void fit(const checkpoint::Pause& pause) override;
   metrics::Probabilities predict(std::span<const corpus::Row> stories) override;
+  models::Tuned tuned() const override { return {{"epochs", history_.best() + 1}}; }
   void persist(checkpoint::Archive& archive) override;
   void save(checkpoint::Archive& archive) override;
 

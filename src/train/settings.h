@@ -19,6 +19,7 @@ struct Settings {
   double momentum = 0.9;
   double weight_decay = 0;
   double label_smoothing = 0;
+  double drop_evidence = 0;
   bool balanced = false;
   Criterion select = Criterion::kMacroF1;
   int64_t min_epochs = 1;

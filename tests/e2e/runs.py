@@ -11,6 +11,8 @@ from peers.dumps import Dump
 from support import ROOT, hearsay
 
 REPEATABLE = ("threads=1", "device=cpu")
+HOLD_OUT, DEFAULT_SPLIT = "split.test=0.15", "split.folds=auto"
+SPLITTING = ("split.fold", "split.test", "split.file", "split.at")
 BRIEF = ("split.kind=given", "train.epochs=2", "train.lr=0.005", "embed.epochs=1")
 
 
@@ -43,7 +45,10 @@ class Run:
 
 
 def settings(corpus, out, *overrides, config="demo"):
-    return [config, *REPEATABLE, *([f"corpus={corpus}"] if corpus else []), f"out={out}", *overrides]
+    """A preset that is given no split gets one hold-out, since most tests have no use for five folds."""
+    has_split = any(str(word).startswith(SPLITTING) for word in overrides) or Path(config).suffix == ".yaml"
+    words = [*([] if has_split else [HOLD_OUT]), *([f"corpus={corpus}"] if corpus else []), f"out={out}"]
+    return [config, *REPEATABLE, *words, *overrides]
 
 
 def train(corpus, out, *overrides, config="demo", ranks=None):

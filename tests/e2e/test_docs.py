@@ -40,6 +40,14 @@ def test_the_commands_in_the_readme_work(data, tmp_path):
             words[:2] = ["import", "glan", data / "twitter15", "--events", events]
         elif "sweep" in words:
             words.append("--dry-run")
-        elif "mglan" in words:
-            words += ["train.epochs=1", "embed.epochs=1", "model.word_dimensions=8", "model.filters=4"]
+        elif words[-3] in ("mglan", "mglan-paper"):
+            words += [
+                "train.epochs=1",
+                "embed.epochs=1",
+                "model.word_dimensions=8",
+                "model.filters=4",
+                "embed.dimensions=8",
+            ]
+        if words[0] == "train" and words[1] != "mglan-paper":
+            words.append("split.folds=2")
         assert hearsay(*words, cwd=tmp_path).stdout

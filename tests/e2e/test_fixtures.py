@@ -6,11 +6,12 @@ import statistics
 import tarfile
 
 import pytest
+import yaml
 from runs import Run, read_csv
 from support import ROOT, hearsay
 
 ARCHIVES = {path.name.removesuffix(".tar.xz"): path for path in sorted(ROOT.glob("tests/fixtures/*.tar.xz"))}
-RELEASED = "b49d478"
+RELEASED, SECOND = "b49d478", "f8c2baa"
 
 
 def finished_runs():
@@ -72,3 +73,28 @@ def test_an_unfinished_run_ends_as_its_twin_did(kept):
     resumed, twin = Run(folder / "unfinished"), Run(folder / "twin")
     assert resumed.parts() == twin.parts()
     assert probabilities(resumed.rows()) == pytest.approx(probabilities(twin.rows()), abs=0.01)
+
+
+def test_unfinished_folds_keep_those_that_were_run_and_test_every_story_once(kept):
+    folder = kept / SECOND
+    words = "train", "linear", "split.folds=3", f"corpus={folder}/corpus.h5", f"out={folder}/unfinished-folds"
+    assert "keeps them" in hearsay(*words).stderr
+    resumed, twin = Run(folder / "unfinished-folds"), Run(folder / "folds")
+    assert [row["id"] for row in resumed.rows("test")] == [row["id"] for row in twin.rows("test")]
+    assert resumed.metrics["test"]["accuracy"] == pytest.approx(twin.metrics["test"]["accuracy"], abs=0.03)
+
+
+def test_an_older_run_is_evaluated_on_its_own_test_stories(kept):
+    folder = kept / SECOND
+    curve = hearsay("evaluate", folder / "folds", f"corpus={folder}/corpus.h5", "--cutoffs", "3650d", "--json")
+    late, own = (point["test"] for point in json.loads(curve.stdout)["points"])
+    assert late["confusion"] == own["confusion"]
+
+
+def test_an_older_config_keeps_its_protocol_and_its_method(kept, tmp_path):
+    config = yaml.safe_load((kept / SECOND / "linear/config.yaml").read_text())
+    config["split"]["kind"] = "time"
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    hearsay("train", tmp_path / "config.yaml", f"corpus={kept / SECOND}/corpus.h5", f"out={tmp_path}/run")
+    assert Run(tmp_path / "run").metrics["protocol"]["description"] == "one hold-out, by time within each class"
+    assert yaml.safe_load((tmp_path / "run/config.yaml").read_text())["model"]["max_stories"] == 20000

@@ -69,8 +69,9 @@ def test_a_story_does_not_depend_on_its_company(trained, small, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"all.csv", "few", "few.csv"}
 
 
-def test_folds_answer_together(small, tmp_path):
+def test_without_a_final_fit_the_folds_answer_together(small, tmp_path):
     run = train(small, tmp_path / "run", "split.kind=random", "split.folds=2", config="linear")
+    shutil.rmtree(run.folder / "model")
     folders = [run.folder, run.folder / "folds" / "0", run.folder / "folds" / "1"]
     both, *each = (probabilities(predict(f, small, tmp_path / "new.csv"), ["s0", "s1"]) for f in folders)
     assert both == pytest.approx(np.mean(each, axis=0))

@@ -84,10 +84,12 @@ def test_more_ranks_than_stories_in_a_batch_learn_and_repeat_bit_for_bit(small, 
 def test_the_probe_holds_on_two_and_four_ranks(name, data, tmp_path, record_property):
     corpus = tmp_path / "corpus.h5"
     hearsay("import", "glan", data / name, "-o", corpus)
-    labels = dump("walks", corpus, tmp_path / "walks.h5", "embed.epochs=0", config="mglan")["labels"]
+    labels = dump("walks", corpus, tmp_path / "walks.h5", "embed.epochs=0", config="mglan-paper")["labels"]
 
     def score(ranks, seed):
-        run = embed(corpus, tmp_path / f"{ranks}-{seed}", "embed.epochs=2", f"seed={seed}", config="mglan", ranks=ranks)
+        run = embed(
+            corpus, tmp_path / f"{ranks}-{seed}", "embed.epochs=2", f"seed={seed}", config="mglan-paper", ranks=ranks
+        )
         with h5py.File(run.folder / "embeddings.h5") as file:
             return probe(file["story/vector"][()], labels)
 

@@ -22,7 +22,11 @@ def test_folds_are_pooled_and_each_can_run_alone(tmp_path):
         [row["label"] == row["predicted"] for row in pooled.rows("test")]
     )
     for listed, fold in zip(pooled.metrics["folds"], folds, strict=True):
-        assert listed["test"] == {key: score for key, score in fold.metrics["test"].items() if key != "intervals"}
+        assert listed["test"] == {
+            key: score
+            for key, score in fold.metrics["test"].items()
+            if key not in ("intervals", "events", "event_mean")
+        }
     assert [row["id"] for row in pooled.rows("unlabelled")] == [unlabelled["id"]]
     assert np.allclose(
         pooled.probabilities("unlabelled"), np.mean([fold.probabilities("unlabelled") for fold in folds], 0)

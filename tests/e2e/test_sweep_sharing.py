@@ -35,7 +35,9 @@ OTHER = {
     "split.at": "2020-02-20",
     "split.fold": 1,
     "split.folds": 3,
+    "split.groups": "duplicates",
     "split.kind": "time",
+    "split.test": 0.3,
     "split.require": "replies",
     "text.min_count": 30,
     "train.epochs": 1,
@@ -47,7 +49,7 @@ OTHER = {
 INCIDENTAL = {"out", "threads", "device", "timeout", "checkpoint.every", "train.graphs", "train.bucket_kb"}
 # These need more epochs, more ranks or uneven classes to show.
 IDLE = {"train.patience", "train.select", "train.stop_after", "train.min_epochs", "train.balanced"}
-IDLE |= {"embed.round", "embed.metapaths"}
+IDLE |= {"embed.round", "embed.metapaths", "split.groups"}
 BASE = TINY | {"split.kind": "random", "cutoff": "40m", "cutoff_from": "first_share"}
 SOME = "corpus seed split.seed embed.weighted graph.min_user_degree model.max_tokens"
 

@@ -14,7 +14,7 @@ from support import hearsay
 
 @pytest.fixture(scope="module")
 def learnt(demo, tmp_path_factory):
-    return train(demo, tmp_path_factory.mktemp("learnt"))
+    return train(demo, tmp_path_factory.mktemp("learnt"), "split.test=0.2")
 
 
 def texts(file, column):
@@ -156,5 +156,7 @@ def test_divergence_ends_the_run_with_a_message_and_no_scores(small, tmp_path, o
 
 def test_vectors_stay_bounded_around_popular_stories(tmp_path):
     hearsay("synth", "weibo", "--scale", 0.02, "-o", tmp_path / "weibo.h5")
-    run = embed(tmp_path / "weibo.h5", tmp_path / "run", "embed.epochs=1", "embed.dimensions=16", config="mglan-weibo")
+    run = embed(
+        tmp_path / "weibo.h5", tmp_path / "run", "embed.epochs=1", "embed.dimensions=16", config="mglan-weibo-paper"
+    )
     assert np.linalg.norm(np.array(list(run.vectors("user").values())), axis=1).max() < 15

@@ -113,7 +113,9 @@ TEST(Fuzz, Tables) {
 TEST(Fuzz, SplitFiles) {
   const Scratch scratch;
   fuzz(300, {"id,split\n1,train\n\"2,3\",test\n'=4,\n", "sep=;\r\nID;Split\r\n1;Dev\r\n", "id\tsplit\n\"1\ttest\n"},
-       [&](const std::string& text) { EXPECT_FALSE(read_split_file(overwrite(scratch / "s.csv", text)).empty()); });
+       [&](const std::string& text) {
+         EXPECT_FALSE(read_split_file(overwrite(scratch / "s.csv", text)).parts.empty());
+       });
 }
 
 }  // namespace

@@ -181,10 +181,31 @@ TEST_F(Tables, OneTableOfPostsGivesStories) {
   EXPECT_THAT(importing(options), Refuses("tweets.csv:6: the parents of post \"6\" form a loop"));
 }
 
-TEST_F(Tables, LabelsKeepTheirSpelling) {
-  stories("id,text,label\n1,a,True\n2,b,true\n3,c,ve\u0301rifie\u0301\n4,d, v\u00E9rifi\u00E9\n");
-  EXPECT_THAT(labels(), ElementsAre("True", "true", "vérifié", "vérifié"));
-  EXPECT_THAT(report, HasSubstr("labels that are spelled almost like another, as labels of their own: 1"));
+TEST_F(Tables, SpellingsOfALabelAreOneClass) {
+  stories("id,text,label\n1,a,True\n2,b,true\n3,c,ve\u0301rifie\u0301\n4,d, v\u00E9rifi\u00E9\n5,e,True\n");
+  EXPECT_THAT(labels(), ElementsAre("True", "True", "vérifié", "vérifié", "True"));
+  EXPECT_THAT(report, HasSubstr("labels that are spelled like a commoner one, as that class: 1"));
+}
+
+TEST_F(Tables, NaIsAnEmptyCellInEveryOptionalColumn) {
+  const auto import_with = [&](std::string_view mark) {
+    write("posts.csv", base::format("story,kind,user,text,likes\n1,reply,u,{0},{0}\n", mark));
+    write("users.csv", base::format("id,name,handle,description\nu,{0},{0},{0}\n", mark));
+    return stories(base::format("id,text,label,event,publisher,tags,author\n1,NA,{0},{0},{0},{0},{0}\n", mark));
+  };
+  const std::string clean = import_with("");
+  for (const char* mark : {"NA", "NaN", "NULL", "None", "\\N"}) EXPECT_EQ(import_with(mark), clean) << mark;
+  EXPECT_EQ(threads[0].story.text, "NA");
+}
+
+TEST_F(Tables, AnEmptyCellOfTheLabelsTableErasesNothing) {
+  write("stories.csv", "id,text,label,event,split\n1,a,true,e1,test\n2,b,true,e2,test\n");
+  import({.format = "tables", .labels = scratch.write("labels.csv", "id,label,event,split\n1,NA,,\n2,false,e3,dev\n")});
+  const auto fields = [&](size_t row) {
+    return std::tuple(threads[row].story.label, threads[row].story.event, threads[row].story.split);
+  };
+  EXPECT_THAT(fields(0), testing::FieldsAre("true", "e1", Part::kTest));
+  EXPECT_THAT(fields(1), testing::FieldsAre("false", "e3", Part::kValidation));
 }
 
 TEST(SplitFile, ReadsPartsAndRefusesConflicts) {
@@ -192,7 +213,7 @@ TEST(SplitFile, ReadsPartsAndRefusesConflicts) {
   const auto parts =
       read_split_file(scratch.write("a.txt", "Split;ID\r\nTrain;'-x\r\nval;2\r\nunlabelled;3\r\n;4\r\ntest;5\r\n"));
   EXPECT_EQ(
-      parts,
+      parts.parts,
       (std::unordered_map<std::string, Part>{
           {"-x", Part::kTrain}, {"2", Part::kValidation}, {"3", Part::kNone}, {"4", Part::kNone}, {"5", Part::kTest}}));
   EXPECT_THAT([&] { read_split_file(scratch.write("b.csv", "id,split\n1,train\n1,test\n")); },

@@ -106,7 +106,7 @@ TEST_F(Pheme, ReadsTheSchemeLayout) {
         tweet(4, "d", 3, "RT", R"("retweeted_status": {"id": 1},)") + "\n" + tweet(5, "e", 4, "RT"));
   write(thread + "who-follows-whom.dat", "b\ta\nb\ta\nb\tz\n");
   int id = 0;
-  for (const char* annotation : {R"({"misinformation": "1", "true": 1})", R"({"misinformation": 0, "true": "1"})",
+  for (const char* annotation : {R"({"misinformation": "1", "true": 0})", R"({"misinformation": 0, "true": "1"})",
                                  R"({"misinformation": "0"})"}) {
     write(base::format("threads/en/flood/{}/annotation.json", ++id), annotation);
   }
@@ -142,6 +142,11 @@ TEST_F(Pheme, ReadsTheRumourLayoutFromAnyLevel) {
   write("fire-all-rnr-threads/non-rumours/2/annotation.json", R"({"is_rumour": "nonrumour"})");
   import({.format = "pheme", .labels = "veracity"});
   EXPECT_THAT(labels(), ElementsAre("", "false"));
+  for (const char* no_verdict : {R"({"misinformation": 1, "true": "1"})", R"({"true": 1})", "{}"}) {
+    write("fire-all-rnr-threads/rumours/1/annotation.json", no_verdict);
+    import({.format = "pheme", .labels = "veracity"});
+    EXPECT_THAT(labels(), ElementsAre("", "")) << no_verdict;
+  }
 }
 
 using FakeHealth = Imported;

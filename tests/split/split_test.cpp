@@ -1,8 +1,10 @@
 #include "split/split.h"
 
+#include <ranges>
 #include <set>
 
 #include "base/format.h"
+#include "base/random.h"
 #include "support/small_corpus.h"
 #include "support/support.h"
 
@@ -96,14 +98,101 @@ TEST_F(SplitTest, ByDefaultNoEventIsOnTwoSides) {
 }
 
 TEST_F(SplitTest, NearDuplicatesStandInForMissingEvents) {
+  settings.groups = GroupMethod::kDuplicates;
   for (Story& story : std::span(stories).first(100)) story.event.clear();
   expect_whole_events(one());
   for (Story& story : stories) story.event.clear();
   expect_whole_events(one());
 }
 
-TEST_F(SplitTest, TimeRunsFromEarliestToLatestWithinEachClass) {
+TEST_F(SplitTest, ByDefaultFiveFoldsOrOneForEachEvent) {
+  settings = {};
+  EXPECT_THAT(all(), SizeIs(5));
+  for (size_t row = 0; row < stories.size(); ++row) stories[row].event = std::to_string(row % 3);
+  const auto folds = all();
+  ASSERT_THAT(folds, SizeIs(3));
+  for (Row k = 0; k < 3; ++k) EXPECT_EQ(folds[k].rows(Part::kTest)[1], k + 3);
+  settings.kind = Kind::kRandom;
+  EXPECT_THAT(all(), SizeIs(1));
+}
+
+TEST_F(SplitTest, SeedsDifferAndEveryEventIsSometimesHeldOut) {
+  base::Random random(7, base::Purpose::kSynth);
+  for (const uint32_t events : {3, 5, 12, 30}) {
+    // The first event has about two stories in five.
+    for (size_t row = 0; row < stories.size(); ++row) {
+      const uint32_t event = row < events ? row : random.below(3) == 0 ? 0 : random.below(events);
+      stories[row].event = std::to_string(event);
+    }
+    std::vector<corpus::Thread> threads;
+    threads.reserve(stories.size());
+    for (const Story& story : stories) threads.push_back({story});
+    const corpus::Corpus corpus = small_corpus(scratch / "corpus.h5", threads);
+    std::map<std::string, int> times_tested;
+    std::set<std::vector<Row>> first_folds;
+    constexpr int kSeeds = 80;
+    for (int seed = 0; seed < kSeeds; ++seed) {
+      std::set<std::string> tested;
+      for (const Row row : make(corpus, {.seed = seed, .test = 0.15})[0].rows(Part::kTest))
+        tested.insert(stories[row].event);
+      for (const std::string& event : tested) ++times_tested[event];
+      if (seed < 10) first_folds.insert(make(corpus, {.seed = seed})[0].rows(Part::kTest));
+    }
+    EXPECT_THAT(times_tested, SizeIs(events));
+    EXPECT_THAT(times_tested, Each(testing::Pair(testing::_, testing::Lt(kSeeds * 2 / 3)))) << events;
+    if (events > 5) EXPECT_GT(first_folds.size(), 6);
+  }
+}
+
+TEST_F(SplitTest, TheSameTextStaysTogetherWhateverItsEvents) {
+  stories[1].text = "The SAME words! http://t.co/a";
+  stories[2].text = "the same words http://t.co/b";
+  for (settings.test.reset(); settings.seed < 5; ++settings.seed) {
+    for (const Split& fold : all()) {
+      EXPECT_EQ(fold.parts[1], fold.parts[2]);
+      expect_whole_events(fold);
+    }
+  }
+  // A stock phrase in every event must not make them all one.
+  for (Story& story : std::span(stories).first(40)) story.text = "post deleted";
+  const auto folds = all();
+  EXPECT_THAT(folds, SizeIs(5));
+  for (const Split& fold : folds) EXPECT_THAT(std::span(fold.parts).first(40), Each(fold.parts[0]));
+}
+
+TEST_F(SplitTest, UsedFoldsStandAndTheOthersShareTheRest) {
+  settings = {.folds = 4};
+  Listing& used = boundaries.used[1];
+  for (size_t row = 0; row < stories.size(); ++row)
+    used[base::format("s{}", row)] = row % 40 < 7 ? Part::kTest : Part::kTrain;
+  const auto folds = all();
+  EXPECT_THAT(sizes(folds[1]), ElementsAre(165, 0, 35));
+  std::vector<int> tested(stories.size());
+  for (const Split& fold : folds) {
+    for (const Row row : fold.rows(Part::kTest)) ++tested[row];
+  }
+  EXPECT_THAT(tested, Each(1));
+}
+
+TEST_F(SplitTest, TimeCutsEveryClassAtOneMoment) {
   settings.kind = Kind::kTime;
+  for (Story& story : stories) {
+    story.time += story.label == "c" ? 60 * kMinute : 0;
+    story.time -= story.time % (7 * kMinute);
+  }
+  const Split split = one();
+  const auto time_of = [&](Row row) { return stories[row].time; };
+  for (size_t p = 0; p < 2; ++p) {
+    EXPECT_LT(std::ranges::max(split.rows(kParts[p]) | std::views::transform(time_of)),
+              std::ranges::min(split.rows(kParts[p + 1]) | std::views::transform(time_of)));
+  }
+  EXPECT_NEAR(sizes(split)[2], 30, 4);
+  for (Story& story : stories) story.time = 0;
+  EXPECT_THAT(splitting(), Refuses("too few different times"));
+}
+
+TEST_F(SplitTest, TimeByClassRunsFromEarliestToLatestWithinEachClass) {
+  settings.kind = Kind::kTimeByClass;
   for (Story& story : stories) story.time += story.label == "c" ? 1000 * kMinute : 0;
   const Split split = one();
   for (size_t row = 0; row < stories.size(); ++row) {
@@ -204,7 +293,7 @@ TEST_F(SplitTest, AModelSeesNoTestLabelNorAClassThatOnlyTheyHold) {
 TEST_F(SplitTest, RefusesSettingsThatContradictEachOther) {
   const std::vector<std::pair<Settings, std::string>> cases{
       {{.validation = 0.5, .test = 0.5}, "leave no training"},
-      {{.fold = 0}, "split.fold needs split.folds"},
+      {{.test = 0.2, .fold = 0}, "split.fold needs split.folds"},
       {{.folds = 3, .fold = 3}, "the 3 folds count from 0"},
       {{.kind = Kind::kGiven, .folds = 3}, "split.folds needs split.kind"},
       {{.test = 0, .folds = 3}, "split.test=0 tests nothing"},
@@ -217,7 +306,7 @@ TEST_F(SplitTest, RefusesSettingsThatContradictEachOther) {
 
 TEST_F(SplitTest, RefusesDataThatCannotBeSplit) {
   for (Story& story : stories) story.event = "one";
-  EXPECT_THAT(splitting(), Refuses("too few events"));
+  EXPECT_THAT(splitting(), Refuses("nothing can be held out by event"));
   settings.kind = Kind::kGiven;
   for (Story& story : stories) story.label = "a";
   EXPECT_THAT(splitting(), Refuses("two are needed"));

@@ -4,7 +4,6 @@
 #include "models/best/evidence.h"
 #include "models/best/panel.h"
 #include "models/linear/judge.h"
-#include "models/linear/linear.h"
 #include "models/model.h"
 #include "models/settings.h"
 
@@ -16,7 +15,7 @@ struct Settings {
                               Member::kReplies,  Member::kSpreaders, Member::kOrigin,
                               Member::kMeasures, Member::kNearest,   Member::kCredibility};
   bool new_events = true;
-  int64_t max_stories = linear::Settings().max_stories;
+  std::optional<int64_t> max_stories;
 };
 
 /// A panel's opinions, blended one way for stories on known events and another for those on new ones. A gate judges
@@ -35,6 +34,12 @@ class Best : public linear::Judge {
     }
     fit_gate(rehearsal, training.rows.size());
     calibrate(std::move(validation));
+  }
+
+  Tuned tuned() const override {
+    Tuned all = Judge::tuned();
+    all["known_share"] = known_share_;
+    return all;
   }
 
   void persist(checkpoint::Archive& archive) override { panel_.persist(archive); }
@@ -84,7 +89,7 @@ class Best : public linear::Judge {
     std::vector<double> weights(situations.size(), 1);
     linear::balance(weights, situations, kSituations);
     gate_.fit(signs, situations, weights);
-    known_share_ = rehearsal.known_share();
+    known_share_ = task().tuned_or("known_share", rehearsal.known_share());
   }
 
   Settings settings_;

@@ -119,17 +119,21 @@ void Panel::keep(Rehearsed& found) {
   }
 }
 
-void Panel::consult_neighbours(size_t index, std::span<const float> similarities, std::span<const double> weights,
-                               std::span<double> opinions) const {
-  const auto nearest = opinions.subspan((kLearners.size() + 2 * index) * classes_, classes_);
-  const auto whole = opinions.subspan((kLearners.size() + 2 * index + 1) * classes_, classes_);
-  for (size_t i = 0; i < similarities.size(); ++i) {
-    if (weights[i] == 0) continue;
-    nearest[labels_[i]] = std::max<double>(nearest[labels_[i]], similarities[i]);
-    whole[labels_[i]] += weights[i] * similarities[i];
-  }
-  if (!has(Member::kNearest)) std::ranges::fill(nearest, 0);
-  for (double& sum : whole) sum = has(Member::kCredibility) ? std::log1p(sum * static_cast<double>(classes_)) : 0;
+std::span<double> Panel::nearest_in(std::span<double> opinions, size_t index) const {
+  return opinions.subspan((kLearners.size() + 2 * index) * classes_, classes_);
+}
+
+void Panel::consult(const Centroids& centroids, const linear::Bag& bag, size_t index,
+                    std::span<double> opinions) const {
+  const auto sums = opinions.subspan((kLearners.size() + 2 * index + 1) * classes_, classes_);
+  centroids.cosines(bag, sums);
+  for (double& sum : sums) sum = std::log1p(sum * static_cast<double>(classes_));
+}
+
+void Panel::find_centroids() {
+  centroids_.resize(indexes_.size());
+  base::parallel_for(std::ssize(indexes_), resources_.threads,
+                     [&](int64_t i, int) { centroids_[i] = indexes_[i].centroids(labels_, weights_, classes_); });
 }
 
 void Panel::rehearse_neighbours(std::span<const Evidence> stories, const Rehearsal& rehearsal) {
@@ -140,14 +144,28 @@ void Panel::rehearse_neighbours(std::span<const Evidence> stories, const Rehears
   }
   Rehearsed found;
   found.fill(std::vector<double>(stories.size() * width()));
-  const auto [begin, end] = resources_.group.share(std::ssize(stories));
+  const auto opinions_of = [&](Situation situation, size_t story) {
+    return std::span(found[situation]).subspan(story * width(), width());
+  };
   for (size_t index = 0; index < indexes_.size(); ++index) {
+    const auto [begin, end] = resources_.group.share(has(Member::kNearest) ? std::ssize(stories) : 0);
     base::parallel_for(end - begin, resources_.threads, [&](int64_t i, int) {
       const size_t story = begin + i;
-      const auto similarities = indexes_[index].similarities(stories[story][kIndexed[index]], stories.size());
-      for (const Situation situation : {kKnownEvent, kNewEvent}) {
-        consult_neighbours(index, similarities, weights[situation][rehearsal.fold_of(situation, story)],
-                           std::span(found[situation]).subspan(story * width(), width()));
+      const auto query = [&](Situation situation) {
+        return Neighbours::Query{weights[situation][rehearsal.fold_of(situation, story)],
+                                 nearest_in(opinions_of(situation, story), index)};
+      };
+      indexes_[index].search(stories[story][kIndexed[index]], labels_,
+                             std::array{query(kKnownEvent), query(kNewEvent)});
+    });
+    const auto [first, last] = resources_.group.share(has(Member::kCredibility) ? kSituations * Rehearsal::kFolds : 0);
+    base::parallel_for(last - first, resources_.threads, [&](int64_t job, int) {
+      const auto situation = static_cast<Situation>((first + job) / Rehearsal::kFolds);
+      const auto fold = static_cast<int>((first + job) % Rehearsal::kFolds);
+      const Centroids centroids = indexes_[index].centroids(labels_, weights[situation][fold], classes_);
+      for (size_t story = 0; story < stories.size(); ++story) {
+        if (rehearsal.fold_of(situation, story) == fold)
+          consult(centroids, stories[story][kIndexed[index]], index, opinions_of(situation, story));
       }
     });
   }
@@ -161,6 +179,7 @@ void Panel::fit(std::vector<Evidence> stories, std::span<const int32_t> labels, 
   weights_ = rehearsal.weights(kKnownEvent, Rehearsal::kNoFold, true);
   base::parallel_for(std::ssize(indexes_), resources_.threads,
                      [&](int64_t i, int) { indexes_[i].fit(stories, kIndexed[i], features_.columns(kIndexed[i])); });
+  find_centroids();
   const int64_t steps = std::ssize(kLearners) + 1;
   base::Progress progress("fitting", "learners", steps, fitted_);
   while (fitted_ < steps) {
@@ -181,8 +200,12 @@ std::vector<double> Panel::opinions(Evidence story) const {
     if (!has(kLearners[i].member)) continue;
     std::ranges::copy(learners_[i].scores(features_.join(story, kLearners[i].shares)), &all[i * classes_]);
   }
-  for (size_t i = 0; i < indexes_.size(); ++i)
-    consult_neighbours(i, indexes_[i].similarities(story[kIndexed[i]], labels_.size()), weights_, all);
+  for (size_t i = 0; i < indexes_.size(); ++i) {
+    const linear::Bag& bag = story[kIndexed[i]];
+    if (has(Member::kNearest))
+      indexes_[i].search(bag, labels_, std::array{Neighbours::Query{weights_, nearest_in(all, i)}});
+    if (has(Member::kCredibility)) consult(centroids_[i], bag, i, all);
+  }
   return all;
 }
 
@@ -207,9 +230,11 @@ void Panel::persist(checkpoint::Archive& archive) {
 void Panel::save(checkpoint::Archive& archive) {
   features_.persist(archive);
   persist_learners(archive);
-  for (size_t i = 0; i < indexes_.size(); ++i) indexes_[i].persist(archive, "index" + std::to_string(i));
   archive.integers("training/labels", labels_);
   archive.reals("training/weights", weights_);
+  for (size_t i = 0; i < indexes_.size(); ++i)
+    indexes_[i].persist(archive, "index" + std::to_string(i), labels_.size());
+  if (centroids_.empty()) find_centroids();
 }
 
 }  // namespace hearsay::models::best

@@ -60,8 +60,10 @@ class Panel {
   void fit_learner(size_t learner, std::span<const linear::Evidence> stories, std::span<const int32_t> labels,
                    const Rehearsal& rehearsal);
   void rehearse_neighbours(std::span<const linear::Evidence> stories, const Rehearsal& rehearsal);
-  void consult_neighbours(size_t index, std::span<const float> similarities, std::span<const double> weights,
-                          std::span<double> opinions) const;
+  /// The places, among a story's opinions, of an index's nearest stories and of its centroids.
+  std::span<double> nearest_in(std::span<double> opinions, size_t index) const;
+  void consult(const Centroids& centroids, const linear::Bag& bag, size_t index, std::span<double> opinions) const;
+  void find_centroids();
 
   dist::Resources resources_;
   size_t classes_;
@@ -69,6 +71,7 @@ class Panel {
   linear::Features features_;
   std::vector<linear::Svm> learners_;
   std::vector<Neighbours> indexes_;
+  std::vector<Centroids> centroids_;
   /// Of the training stories.
   std::vector<int64_t> labels_;
   std::vector<double> weights_;

@@ -6,20 +6,26 @@
 #include <set>
 
 #include "models/linear/svm.h"
-#include "split/deal.h"
 #include "split/duplicates.h"
+#include "split/partition.h"
 
 namespace hearsay::models::best {
 namespace {
 
 using corpus::Row;
 
-/// Each story's event, named by its first member.
-std::vector<int64_t> events_of(const corpus::Corpus& corpus, std::span<const Row> rows) {
-  auto stories = corpus.stories(0, corpus.counts().stories, corpus::Detail::kAll);
+/// Each story's event, named by its first member. A split by event has its own.
+std::vector<int64_t> events_of(const Task& task, std::span<const Row> rows) {
+  std::vector<int64_t> events(rows.size());
+  if (!task.split.groups.empty()) {
+    std::map<int64_t, int64_t> firsts;
+    for (size_t i = 0; i < rows.size(); ++i) events[i] = firsts.emplace(task.split.groups[rows[i]], i).first->second;
+    return events;
+  }
+  auto stories = task.corpus.stories(0, task.corpus.counts().stories, corpus::Detail::kAll);
   std::vector<std::string> texts;
   for (const Row row : rows) texts.push_back(stories[row].event.empty() ? std::move(stories[row].text) : "");
-  std::vector<int64_t> events = split::near_duplicate_groups(texts);
+  events = split::near_duplicate_groups(texts);
   std::map<std::string, int64_t> named;
   for (size_t i = 0; i < rows.size(); ++i) {
     if (const std::string& name = stories[rows[i]].event; !name.empty())
@@ -35,7 +41,7 @@ Rehearsal::Rehearsal(const Task& task, std::span<const Row> training, std::span<
   const int64_t count = std::ssize(training);
   std::vector rows(training.begin(), training.end());
   rows.insert(rows.end(), validation.begin(), validation.end());
-  events_ = events_of(task.corpus, rows);
+  events_ = events_of(task, rows);
   const auto known =
       std::count_if(events_.begin() + count, events_.end(), [&](int64_t event) { return event < count; });
   const double share = (static_cast<double>(known) + 1) / (static_cast<double>(validation.size()) + 2);
@@ -50,13 +56,13 @@ Rehearsal::Rehearsal(const Task& task, std::span<const Row> training, std::span<
     std::vector<split::Item> items;
     items.reserve(count);
     for (int64_t i = 0; i < count; ++i) items.push_back({i, labels_[i], situation == kNewEvent ? events_[i] : i});
-    const split::Hands hands = split::deal_groups(items, std::vector(kFolds, 1.0 / kFolds),
-                                                  base::Random(task.seed, base::Purpose::kBatchOrder));
+    const split::Partitions folds = split::partition_groups(items, std::vector(kFolds, 1.0 / kFolds),
+                                                            base::Random(task.seed, base::Purpose::kBatchOrder));
     folds_[situation].resize(count);
     spread_[situation].resize(classes_);
     for (int fold = 0; fold < kFolds; ++fold) {
       std::set<int32_t> present;
-      for (const split::Item& item : hands[fold]) {
+      for (const split::Item& item : folds[fold]) {
         folds_[situation][item.row] = fold;
         spread_[situation][item.label] += present.insert(item.label).second ? 1 : 0;
       }

@@ -18,7 +18,7 @@ class Rehearsal {
   /// As a fold, it holds out nothing.
   static constexpr int kNoFold = -1;
 
-  /// A story with no event shares one with its near-duplicates.
+  /// Unless the split is by event, a story with no event shares one with its near-duplicates.
   Rehearsal(const Task& task, std::span<const corpus::Row> training, std::span<const corpus::Row> validation);
 
   int fold_of(Situation situation, size_t story) const { return folds_[situation][story]; }

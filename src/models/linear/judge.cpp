@@ -87,9 +87,9 @@ void Judge::visit_own(std::span<const Row> stories,
   task_.corpus.scan(row_of(own.front()), row_of(own.back()) + 1, corpus::Detail::kAll, visit_block);
 }
 
-std::pair<Judge::Examples, Judge::Examples> Judge::read(int64_t limit) const {
-  Examples training{sample(task_.split, Part::kTrain, limit)};
-  Examples validation{sample(task_.split, Part::kValidation, limit)};
+std::pair<Judge::Examples, Judge::Examples> Judge::read(std::optional<int64_t> limit) const {
+  Examples training{sample(task_.split, Part::kTrain, limit.value_or(INT64_MAX))};
+  Examples validation{sample(task_.split, Part::kValidation, limit.value_or(INT64_MAX))};
   std::vector<Row> rows = training.rows;
   rows.insert(rows.end(), validation.rows.begin(), validation.rows.end());
   std::vector<Evidence> evidence(rows.size());

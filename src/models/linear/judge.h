@@ -14,10 +14,11 @@ namespace hearsay::models::linear {
 class Judge : public Estimator, public Predictor {
  public:
   /// `sharpness` multiplies the scores until they are calibrated.
-  Judge(Task task, double sharpness) : task_(std::move(task)), sharpness_(sharpness) {}
+  Judge(Task task, double sharpness) : task_(std::move(task)), sharpness_(task_.tuned_or("sharpness", sharpness)) {}
 
   metrics::Probabilities predict(std::span<const corpus::Row> stories) final;
   metrics::Probabilities predict(std::span<const corpus::Thread> threads) final;
+  Tuned tuned() const override { return {{"sharpness", sharpness_}}; }
   void save(checkpoint::Archive& archive) override { archive.number("sharpness", sharpness_); }
 
  protected:
@@ -33,9 +34,9 @@ class Judge : public Estimator, public Predictor {
   /// A score for each class; their softmax is the answer.
   virtual std::vector<double> scores(Evidence evidence) const = 0;
 
-  /// Collective. The training and the validation stories, on every rank. Of more than `limit` it takes a fixed sample,
-  /// in which small classes stay whole.
-  std::pair<Examples, Examples> read(int64_t limit) const;
+  /// Collective. The training and the validation stories, on every rank. Of more than a `limit` it takes a fixed
+  /// sample, in which small classes stay whole.
+  std::pair<Examples, Examples> read(std::optional<int64_t> limit) const;
   /// Finds how sharp the softmax should be, on stories that the scores were not fitted to. With few of
   /// them it stays near its first value.
   void calibrate(Examples validation);

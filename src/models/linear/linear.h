@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "models/estimator.h"
 #include "models/task.h"
@@ -9,7 +10,7 @@ namespace hearsay::models::linear {
 
 struct Settings {
   double cost = 1;
-  int64_t max_stories = 20'000;
+  std::optional<int64_t> max_stories;
 };
 
 /// A linear SVM on the words of a story and its replies, and on its spreaders. It uses no seed.

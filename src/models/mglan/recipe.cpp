@@ -42,6 +42,8 @@ class ShapedRecipe : public Recipe {
     schema.add("model.hidden", shape_.hidden, {0, 4096}, "Width of the head's hidden layer; 0 for none");
   }
 
+  bool uses_graph() const override { return true; }
+
   Learner prepare(const Task& task, const Settings& shared) const override {
     if (shape_.windows.empty() || std::ranges::max(shape_.windows) > shape_.max_tokens) {
       throw InputError("model.windows: expected at least one width, and none above model.max_tokens");

@@ -1,0 +1,7 @@
+# GLAN, scored as in its paper. That protocol leaks: the split shares events between training and test stories,
+# and the graph holds both.
+extends: glan
+split:
+  kind: given
+graph:
+  scope: all

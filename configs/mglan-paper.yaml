@@ -1,0 +1,7 @@
+# MGLAN, scored as in its paper. That protocol leaks: the split shares events between training and test stories,
+# and the graph holds both.
+extends: mglan
+split:
+  kind: given
+graph:
+  scope: all

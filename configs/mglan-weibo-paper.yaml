@@ -1,0 +1,7 @@
+# MGLAN for Weibo, scored as in its paper. That protocol leaks: the split shares events between training and test stories,
+# and the graph holds both.
+extends: mglan-weibo
+split:
+  kind: given
+graph:
+  scope: all

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hearsay::text {
+
+/// The words among a text's first 1,000 tokens: no marks, links or mentions.
+std::vector<std::string> words_of(std::string_view text);
+
+/// Equal for texts that have the same words in the same order. 0 for a text with no words.
+uint64_t fingerprint(std::span<const std::string> words);
+
+}  // namespace hearsay::text
