@@ -1,5 +1,6 @@
 """Copies of a corpus with something taken out."""
 
+import csv
 import shutil
 from collections import Counter
 from itertools import pairwise
@@ -21,6 +22,15 @@ def write_texts(file: h5py.File, column: str, texts: list[str]) -> None:
     del file[column]
     file[f"{column}/bytes"] = np.frombuffer(b"".join(encoded), np.uint8)
     file[f"{column}/offsets"] = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+
+
+def write_text_table(corpus: Path, table: Path, parts: dict[str, str]) -> Path:
+    """The stories' ids, texts, labels and events, with these parts as their split."""
+    with h5py.File(corpus) as file, open(table, "w", newline="", encoding="utf-8") as out:
+        columns = [read_texts(file, f"stories/{name}") for name in ("id", "text", "label", "event")]
+        rows = ([*row, parts[row[0]]] for row in zip(*columns, strict=True))
+        csv.writer(out).writerows([["id", "text", "label", "event", "split"], *rows])
+    return table
 
 
 def copy_of(corpus: Path, target: Path, *, events: bool = True, times: bool = True, largest: int | None = None) -> Path:

@@ -6,6 +6,7 @@ model:
   gate_bias: 4
 # The papers' sizes, rate, batch and epochs are the defaults. The rest was chosen on validation stories.
 train:
+  drop_evidence: 0.15
   select: loss
   patience: 8
   label_smoothing: 0.1

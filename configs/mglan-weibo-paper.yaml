@@ -5,3 +5,7 @@ split:
   kind: given
 graph:
   scope: all
+model:
+  thin_stories: false
+train:
+  drop_evidence: 0

@@ -3,6 +3,7 @@
 cutoff_from: first_share
 model:
   kind: somps
+  thin_stories: false
 split:
   kind: random
   require: [shares, reposts]

@@ -8,6 +8,7 @@ model:
   lstm_units: 32
   max_reposters: 32
 train:
+  drop_evidence: 0.15
   batch: 32
   epochs: 40
   min_epochs: 20

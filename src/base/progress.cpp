@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/journal.h"
+#include "base/text.h"
 
 namespace hearsay::base {
 namespace {
@@ -40,7 +41,7 @@ std::string abbreviated(double rate) {
 
 void mute() { muted = true; }
 
-void print_note(const std::string& line) { show(line + "\n"); }
+void print_note(const std::string& line) { show(printable(line) + "\n"); }
 
 Journal::Journal(const Path& path) {
   std::error_code ignored;

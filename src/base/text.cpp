@@ -76,14 +76,23 @@ std::string printable(std::string_view text) {
     // U+0080 to U+009F are control codes too.
     const bool is_high_control = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
     if (is_high_control) {
-      shown += base::format("\\x{:02x}", static_cast<uint8_t>(text[++i]));
+      shown += base::format("\\u{:04x}", static_cast<uint8_t>(text[++i]));
     } else if ((byte < 0x20 && byte != '\n' && byte != '\t') || byte == 0x7f) {
-      shown += base::format("\\x{:02x}", byte);
+      shown += base::format("\\u{:04x}", byte);
     } else {
       shown += text[i];
     }
   }
   return shown;
+}
+
+std::string shell_word(const std::string& word) {
+  if (std::ranges::all_of(
+          word, [](unsigned char c) { return std::isalnum(c) || c == '/' || c == '.' || c == '-' || c == '_'; }))
+    return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
 }
 
 std::string counted(int64_t count, std::string_view one, std::string_view many) {

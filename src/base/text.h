@@ -19,9 +19,11 @@ std::vector<std::string_view> words(std::string_view text);
 
 /// Whether it is one of the words that programs write for a missing value, such as NA, NaN or NULL.
 bool is_missing_mark(std::string_view text);
-/// Without the characters that a terminal would obey: each control code becomes its escape, as in `\x1b`. Line breaks
-/// and tabs stay.
+/// Without the characters that a terminal would obey: each control code becomes its escape, as in `\u001b`, which JSON
+/// reads too. Line breaks and tabs stay.
 std::string printable(std::string_view text);
+/// Quoted as a shell needs it, for a command that the user may paste.
+std::string shell_word(const std::string& word);
 /// "1 story", "2 stories".
 std::string counted(int64_t count, std::string_view one, std::string_view many);
 

@@ -66,13 +66,26 @@ bool is_abandoned(const base::Path& path, json holder, const json& self) {
   return (same_job && holder["attempt"] < self["attempt"]) || silence > kExpiry;
 }
 
-std::map<int64_t, base::Path> claims_in(const base::Path& folder) {
+/// Also true of a file that is absent, or empty, as a claim is for a moment after it is created.
+bool is_claim(const base::Path& path) {
+  std::error_code gone;
+  return !fs::is_directory(path, gone) &&
+         (first_line(path).contains("\"host\":") || fs::file_size(path, gone) == 0 || gone);
+}
+
+std::map<int64_t, base::Path> numbered_files(const base::Path& folder) {
   std::map<int64_t, base::Path> claims;
   for (const auto& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with(kPrefix)) continue;
     if (const auto number = base::parse_number<int64_t>(name.substr(kPrefix.size()))) claims[*number] = entry.path();
   }
+  return claims;
+}
+
+std::map<int64_t, base::Path> claims_in(const base::Path& folder) {
+  auto claims = numbered_files(folder);
+  std::erase_if(claims, [](const auto& file) { return !is_claim(file.second); });
   return claims;
 }
 
@@ -113,7 +126,8 @@ bool Claim::take(const base::Path& folder) {
   };
   auto others = claims_in(folder);
   if (!are_abandoned(others)) return false;
-  const int64_t number = others.empty() ? 1 : others.rbegin()->first + 1;
+  int64_t number = others.empty() ? 1 : others.rbegin()->first + 1;
+  while (!is_claim(folder / base::format("{}{}", kPrefix, number))) ++number;
   const base::Path path = folder / base::format("{}{}", kPrefix, number);
   if (!create_exclusively(path, self.dump())) return false;
   // Numbers begin again once a claim is released, so a quicker job may have come to hold another since the listing.
@@ -145,6 +159,14 @@ bool Claim::is_held() const { return !holder_.empty() && first_line(path_) == ho
 
 void Claim::verify() const {
   if (!is_held()) throw Error("{}: another job has taken this folder over", path_.parent_path().string());
+}
+
+std::vector<base::Path> files_named_like_claims(const base::Path& folder) {
+  std::vector<base::Path> files;
+  for (const auto& [number, path] : numbered_files(folder)) {
+    if (!is_claim(path)) files.push_back(path);
+  }
+  return files;
 }
 
 void rest(const base::Stopwatch& waiting) {

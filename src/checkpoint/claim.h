@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <thread>
+#include <vector>
 
 #include "base/files.h"
 #include "base/time.h"
@@ -41,5 +42,8 @@ class Claim {
 
 /// Sleeps between two looks at another job's work, for longer as the wait goes on.
 void rest(const base::Stopwatch& waiting);
+
+/// Those of the folder's files that have the name of a claim, but are something else. No claim touches them.
+std::vector<base::Path> files_named_like_claims(const base::Path& folder);
 
 }  // namespace hearsay::checkpoint

@@ -25,6 +25,7 @@ class Arguments {
   template <class T>
   void optional(const std::string& name, T& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
+  void force(bool& value) { flag("--force", value, "Replace files that this command did not write; never its inputs"); }
 
  private:
   CLI::App& app_;
@@ -45,6 +46,9 @@ class Command {
   virtual void declare(Arguments& arguments) = 0;
   virtual void run(const dist::Group& group) = 0;
 };
+
+/// To stdout. Control codes in the users' text are escaped, so that no terminal obeys them.
+void print(std::string_view text);
 
 /// Each subcommand's file calls this once, as the program starts.
 bool add_command(std::unique_ptr<Command> command);

@@ -1,7 +1,5 @@
 #include "run/doctor.h"
 
-#include <print>
-
 #include "base/error.h"
 #include "cli/command.h"
 
@@ -18,7 +16,7 @@ class Doctor : public Command {
 
   void run(const dist::Group& group) override {
     const run::Diagnosis diagnosis = run::diagnose(group);
-    if (group.rank() == 0) std::print("{}", json_ ? diagnosis.json() : diagnosis.text());
+    if (group.rank() == 0) cli::print(json_ ? diagnosis.json() : diagnosis.text());
     if (!diagnosis.all_reduce.correct) throw Error("the all-reduce gave a wrong sum");
     if (!diagnosis.kernels_agree()) throw Error("the GPU and CPU kernels disagree");
   }

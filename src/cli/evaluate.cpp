@@ -1,7 +1,5 @@
 #include "run/evaluate.h"
 
-#include <print>
-
 #include "cli/command.h"
 
 namespace hearsay::cli {
@@ -21,9 +19,10 @@ class Evaluate : public Command {
     arguments.optional("--cutoffs", options_.cutoffs, "Deadlines, with commas between them");
     arguments.flag("--retrain", options_.retrain, "Train a model for each deadline");
     arguments.flag("--json", options_.json, "Print every score, as JSON");
+    arguments.force(options_.force);
   }
 
-  void run(const dist::Group& group) override { std::print("{}", run::evaluate(options_, group)); }
+  void run(const dist::Group& group) override { cli::print(run::evaluate(options_, group)); }
 
  private:
   run::EvaluateOptions options_;

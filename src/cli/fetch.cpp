@@ -1,7 +1,5 @@
 #include "sources/fetch.h"
 
-#include <print>
-
 #include "base/format.h"
 #include "cli/command.h"
 
@@ -24,9 +22,10 @@ class Fetch : public Command {
         base::format("Seconds allowed for each attempt at a file (default {})", options_.timeout_seconds));
     arguments.optional("--retries", options_.retries,
                        base::format("Further attempts at a file (default {})", options_.retries));
+    arguments.force(options_.force);
   }
 
-  void run(const dist::Group&) override { std::print("{}", sources::fetch(options_)); }
+  void run(const dist::Group&) override { cli::print(sources::fetch(options_)); }
 
  private:
   sources::FetchOptions options_;

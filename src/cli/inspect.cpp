@@ -1,6 +1,3 @@
-
-#include <print>
-
 #include "cli/command.h"
 #include "eval/audit.h"
 
@@ -20,7 +17,7 @@ class Inspect : public Command {
 
   void run(const dist::Group&) override {
     const eval::Audit audit = eval::audit(corpus::Corpus(path_));
-    std::print("{}", json_ ? audit.json() : audit.text());
+    cli::print(json_ ? audit.json() : audit.text());
   }
 
  private:

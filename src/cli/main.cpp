@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <map>
+#include <print>
 
 #include "base/built_in.h"
 #include "base/error.h"
@@ -90,6 +91,8 @@ template void Arguments::optional(const std::string&, std::vector<std::string>&,
 void Arguments::flag(const std::string& name, bool& value, const std::string& help) {
   app_.add_flag(name, value, help);
 }
+
+void print(std::string_view text) { std::print("{}", base::printable(text)); }
 
 bool add_command(std::unique_ptr<Command> command) {
   const std::string name = command->describe().name;

@@ -1,8 +1,8 @@
 #include "run/predict.h"
 
-#include <print>
-
+#include "base/format.h"
 #include "cli/command.h"
+#include "cli/reading_arguments.h"
 
 namespace hearsay::cli {
 namespace {
@@ -16,21 +16,27 @@ class Predict : public Command {
 
   void declare(Arguments& arguments) override {
     arguments.required("RUN", options_.run, "A finished run's folder, or its model/");
-    arguments.required("STORIES", options_.input, "A corpus (.h5), a folder of tables, or one table of stories");
+    arguments.required("STORIES", options_.input, "A corpus (.h5), or anything that `import` reads");
     arguments.optional("SETTINGS", options_.overrides, "cutoff, device, threads or timeout, as key=value");
     arguments.optional("-o,--output", options_.output, "The CSV file to write; without it, results are printed");
     arguments.flag("--explain", options_.explain, "Name the words, replies and spreaders that decided each story");
     // mpirun has an option of this name, and respells it even after the program's name.
     arguments.optional("--rank-by,--rankby", options_.rank_by,
                        "List the likeliest stories of this class first, with their text");
-    arguments.optional("--top", options_.top, "List only so many of them");
-    arguments.optional("--map", options_.map, "Tables: which of your columns is which, as for import");
-    arguments.optional("--dates", options_.dates, "Tables: how to read ambiguous times, as for import");
+    arguments.optional("--top", options_.top, "List only so many of them, counting near-duplicates as one");
+    arguments.optional("--format", reading_.options.format,
+                       base::format("As for import: {} (default tables)", base::join(sources::format_names(), ", ")));
+    reading_.declare(arguments);
+    arguments.force(options_.force);
   }
 
-  void run(const dist::Group& group) override { std::print("{}", run::predict(options_, group)); }
+  void run(const dist::Group& group) override {
+    options_.reading = reading_.parsed();
+    cli::print(run::predict(options_, group));
+  }
 
  private:
+  ReadingArguments reading_;
   run::PredictOptions options_;
 };
 

@@ -1,11 +1,14 @@
+#include <ranges>
 
-#include <print>
-
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "run/compare.h"
+#include "run/folder.h"
+#include "run/integrity.h"
 #include "run/page.h"
 #include "sweep/page.h"
+#include "sweep/results.h"
 
 namespace hearsay::cli {
 namespace {
@@ -25,6 +28,7 @@ class Report : public Command {
     arguments.optional("-o,--output", output_, "A .html, .md, .csv or .tex file to write");
     arguments.optional("--corpus", corpus_, "Where the runs' corpus is, if it has moved");
     arguments.flag("--unpaired", unpaired_, "List runs whose test stories differ, with no paired test");
+    arguments.force(force_);
   }
 
   void run(const dist::Group&) override {
@@ -38,7 +42,7 @@ class Report : public Command {
       show(sweep::leaderboard(first), [&] { return sweep::page(first); });
     } else if (sources.size() == 1 && fs::is_directory(first) && format() == ".html") {
       const auto finished = run::Finished::read(first);
-      std::print("{}", report::summary(finished.metrics));
+      cli::print(report::summary(finished.metrics));
       save(run::page_of(finished, finished.find_corpus(corpus_)));
     } else {
       for (const run::Source& source : sources) {
@@ -55,7 +59,7 @@ class Report : public Command {
 
   template <class Tables>
   void show(const Tables& tables, const std::function<std::string()>& page) const {
-    std::print("{}", tables.markdown());
+    cli::print(tables.markdown());
     if (output_.empty()) return;
     save(format() == ".html"  ? page()
          : format() == ".md"  ? tables.markdown()
@@ -64,29 +68,45 @@ class Report : public Command {
   }
 
   void save(const std::string& contents) const {
-    base::write_file(output_, contents);
-    std::print("\nreport: {}\n", output_);
+    base::write_file(output_, format() == ".csv" ? contents : base::signed_by(author_, output_, contents));
+    cli::print("\nreport: " + output_ + "\n");
   }
 
-  void require_usable_output(const std::vector<run::Source>& sources) const {
+  void require_usable_output(const std::vector<run::Source>& sources) {
     const std::string extension = format();
     if (extension != ".html" && extension != ".md" && extension != ".csv" && extension != ".tex") {
       throw InputError("{}: the name must end in .html, .md, .csv or .tex", output_);
     }
+    std::vector<base::Path> inputs{corpus_};
     for (const run::Source& source : sources) {
-      const base::Path path = source.path;
-      for (const base::Path& input : {path, path / "predictions.csv", path / "split.csv", path / "leaderboard.csv"}) {
-        std::error_code absent;
-        if (fs::equivalent(input, output_, absent))
-          throw InputError("{}: holds results; choose another name for the report", output_);
-      }
+      inputs.emplace_back(source.path);
+      if (!fs::exists(base::Path(source.path) / "config.yaml")) continue;
+      run::require_intact(source.path, "config.yaml");
+      const auto settings = run::Settings::load(base::Path(source.path) / "config.yaml", {});
+      inputs.append_range(run::input_files(settings) | std::views::values);
     }
+    // The page in a run's or a sweep's own folder may be made again.
+    const base::Path folder = sources[0].path;
+    if (sources.size() == 1 &&
+        fs::weakly_canonical(fs::absolute(output_)) == fs::weakly_canonical(folder / "report.html")) {
+      author_ = sweep::is_sweep_folder(folder) ? "sweep" : "train";
+      std::erase(inputs, folder);
+    }
+    base::OutputGuard("report", std::move(inputs), force_).require_replaceable(output_, [&](const base::Path& file) {
+      if (extension != ".csv")
+        return author_ == "report" ? base::is_signed_by(author_, file) : run::is_page_from(author_, file);
+      const std::string header = base::first_line_of(file);
+      return report::Comparison::is_csv_header(header) || sweep::is_report_header(header);
+    });
   }
 
   std::vector<std::string> arguments_;
   std::string output_;
   std::string corpus_;
   bool unpaired_ = false;
+  bool force_ = false;
+  /// The command in whose name the output is signed.
+  std::string author_ = "report";
 };
 
 const bool kAdded = add_command(std::make_unique<Report>());

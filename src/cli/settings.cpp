@@ -1,7 +1,5 @@
 #include "run/settings.h"
 
-#include <print>
-
 #include "base/format.h"
 #include "cli/command.h"
 
@@ -21,9 +19,9 @@ class ListSettings : public Command {
   void run(const dist::Group&) override {
     run::Settings settings = run::Settings::from(config_.empty() ? base::Document() : base::load_document(config_));
     base::Document values = settings.resolved();
-    std::print("| Key | Value | Meaning |\n|---|---|---|\n");
+    cli::print("| Key | Value | Meaning |\n|---|---|---|\n");
     for (const auto& [key, help] : settings.schema({}).help()) {
-      std::print("| `{}` | {} | {} |\n", key, base::join(values[key].items, ", "), help);
+      cli::print(base::format("| `{}` | {} | {} |\n", key, base::join(values[key].items, ", "), help));
     }
   }
 

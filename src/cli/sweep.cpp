@@ -1,7 +1,5 @@
 #include "sweep/sweep.h"
 
-#include <print>
-
 #include "cli/command.h"
 
 namespace hearsay::cli {
@@ -19,11 +17,12 @@ class Sweep : public Command {
     arguments.optional("SETTINGS", overrides_, "Overrides, as key=value, sweep.key=value or grid.key=[a,b]");
     arguments.flag("--dry-run", dry_run_, "Lists the trials and what they will share, and runs none");
     arguments.flag("--retry", retry_, "Runs failed trials again");
+    arguments.force(force_);
   }
 
   void run(const dist::Group& group) override {
     const sweep::Grid grid = sweep::Grid::load(grid_, overrides_);
-    std::print("{}", dry_run_ ? sweep::list_trials(grid, group) : sweep::run_grid(grid, retry_, group));
+    cli::print(dry_run_ ? sweep::list_trials(grid, group) : sweep::run_grid(grid, retry_, force_, group));
   }
 
  private:
@@ -31,6 +30,7 @@ class Sweep : public Command {
   std::vector<std::string> overrides_;
   bool dry_run_ = false;
   bool retry_ = false;
+  bool force_ = false;
 };
 
 const bool kAdded = add_command(std::make_unique<Sweep>());

@@ -1,9 +1,9 @@
 #include "sources/synth.h"
 
 #include <array>
-#include <print>
 
 #include "base/error.h"
+#include "base/output.h"
 #include "base/schema.h"
 #include "cli/command.h"
 
@@ -19,6 +19,7 @@ class Synth : public Command {
     arguments.required("-o,--output", output_, "The corpus to write");
     arguments.optional("--scale", options_.scale, "Multiplies the numbers of stories and users (default 1)");
     arguments.optional("--seed", options_.seed, "The same seed gives the same corpus (default 0)");
+    arguments.force(force_);
   }
 
   void run(const dist::Group&) override {
@@ -27,14 +28,18 @@ class Synth : public Command {
     if (!(options_.scale > 0 && options_.scale <= 1000)) {
       throw InputError("--scale takes a number above 0 and at most 1000, not {}", options_.scale);
     }
+    base::OutputGuard("synth", {}, force_)
+        .require_replaceable(output_, std::bind_back(corpus::is_corpus_from, "synth"));
     corpus::Writer writer(output_);
+    writer.set_command("synth");
     generate(options_, writer);
-    std::print("{}", corpus::describe(output_, writer.finish()));
+    cli::print(corpus::describe(output_, writer.finish()));
   }
 
  private:
   std::string kind_;
   std::string output_;
+  bool force_ = false;
   sources::SynthOptions options_;
 };
 

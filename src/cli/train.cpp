@@ -1,6 +1,3 @@
-
-#include <print>
-
 #include "cli/run_command.h"
 #include "run/run.h"
 
@@ -11,7 +8,7 @@ struct Train : RunCommand {
   Description describe() const override {
     return {"train", "Trains a model and scores it", "hearsay train mglan corpus=twitter15.h5 out=runs/t15", true};
   }
-  void run(const dist::Group& group) override { std::print("{}", run::train(settings(), group)); }
+  void run(const dist::Group& group) override { cli::print(run::train(settings(), group)); }
 };
 
 const bool kAdded = add_command(std::make_unique<Train>());

@@ -18,7 +18,7 @@ class Writer {
  public:
   explicit Writer(const base::Path& path);
 
-  /// Records which command wrote the file, so that only that command replaces it.
+  /// Records which command wrote the file, so that only that command replaces it. `fetch` counts as `import`.
   void set_command(std::string_view command);
   void set_column_map(const std::vector<std::string>& renamings);
 

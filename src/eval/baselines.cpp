@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "eval/familiarity.h"
 #include "models/linear/linear.h"
 
 namespace hearsay::eval {
@@ -65,6 +66,7 @@ Baselines Baselines::fit(const models::Task& task, std::span<const Row> stories)
   const auto linear = models::linear::make(task);
   linear->fit([] {});
   baselines.answers["linear"] = linear->predict(stories);
+  Familiarity::fit(task).shrink(task.corpus, stories, baselines.answers["linear"]);
   return baselines;
 }
 

@@ -5,7 +5,10 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "corpus/evidence.h"
+#include "text/function_words.h"
 #include "text/tokeniser.h"
+#include "text/words.h"
 
 namespace hearsay::eval {
 namespace {
@@ -34,7 +37,7 @@ std::vector<size_t> replies_in(const Thread& thread) {
   std::vector<size_t> places;
   for (size_t i = 0; i < thread.posts.size() && places.size() < kMostReplies; ++i) {
     const std::string& text = thread.posts[i].text;
-    if (!base::trim(text).empty() && text != thread.story.text) places.push_back(i);
+    if (!base::trim(text).empty() && corpus::is_reply_to(thread.story, thread.posts[i])) places.push_back(i);
   }
   return places;
 }
@@ -69,7 +72,7 @@ Marked mark(const std::string& text, std::vector<std::string>& words) {
     if (begin == std::string::npos) continue;
     cursor = token == text::kUrlToken ? marked.text.find_first_of(" \t\n", begin) : begin + token.size();
     const size_t word = std::ranges::find(words, token) - words.begin();
-    if (!text::is_word(token) || word == kMostWords) continue;
+    if (!text::is_word(token) || text::is_function_word(token) || word == kMostWords) continue;
     if (word == words.size()) words.push_back(token);
     marked.spans.push_back({begin, token.size(), word});
   }
@@ -79,9 +82,11 @@ Marked mark(const std::string& text, std::vector<std::string>& words) {
 Things words_of(const Thread& thread) {
   Things things;
   const Marked source = mark(thread.story.text, things.names);
+  const size_t in_source = things.names.size();
   std::vector<std::pair<size_t, Marked>> replies;
   for (const size_t place : replies_in(thread))
     replies.emplace_back(place, mark(thread.posts[place].text, things.names));
+  for (std::string& word : std::span(things.names).subspan(in_source)) word += " [in replies]";
   things.copy = [&thread, source, replies](const Keeps& keeps) {
     Thread copy = thread;
     copy.story.text = source.keeping(keeps);
@@ -94,14 +99,23 @@ Things words_of(const Thread& thread) {
   return things;
 }
 
+/// Replies that have the same words are one thing.
 Things replies_of(const Thread& thread) {
   Things things;
   const std::vector<size_t> places = replies_in(thread);
-  for (const size_t place : places) things.names.push_back(thread.posts[place].text);
-  things.copy = [&thread, places](const Keeps& keeps) {
+  std::unordered_map<uint64_t, size_t> by_words;
+  std::vector<size_t> thing_of;
+  for (const size_t place : places) {
+    const std::string& reply = thread.posts[place].text;
+    const uint64_t words = text::fingerprint(text::words_of(reply));
+    const auto [entry, is_new] = by_words.emplace(words != 0 ? words : base::hash(reply), things.names.size());
+    if (is_new) things.names.push_back(reply);
+    thing_of.push_back(entry->second);
+  }
+  things.copy = [&thread, places, thing_of](const Keeps& keeps) {
     Thread copy = thread;
     for (size_t i = 0; i < places.size(); ++i) {
-      if (!keeps(i)) copy.posts[places[i]].text.clear();
+      if (!keeps(thing_of[i])) copy.posts[places[i]].text.clear();
     }
     // Later replies would otherwise move up into the places that a model reads.
     for (size_t place = places.back() + 1; place < copy.posts.size(); ++place) copy.posts[place].text.clear();

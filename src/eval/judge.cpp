@@ -39,10 +39,11 @@ void Judge::for_each_block(const std::function<void(std::vector<Thread>&, const 
   while (group_.max(0) > 0) predictor_.predict({});
 }
 
-metrics::Probabilities Judge::probabilities() const {
+metrics::Probabilities Judge::probabilities(const std::function<void(const Thread&)>& observe) const {
   std::vector<double> own;
   for_each_block([&](const std::vector<Thread>& threads, const Ask& ask) {
     std::ranges::copy(ask(threads).values, std::back_inserter(own));
+    std::ranges::for_each(threads, observe);
   });
   if (std::ranges::any_of(own, [](double value) { return std::isnan(value); }))
     throw Error("the model's outputs are NaN");

@@ -19,8 +19,9 @@ class Judge {
   /// `stories` are in rising order.
   Judge(models::Predictor& predictor, corpus::Corpus corpus, std::vector<corpus::Row> stories, dist::Group group);
 
-  /// Every rank gets those of all the stories.
-  metrics::Probabilities probabilities() const;
+  /// Every rank gets those of all the stories. `observe` is called with each of this rank's own, in order.
+  metrics::Probabilities probabilities(const std::function<void(const corpus::Thread&)>& observe =
+                                           [](const corpus::Thread&) {}) const;
   /// Calls `visit` with blocks of this rank's stories, in order. Lower ranks have the earlier stories.
   void for_each_block(const std::function<void(std::vector<corpus::Thread>&, const Ask&)>& visit) const;
 

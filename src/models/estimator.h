@@ -3,6 +3,7 @@
 #include <span>
 
 #include "checkpoint/keeper.h"
+#include "corpus/evidence.h"
 #include "corpus/schema.h"
 #include "metrics/scores.h"
 #include "models/task.h"
@@ -35,6 +36,9 @@ class Predictor {
   /// A thread's result depends on that thread and on the corpus's users alone. Threads may have been cut or had parts
   /// taken out. Collective: all ranks call it equally often, each with threads of its own, or none.
   virtual metrics::Probabilities predict(std::span<const corpus::Thread> threads) = 0;
+  /// From now on the threads are altered copies of a story that has this evidence. A model that scores thin stories in
+  /// another way should score the copies as it does the story, so that they can be compared.
+  virtual void expect_copies(corpus::EvidenceSet /*of_story*/) {}
 };
 
 }  // namespace hearsay::models

@@ -60,8 +60,11 @@ class Model {
  public:
   virtual ~Model() = default;
 
-  // These three are called on any thread.
+  // These four are called on any thread.
   virtual Record encode(corpus::Row story, const corpus::Thread& thread) const = 0;
+  /// The record of a training story's copy that has lost some evidence. A model that keeps evidence by row, as a graph
+  /// does, must leave that out too.
+  virtual Record encode_thin(corpus::Row story, const corpus::Thread& thin) const { return encode(story, thin); }
   virtual Batch batch(std::span<const Example> examples) const = 0;
   /// Grows the room to hold a batch that is not empty, and pads its inputs to fill it, without changing its stories'
   /// logits. forward() then takes and gives as many rows as the room says, and what it launches may depend only on

@@ -28,6 +28,9 @@ void Settings::declare(base::Schema& schema, const base::Document& document) {
   if (!recipe) recipe = recipes().at(kind)();
   recipe->declare(schema);
 
+  schema.add("model.thin_stories", thin_stories,
+             "`linear` and `best` learn to score stories that lack evidence, and any model's test answers on "
+             "unfamiliar ones are shrunk");
   schema.add_path("text.vectors", text.vectors,
                   "A GloVe or word2vec file to start the word vectors; it sets their width");
   schema.add("text.min_count", text.min_count, {1}, "Leaves out words seen fewer times in training stories");

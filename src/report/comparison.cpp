@@ -6,6 +6,7 @@
 
 #include "base/format.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "metrics/permutation.h"
 #include "report/deadlines.h"
 
@@ -75,6 +76,20 @@ metrics::UnitCounts count_answers(const Contender& contender, const Pairing& pai
     counts.add(answers.scorer, units, columns, 1 / (size * static_cast<double>(runs)));
   }
   return counts;
+}
+
+std::vector<std::string> csv_header(const std::vector<std::string>& classes) {
+  std::vector<std::string> header{"model", "runs"};
+  for (size_t c = 0; c < kScores.size() + classes.size(); ++c) {
+    const std::string key = c < kScores.size() ? kScores[c].key : "f1_" + classes[c - kScores.size()];
+    header.insert(header.end(), {key, key + "_sd"});
+  }
+  for (size_t s = 0; s < kTested.size(); ++s) {
+    for (const char* suffix : {"_gain", "_gain_low", "_gain_high", "_p"})
+      header.push_back(std::string(kScores[s].key) + suffix);
+  }
+  for (size_t s = 0; s < kTested.size(); ++s) header.push_back(std::string(kScores[s].key) + "_p_uncorrected");
+  return header;
 }
 
 }  // namespace
@@ -278,17 +293,14 @@ std::string Comparison::latex() const {
   return text;
 }
 
+bool Comparison::is_csv_header(std::string_view line) {
+  auto names = base::split(line, ',');
+  std::erase_if(names, [](std::string_view name) { return name.starts_with("f1_"); });
+  return std::ranges::equal(names, csv_header({}));
+}
+
 std::string Comparison::csv() const {
-  Table table{.header = {"model", "runs"}};
-  for (size_t c = 0; c < rows_[0].scores.size(); ++c) {
-    const std::string key = c < kScores.size() ? kScores[c].key : "f1_" + classes_[c - kScores.size()];
-    table.header.insert(table.header.end(), {key, key + "_sd"});
-  }
-  for (size_t s = 0; s < kTested.size(); ++s) {
-    for (const char* suffix : {"_gain", "_gain_low", "_gain_high", "_p"})
-      table.header.push_back(std::string(kScores[s].key) + suffix);
-  }
-  for (size_t s = 0; s < kTested.size(); ++s) table.header.push_back(std::string(kScores[s].key) + "_p_uncorrected");
+  Table table{.header = csv_header(classes_)};
   for (const Row& row : rows_) {
     std::vector<double> figures{static_cast<double>(row.runs)};
     for (const auto& [mean, deviation] : row.scores) figures.insert(figures.end(), {mean, deviation});

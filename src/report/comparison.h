@@ -50,6 +50,8 @@ class Comparison {
   std::string latex() const;
   /// One table, with a number in each cell.
   std::string csv() const;
+  /// Whether it is the first line of such a table, with no column added.
+  static bool is_csv_header(std::string_view line);
 
  private:
   struct Gain {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/format.h"
+#include "base/text.h"
 
 namespace hearsay::report {
 namespace {
@@ -56,15 +57,6 @@ Table kept_by(const Json& run) {
   return table;
 }
 
-std::string shell_word(const std::string& word) {
-  if (std::ranges::all_of(
-          word, [](unsigned char c) { return std::isalnum(c) || c == '/' || c == '.' || c == '-' || c == '_'; }))
-    return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
 }  // namespace
 
 void add_deadlines(Page& page, const std::vector<Deadlines>& models, const std::string& folder) {
@@ -72,7 +64,7 @@ void add_deadlines(Page& page, const std::vector<Deadlines>& models, const std::
   const auto first = std::ranges::find_if(models, [](const Deadlines& model) { return !model.runs.empty(); });
   if (first == models.end()) {
     page.text("To add the scores by deadline, run:");
-    return page.command(base::format("hearsay evaluate {} --cutoffs 0,1h,4h,8h,24h", shell_word(folder)));
+    return page.command(base::format("hearsay evaluate {} --cutoffs 0,1h,4h,8h,24h", base::shell_word(folder)));
   }
   page.plots({curves(models, kAccuracy), curves(models, kMacroF1)});
   const bool is_alone = models.size() == 1 && first->runs.size() == 1;

@@ -86,7 +86,10 @@ std::vector<std::string> protocol_lines(const Json& protocol) {
   const double events = number_at(protocol, {"test_event_in_training"});
   if (std::isnan(events)) return lines;
   lines.push_back(base::format("Of the test stories, {} have their {} in training, and {} their text. The graph {}.",
-                               percent(events), source.is_string() ? "inferred group or event" : "event",
+                               percent(events),
+                               !source.is_string()                                  ? "event"
+                               : protocol.value("groups", "").starts_with("events") ? "event or inferred group"
+                                                                                    : "inferred group",
                                percent(number_at(protocol, {"test_text_in_training"})),
                                at(protocol, {"graph_saw_test_stories"}) == true ? "saw them" : "did not see them"));
   if (leaks(protocol)) lines.emplace_back("That is a leak: expect lower scores on new events.");
@@ -123,6 +126,28 @@ std::vector<std::string> defeats(const Json& metrics) {
                                          : ""));
   }
   return sentences;
+}
+
+std::string track_record(const Json& metrics) {
+  const Json& test = at(metrics, {"test"});
+  if (!(number_at(test, {"count"}) > 0)) return "This model was never tested, so its accuracy is not known.\n";
+  const auto scores = [](const Json& part) {
+    return base::format("accuracy {} and macro-F1 {}", figure(part, "accuracy"), figure(part, "macro_f1"));
+  };
+  const Json& protocol = at(metrics, {"protocol"});
+  std::string text =
+      base::format("On {} test stories{} this model had {}.\n", test["count"].dump(),
+                   protocol.is_null() ? "" : " (" + protocol.value("description", "") + ")", scores(test));
+  std::pair<std::string, Json> best;
+  for (const auto& [name, baseline] : at(metrics, {"baselines"}).items()) {
+    const Json& own = at(baseline, {"test"});
+    if (best.second.is_null() || number_at(own, {"accuracy"}) > number_at(best.second, {"accuracy"}))
+      best = {name, own};
+  }
+  if (!best.second.is_null())
+    text += base::format("Its best baseline, \"{}\", had {}.\n", spoken(best.first), scores(best.second));
+  if (leaks(protocol)) text += "That test leaked: expect lower scores on new events.\n";
+  return text;
 }
 
 std::string summary(const Json& metrics) {

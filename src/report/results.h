@@ -45,6 +45,8 @@ bool leaks(const Json& protocol);
 std::string limits_of_few(int64_t units, const std::string& noun);
 /// A sentence for each baseline that beats the model.
 std::vector<std::string> defeats(const Json& metrics);
+/// The test score beside the best baseline's, and what they measure, for someone who is about to use the model.
+std::string track_record(const Json& metrics);
 /// The scores and the baselines, for a terminal.
 std::string summary(const Json& metrics);
 

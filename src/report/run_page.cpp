@@ -65,6 +65,22 @@ void add_map(Page& page, const RunView& run) {
   page.plots({plot});
 }
 
+void add_thresholds(Page& page, const RunView& run) {
+  if (run.thresholds.empty() || run.thresholds[0].stories == 0) return;
+  Table table{"Answers by threshold",
+              {"Probability above", "Stories", "Share of all", "Share right"},
+              {},
+              "Acting only on answers above a threshold trades how many stories are covered for how many are right."};
+  const auto all = static_cast<double>(run.thresholds[0].stories);
+  for (const auto& [probability, count, right] : run.thresholds) {
+    const auto stories = static_cast<double>(count);
+    table.rows.push_back({Cell::number(probability, 2), Cell::number(stories, 0), Cell::number(stories / all),
+                          Cell::number(static_cast<double>(right) / stories)});
+  }
+  page.section("How far to trust it");
+  page.table(table);
+}
+
 void add_mistakes(Page& page, const RunView& run) {
   if (run.mistakes.empty()) return;
   Table table{"The most confident mistakes", {"Story", "Label", "Answer", "Probability", "Id"}};
@@ -136,6 +152,7 @@ std::string run_page(const RunView& run) {
   Page page(std::filesystem::path(run.folder).filename(), run.subtitle);
   for (const std::string& warning : run.warnings) page.warning(warning);
   add_scores(page, run.metrics, run.model);
+  add_thresholds(page, run);
   add_learning(page, run);
   if (judged_part(run.metrics) == "test") add_deadlines(page, {{run.model, run.deadlines}}, run.folder);
   add_map(page, run);

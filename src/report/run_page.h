@@ -20,6 +20,12 @@ struct RunView {
     std::string predicted;
     double probability = 0;
   };
+  /// The stories whose answer has more than this probability, and how many of those answers were right.
+  struct Threshold {
+    double probability = 0;
+    int64_t stories = 0;
+    int64_t right = 0;
+  };
   /// The embeddings of all the stories, or of a sample.
   struct Sample {
     std::vector<std::string> ids;
@@ -40,6 +46,8 @@ struct RunView {
   std::vector<Fit> fits;
   /// The most confident first.
   std::vector<Mistake> mistakes;
+  /// The first is 0.
+  std::vector<Threshold> thresholds;
   Sample sample;
   std::vector<std::string> warnings;
 };

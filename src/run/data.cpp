@@ -4,19 +4,29 @@
 
 #include "base/progress.h"
 #include "base/text.h"
+#include "run/integrity.h"
 #include "run/predictions.h"
 #include "sources/dates.h"
 #include "sources/split_file.h"
+#include "sources/table.h"
 
 namespace hearsay::run {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Nothing if the folder has not begun a split of its own.
-std::optional<split::Listing> split_in(const base::Path& folder, const corpus::Corpus& corpus) {
+/// The split of a finished run, or of one that 0.2.0 began. Any other is drawn again, and comes out the same.
+std::optional<split::Listing> split_in(const base::Path& folder, const corpus::Corpus& corpus,
+                                       const Settings& settings) {
+  if (!fs::exists(folder / "metrics.json") && settings.split.groups != split::GroupMethod::kDuplicates)
+    return std::nullopt;
+  for (const char* name : {"split.csv", "predictions.csv"}) require_intact(folder, name);
   if (fs::exists(folder / "split.csv")) {
     sources::SplitFile file = sources::read_split_file(folder / "split.csv");
+    if (std::ssize(file.parts) != corpus.counts().stories) {
+      throw InputError("{}: is damaged: it has {} of the corpus's {} stories", (folder / "split.csv").string(),
+                       file.parts.size(), corpus.counts().stories);
+    }
     return file.folds.empty() ? std::optional(std::move(file.parts)) : std::nullopt;
   }
   // A sweep's trial may have no split.csv, but its predictions name all but the training stories.
@@ -40,7 +50,7 @@ std::map<int64_t, split::Listing> used_splits(const corpus::Corpus& corpus, cons
     folders[settings.split.fold.value_or(0)] = run;
   std::map<int64_t, split::Listing> used;
   for (const auto& [fold, folder] : folders) {
-    if (auto parts = split_in(folder, corpus)) used[fold] = std::move(*parts);
+    if (auto parts = split_in(folder, corpus, settings)) used[fold] = std::move(*parts);
   }
   return used;
 }
@@ -48,6 +58,13 @@ std::map<int64_t, split::Listing> used_splits(const corpus::Corpus& corpus, cons
 }  // namespace
 
 corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
+  if (fs::is_directory(settings.corpus) ||
+      (fs::exists(settings.corpus) && sources::Table::is_table(sources::File(settings.corpus)))) {
+    throw InputError(
+        "{}: is not a corpus file. Import it first, as in `hearsay import tables {} -o corpus.h5`, and then set "
+        "corpus=corpus.h5",
+        settings.corpus, base::shell_word(settings.corpus));
+  }
   corpus::Corpus corpus = corpus::Corpus(settings.corpus).until(settings.cutoff, settings.cutoff_from);
   if (!settings.cutoff || group.rank() != 0) return corpus;
   int64_t posts = 0;

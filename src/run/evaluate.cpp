@@ -4,12 +4,14 @@
 #include <set>
 
 #include "base/format.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "eval/judge.h"
 #include "report/results.h"
 #include "run/data.h"
 #include "run/finished.h"
+#include "run/integrity.h"
 #include "run/other_corpus.h"
 #include "run/outputs.h"
 #include "run/run.h"
@@ -92,8 +94,8 @@ class Evaluation {
   Evaluation(const EvaluateOptions& options, const dist::Group& group)
       : options_(options),
         group_(group),
-        trained_(
-            Trained::open(options.run, options.overrides, {"corpus", "split.file", "split.merge", "text.vectors"})),
+        trained_(Trained::open(options.run, options.overrides, {"corpus", "split.file", "split.merge", "text.vectors"},
+                               group)),
         cutoffs_(parse_cutoffs(options.cutoffs, trained_.settings.cutoff)),
         corpus_(open_corpus(trained_.settings, group)),
         is_own_(find_own()) {
@@ -104,6 +106,7 @@ class Evaluation {
     } else {
       examine_other_corpus();
     }
+    if (is_own_ && !cutoffs_.empty()) require_replaceable_outputs();
     if (options.retrain && !is_own_) throw InputError("--retrain: needs the run's folder and its own corpus");
     if (options.retrain && cutoffs_.empty()) throw InputError("--retrain: needs --cutoffs");
   }
@@ -126,7 +129,7 @@ class Evaluation {
                                  {"test", scores[i]}});
     }
     if (is_own_ && !cutoffs_.empty() && group_.rank() == 0) {
-      base::write_file(base::Path(options_.run) / "deadlines.json", curve.dump(2) + "\n");
+      base::write_file(base::Path(options_.run) / "deadlines.json", base::with_checksum(curve));
       try {
         rewrite_report(options_.run, corpus_);
       } catch (const InputError& error) {
@@ -138,6 +141,15 @@ class Evaluation {
 
  private:
   corpus::Corpus until(Cutoff cutoff) const { return corpus_.until(cutoff, trained_.settings.cutoff_from); }
+
+  void require_replaceable_outputs() const {
+    const base::Path run = options_.run;
+    const base::OutputGuard guard("evaluate", {trained_.settings.corpus, trained_.settings.split.file}, options_.force);
+    guard.require_replaceable(run / "report.html", std::bind_front(is_page_from, "train"));
+    guard.require_replaceable(run / "deadlines.json", [](const base::Path& file) {
+      return base::read_file(file).contains("\"stories_without_posts\":");
+    });
+  }
 
   bool is_overridden(const std::string& key) const {
     return std::ranges::any_of(options_.overrides, [&](const std::string& text) { return text.starts_with(key); });
@@ -167,6 +179,7 @@ class Evaluation {
       return read_key(path, key) == group_.from_first([&] { return base::checksum(file); });
     };
     const Settings& settings = trained_.settings;
+    require_intact(options_.run, "inputs.json");
     if (!fs::exists(path) || !is_same("corpus", settings.corpus)) return false;
     if (!settings.split.file.empty() && !is_same("split.file", settings.split.file))
       throw InputError("{}: has changed since the run read it", settings.split.file);
@@ -176,6 +189,7 @@ class Evaluation {
   /// Trains the run again with other settings, unless that has been done.
   base::Path train_again(Settings settings, const std::string& name) const {
     settings.out = base::Path(options_.run) / "deadlines" / name;
+    settings.force = options_.force;
     settings.outputs = {.model = !options_.retrain,
                         .final_fit = false,
                         .embeddings = false,

@@ -15,6 +15,7 @@ struct EvaluateOptions {
   /// Trains a model for each deadline.
   bool retrain = false;
   bool json = false;
+  bool force = false;
 };
 
 /// Collective. Scores a finished run on its test stories, or on another corpus, at each deadline and then uncut. A

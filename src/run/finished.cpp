@@ -1,6 +1,7 @@
 #include "run/finished.h"
 
 #include "run/data.h"
+#include "run/integrity.h"
 
 namespace hearsay::run {
 
@@ -26,10 +27,6 @@ void number_folds(Finished& run) {
 
 }  // namespace
 
-Json read_json(const base::Path& path) {
-  return reading(path, [&] { return Json::parse(base::read_file(path)); });
-}
-
 Finished Finished::read(const base::Path& folder) {
   if (!fs::exists(folder / "metrics.json")) {
     throw InputError("{}: has no metrics.json, so {}", folder.string(),
@@ -37,6 +34,7 @@ Finished Finished::read(const base::Path& folder) {
   }
   Json metrics = read_json(folder / "metrics.json");
   if (!metrics.contains("test")) throw InputError("{}: has no scores, as it was not made by `train`", folder.string());
+  for (const char* name : {"config.yaml", "predictions.csv", "log.jsonl"}) require_intact(folder, name);
   Finished run{folder, Settings::load(folder / "config.yaml", {}), std::move(metrics),
                Predictions::read(folder / "predictions.csv")};
   run.settings.splits_from = folder;

@@ -1,24 +1,15 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 
+#include "base/json_file.h"
 #include "run/predictions.h"
 #include "run/settings.h"
 
 namespace hearsay::run {
 
-/// Runs `work`, and blames `path` for any JSON that it finds wrong.
-template <class Work>
-auto reading(const base::Path& path, Work work) {
-  try {
-    return work();
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError("{}: is damaged: {}", path.string(), error.what());
-  }
-}
-
-nlohmann::ordered_json read_json(const base::Path& path);
+using base::read_json;
+using base::reading;
 
 /// A training run's results.
 struct Finished {

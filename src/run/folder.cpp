@@ -2,9 +2,13 @@
 
 #include <array>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/format.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "run/integrity.h"
 
 namespace hearsay::run {
 namespace {
@@ -14,6 +18,7 @@ namespace fs = std::filesystem;
 constexpr std::array kResults{"metrics.json", "predictions.csv", "embeddings.h5", "model",      "checkpoints",
                               "folds",        "probabilities",   "baselines",     "report.html"};
 constexpr std::array kBeginnings{"config.yaml", "split.csv", "log.jsonl", "prepared", "tensorboard"};
+constexpr std::array kOthers{"inputs.json", "deadlines.json", "deadlines"};
 
 template <class Map, class Show>
 void list_differences(Map stored, Map wanted, Show show, std::vector<std::string>& found) {
@@ -26,12 +31,9 @@ void list_differences(Map stored, Map wanted, Show show, std::vector<std::string
 }
 
 void require_same_run(const base::Path& path, const Settings& settings, const Inputs& inputs) {
-  Inputs stored;
-  try {
-    stored = nlohmann::json::parse(base::read_file(path / "inputs.json"));
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError("{}: is damaged: {}", (path / "inputs.json").string(), error.what());
-  }
+  for (const char* name : {"inputs.json", "config.yaml"}) require_intact(path, name);
+  const auto stored =
+      base::reading(path / "inputs.json", [&] { return base::read_json(path / "inputs.json").get<Inputs>(); });
   std::vector<std::string> differences;
   const auto show_input = [](const std::string& key, const std::string& value) {
     return value.empty() ? "absent" : key == "command" ? value : "a file of checksum " + value;
@@ -45,19 +47,51 @@ void require_same_run(const base::Path& path, const Settings& settings, const In
                      differences);
   }
   if (differences.empty()) return;
-  throw InputError("{}: holds a different run: {}. Choose another out=", path.string(), base::join(differences, "; "));
+  throw InputError("{}: holds a different run: {}. Choose another out=, or pass --force to replace it", path.string(),
+                   base::join(differences, "; "));
 }
 
-/// A folder without inputs.json was not begun by a run, so whatever it holds is someone's own.
+/// The files and folders that a run would write or remove.
+std::vector<base::Path> entries_of_run(const base::Path& folder) {
+  std::vector<base::Path> entries = checkpoint::files_named_like_claims(folder);
+  for (const auto names : {std::span<const char* const>(kResults), {kBeginnings}, {kOthers}}) {
+    for (const char* name : names) entries.push_back(folder / name);
+  }
+  return entries;
+}
+
+/// Only a run writes an inputs.json that names its command.
+bool is_begun(const base::Path& folder) {
+  return fs::is_regular_file(folder / "inputs.json") &&
+         base::read_file(folder / "inputs.json").contains("\"command\":");
+}
+
+bool is_own_predictions(const base::Path& file) {
+  const std::string header = base::first_line_of(file);
+  const std::string_view last = std::string_view(header).substr(header.rfind(',') + 1);
+  return header.starts_with("id,split,label,predicted,") && (last.starts_with("p_") || last.ends_with('"'));
+}
+
 void require_usable(const base::Path& path, const Settings& settings, const Inputs& inputs) {
-  if (fs::exists(path / "inputs.json")) return require_same_run(path, settings, inputs);
-  const auto require_absent = [&](const char* name) {
-    if (!fs::exists(path / name)) return;
-    throw InputError("{}: is not a run's folder, and its {} would be overwritten. Choose another out=", path.string(),
-                     name);
-  };
-  std::ranges::for_each(kResults, require_absent);
-  std::ranges::for_each(kBeginnings, require_absent);
+  auto files = input_files(settings) | std::views::values | std::ranges::to<std::vector<base::Path>>();
+  if (is_begun(path)) {
+    try {
+      require_same_run(path, settings, inputs);
+      if (fs::exists(path / "metrics.json")) return;
+      const base::OutputGuard guard(inputs.at("command"), files, settings.force);
+      guard.require_replaceable(path / "predictions.csv", is_own_predictions);
+      guard.require_replaceable(path / "report.html", std::bind_front(is_page_from, "train"));
+      return;
+    } catch (const InputError&) {
+      if (!settings.force) throw;
+    }
+  }
+  // A run's own config.yaml may resume it, but any other config is an input like the rest.
+  files.emplace_back(settings.config);
+  const base::OutputGuard guard(inputs.at("command"), files, settings.force);
+  const std::vector<base::Path> entries = entries_of_run(path);
+  for (const base::Path& entry : entries) guard.require_unused(entry);
+  for (const base::Path& entry : entries) fs::remove_all(entry);
 }
 
 bool holds_results(const base::Path& path) {
@@ -94,7 +128,7 @@ Folder::Folder(const Settings& settings, const Inputs& inputs, dist::Group group
     fs::create_directories(path_, problem);
     if (problem) throw InputError("{}: cannot make the run's folder: {}", path_.string(), problem.message());
     // A finished run is only read, so it needs no claim.
-    if (!fs::exists(path_ / "metrics.json")) claim_ = &own_claim_.emplace(path_);
+    if (settings.force || !fs::exists(path_ / "metrics.json")) claim_ = &own_claim_.emplace(path_);
     require_usable(path_, settings, inputs);
   }
   begin(settings, inputs);
@@ -142,8 +176,12 @@ void Folder::write(const std::string& name, const std::function<std::string()>& 
   if (group_.rank() == 0) base::write_file(path_ / name, contents());
 }
 
-void Folder::finish(const std::string& metrics) const {
-  write("metrics.json", [&] { return metrics; });
+void Folder::finish(const base::Json& metrics) const {
+  write("metrics.json", [&] {
+    base::Json all = metrics;
+    all["files"] = checksums_of(path_);
+    return base::with_checksum(std::move(all));
+  });
   // Other ranks on a network file system may keep a removed file in sight for a moment.
   std::error_code ignored;
   if (group_.rank() == 0) fs::remove_all(path_ / "prepared", ignored);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
@@ -24,7 +25,8 @@ Inputs identify_inputs(const std::string& command, const Settings& settings, con
 /// A run's folder, claimed for this job. Every call is collective, and rank 0 does the writing.
 class Folder {
  public:
-  /// Refuses a folder that holds a different run, or that another job is writing.
+  /// Refuses a folder that holds a different run or someone's own files, unless `settings.force` clears those away,
+  /// and one that another job is writing.
   Folder(const Settings& settings, const Inputs& inputs, dist::Group group);
   /// A trial's folder, whose name says which run it holds. The sweep has claimed it, on rank 0.
   Folder(const Settings& settings, const Inputs& inputs, dist::Group group, const checkpoint::Claim* claim);
@@ -37,7 +39,7 @@ class Folder {
   void attempt(const std::function<void()>& work);
   void write(const std::string& name, const std::function<std::string()>& contents) const;
   /// Writes metrics.json, which marks the run as finished.
-  void finish(const std::string& metrics) const;
+  void finish(const nlohmann::ordered_json& metrics) const;
 
  private:
   void begin(const Settings& settings, const Inputs& inputs);

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/progress.h"
+#include "base/text.h"
 #include "corpus/labels.h"
 #include "run/finished.h"
 #include "sources/split_file.h"
@@ -127,10 +128,9 @@ OtherCorpus::OtherCorpus(const Trained& trained, const corpus::Corpus& corpus,
   }
   const auto is_known = [&](int64_t place) { return place < split.learnable; };
   if (std::ranges::none_of(class_of_label | std::views::values, is_known)) {
-    throw InputError(
-        "{}: none of its classes ({}) is one of the model's ({}). Say which is which, as in 'split.merge.{}={}'", path,
-        base::join(class_of_label | std::views::keys, ", "), base::join(model_classes, ", "),
-        class_of_label.begin()->first, model_classes[0]);
+    throw InputError("{}: none of its classes ({}) is one of the model's ({}). Say which is which, as in {}", path,
+                     base::join(class_of_label | std::views::keys, ", "), base::join(model_classes, ", "),
+                     base::shell_word("split.merge." + class_of_label.begin()->first + "=" + model_classes[0]));
   }
   for (const std::string& name : split.classes | std::views::drop(split.learnable)) {
     base::note(

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "base/format.h"
+#include "base/json_file.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "report/results.h"
 #include "report/tensorboard.h"
@@ -44,6 +46,23 @@ void write_final_scores(const report::Json& metrics, int64_t epochs, const Folde
   report::write_events(folder / "tensorboard/events.out.tfevents.2.scores", {event});
 }
 
+std::string signed_page(Finished run, const corpus::Corpus& corpus) {
+  return base::signed_by("train", "report.html", page_of(std::move(run), corpus));
+}
+
+/// What report::track_record() reads, so that a model takes it along when it is copied.
+report::Json main_scores(const report::Json& metrics) {
+  const auto test_of = [](const report::Json& scores) {
+    report::Json test;
+    for (const char* key : {"count", "accuracy", "macro_f1"}) test[key] = scores.at("test").at(key);
+    return report::Json{{"test", test}};
+  };
+  report::Json kept = test_of(metrics);
+  for (const auto& [name, baseline] : metrics.at("baselines").items()) kept["baselines"][name] = test_of(baseline);
+  kept["protocol"] = metrics.at("protocol");
+  return kept;
+}
+
 }  // namespace
 
 void log_epoch(const train::History& history, const Settings& settings, const Folder& folder) {
@@ -61,20 +80,22 @@ void log_epoch(const train::History& history, const Settings& settings, const Fo
 }
 
 void conclude(const Record& record, const Settings& settings, const corpus::Corpus& corpus, const Folder& folder) {
-  const std::string metrics = record.json();
+  const report::Json metrics = record.json();
   if (settings.outputs.report) {
-    folder.write("report.html", [&] {
-      return page_of({settings.out, settings, report::Json::parse(metrics), *record.predictions}, corpus);
-    });
+    folder.write("report.html",
+                 [&] { return signed_page({settings.out, settings, metrics, *record.predictions}, corpus); });
   }
-  if (settings.outputs.tensorboard && record.resources.group.rank() == 0) {
-    write_final_scores(report::Json::parse(metrics), record.history != nullptr ? record.history->size() : 0, folder);
+  if (record.resources.group.rank() == 0) {
+    if (settings.outputs.tensorboard)
+      write_final_scores(metrics, record.history != nullptr ? record.history->size() : 0, folder);
+    if (fs::exists(folder / "model"))
+      base::write_file(folder / "model/scores.json", base::with_checksum(main_scores(metrics)));
   }
   folder.finish(metrics);
 }
 
 void rewrite_report(const base::Path& folder, const corpus::Corpus& corpus) {
-  base::write_file(folder / "report.html", page_of(Finished::read(folder), corpus));
+  base::write_file(folder / "report.html", signed_page(Finished::read(folder), corpus));
 }
 
 }  // namespace hearsay::run

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "report/run_page.h"
 #include "run/assessment.h"
+#include "run/integrity.h"
 
 namespace hearsay::run {
 namespace {
@@ -37,6 +38,7 @@ std::string subtitle_of(const Finished& run, base::Document& keys) {
 }
 
 RunView::Fit fit_in(const base::Path& folder, Json metrics) {
+  require_intact(folder, "log.jsonl");
   RunView::Fit fit{.metrics = std::move(metrics)};
   const std::string log = fs::exists(folder / "log.jsonl") ? base::read_file(folder / "log.jsonl") : "";
   for (const std::string_view line : base::split(log, '\n')) {
@@ -56,6 +58,19 @@ std::vector<RunView::Mistake> worst_mistakes(const Predictions& judged) {
   std::ranges::stable_sort(mistakes, std::greater(), &RunView::Mistake::probability);
   mistakes.resize(std::min(mistakes.size(), kMistakes));
   return mistakes;
+}
+
+std::vector<RunView::Threshold> by_threshold(const Predictions& scored) {
+  std::vector<RunView::Threshold> thresholds{{0}, {0.5}, {0.6}, {0.7}, {0.8}, {0.9}, {0.95}, {0.99}};
+  for (int64_t row = 0; row < std::ssize(scored.ids); ++row) {
+    const int32_t answer = scored.probabilities.predicted(row);
+    for (auto& [probability, stories, right] : thresholds) {
+      if (scored.probabilities.of(row)[answer] <= probability) break;
+      ++stories;
+      right += answer == scored.labels[row] ? 1 : 0;
+    }
+  }
+  return thresholds;
 }
 
 RunView::Sample sample_of(const base::Path& embeddings, const std::vector<corpus::Story>& stories,
@@ -89,8 +104,10 @@ RunView view_of(const Finished& run, const std::optional<corpus::Corpus>& corpus
     if (fs::exists(fold / "metrics.json")) view.fits.push_back(fit_in(fold, read_json(fold / "metrics.json")));
   }
   if (folds == 0) view.fits.push_back(fit_in(run.folder, run.metrics));
-  view.mistakes = worst_mistakes(
-      run.predictions.only(report::judged_part(run.metrics) == "test" ? Part::kTest : Part::kValidation));
+  const Predictions scored =
+      run.predictions.only(report::judged_part(run.metrics) == "test" ? Part::kTest : Part::kValidation);
+  view.mistakes = worst_mistakes(scored);
+  view.thresholds = by_threshold(scored);
   if (!corpus) {
     view.warnings.push_back(base::format(
         "The run's corpus is no longer at {}, so there is no map and no story's text. Name it with --corpus.",

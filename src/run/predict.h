@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "dist/group.h"
+#include "sources/import.h"
 
 namespace hearsay::run {
 
 struct PredictOptions {
   std::string run;
-  /// A corpus, or whatever `import tables` reads.
+  /// A corpus, or whatever `import` reads.
   std::string input;
   /// Empty for none.
   std::string output;
@@ -20,9 +21,9 @@ struct PredictOptions {
   std::string rank_by;
   /// 0 lists them all.
   int64_t top = 0;
-  /// As for `import tables`.
-  std::vector<std::string> map;
-  std::string dates;
+  /// How to read an input that is not a corpus.
+  sources::ImportOptions reading;
+  bool force = false;
 };
 
 /// Collective. Labels stories with a saved model, and returns what rank 0 should print.

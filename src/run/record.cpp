@@ -57,9 +57,9 @@ void Record::measure(const std::function<void()>& fit) {
              after.waiting_seconds - before.waiting_seconds, after.transfer_seconds - before.transfer_seconds};
 }
 
-std::string Record::json() const {
+Json Record::json() const {
   const Json timing = timing_of(*this);
-  if (resources.group.rank() != 0) return "";
+  if (resources.group.rank() != 0) return {};
   Json all = predictions != nullptr ? assess(*predictions, folds, baselines) : Json::object();
   if (!protocol.is_null()) all["protocol"] = protocol;
   if (!tuned.empty()) all["final_fit"] = tuned;
@@ -69,7 +69,7 @@ std::string Record::json() const {
   all["commit"] = base::commit();
   all["software"] = software_json();
   all["corpus_checksum"] = inputs.at("corpus");
-  return all.dump(2) + "\n";
+  return all;
 }
 
 std::string log_lines(const train::History& history) {
@@ -92,7 +92,7 @@ std::string log_lines(const train::History& history) {
 
 std::string summarise(const base::Path& folder) {
   return reading(folder / "metrics.json", [&] {
-    const Json all = Json::parse(base::read_file(folder / "metrics.json"));
+    const Json all = read_json(folder / "metrics.json");
     const Json& timing = all.at("timing");
     std::string text = all.contains("test")
                            ? report::summary(all)

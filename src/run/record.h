@@ -36,8 +36,8 @@ struct Record {
 
   /// Runs the embedding or the training, and notes what it took.
   void measure(const std::function<void()>& fit);
-  /// Collective. Only rank 0 gets the text.
-  std::string json() const;
+  /// Collective. Only rank 0 gets the object.
+  nlohmann::ordered_json json() const;
 };
 
 /// The contents of log.jsonl: a line for each epoch.

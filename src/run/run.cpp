@@ -7,6 +7,7 @@
 #include "checkpoint/signals.h"
 #include "embed/export.h"
 #include "eval/baselines.h"
+#include "eval/familiarity.h"
 #include "run/data.h"
 #include "run/other_corpus.h"
 #include "run/outputs.h"
@@ -156,16 +157,22 @@ Interim interim_of(const train::History& history, const Settings& settings, cons
   return first.is_finished() ? Interim() : first.epochs()[first.best()];
 }
 
-void save_model(models::Estimator& estimator, const models::Task& task, const Settings& settings,
-                const Folder& folder) {
+void save_model(models::Estimator& estimator, eval::Familiarity& familiarity, const models::Task& task,
+                const Settings& settings, const Folder& folder) {
+  const std::string config = base::to_yaml(settings.resolved());
   checkpoint::save(folder / "model", task.resources.group, [&](checkpoint::Archive& archive) {
     auto classes = task.split.classes;
     archive.texts("classes", classes);
     auto learnt = learnt_stories(task.split);
     archive.integers(kLearntStories, learnt);
+    auto column_map = task.corpus.column_map();
+    archive.texts("column_map", column_map);
+    auto config_hash = static_cast<int64_t>(base::hash(config));
+    archive.number(kConfigHash, config_hash);
+    familiarity.persist(archive);
     estimator.save(archive);
   });
-  folder.write("model/config.yaml", [&] { return base::to_yaml(settings.resolved()); });
+  folder.write("model/config.yaml", [&] { return std::string(config); });
 }
 
 /// A model on one task, from its first step to the files that it leaves.
@@ -178,6 +185,7 @@ class Fit {
         job_(job),
         folder_(folder),
         may_pause_(may_pause),
+        familiarity_(eval::Familiarity::fit(task_)),
         estimator_(make_estimator(task_, settings, folder, std::bind_front(&Fit::after_epoch, this))),
         loop_(dynamic_cast<const train::Loop*>(estimator_.get())),
         keeper_(keep(folder, settings, job, [this](checkpoint::Archive& archive) { estimator_->persist(archive); })) {}
@@ -194,15 +202,22 @@ class Fit {
     return interim_;
   }
 
-  void save(Record& record) const {
-    if (settings_.outputs.model) save_model(*estimator_, task_, settings_, folder_);
+  /// As `predict` would answer, unless the settings ask for the bare model's answers.
+  metrics::Probabilities predict(std::span<const corpus::Row> stories) const {
+    metrics::Probabilities probabilities = estimator_->predict(stories);
+    if (settings_.model.thin_stories) familiarity_.shrink(task_.corpus, stories, probabilities);
+    return probabilities;
+  }
+
+  void save(Record& record) {
+    if (settings_.outputs.model) save_model(*estimator_, familiarity_, task_, settings_, folder_);
     if (loop_ == nullptr) return;
     record.history = &loop_->history();
     if (const auto* embedding = loop_->model().embedding())
       export_embedding(*embedding, settings_, job_, folder_, record);
   }
 
-  models::Estimator& estimator() const { return *estimator_; }
+  models::Tuned tuned() const { return estimator_->tuned(); }
   checkpoint::Pause pause() {
     return [this] { keeper_.pause(); };
   }
@@ -220,6 +235,7 @@ class Fit {
   const Folder& folder_;
   bool may_pause_;
   Interim interim_;
+  eval::Familiarity familiarity_;
   std::unique_ptr<models::Estimator> estimator_;
   const train::Loop* loop_;
   checkpoint::Keeper keeper_;
@@ -235,7 +251,7 @@ Interim train_on(const split::Split& split, const Settings& settings, const Job&
   Fit fit(task, settings, job, folder, true);
   if (const Interim interim = fit.run(record)) return interim;
 
-  FoldResult result{fit.estimator().predict(Predictions::wanted(split)), fit.estimator().tuned()};
+  FoldResult result{fit.predict(Predictions::wanted(split)), fit.tuned()};
   const auto predictions = Predictions::of(split, result.probabilities);
   folder.write("predictions.csv", [&] { return predictions.csv(); });
   if (settings.split.fold)

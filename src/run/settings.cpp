@@ -30,6 +30,7 @@ Settings Settings::from(const base::Document& given) {
 
 Settings Settings::load(const std::string& config, const std::vector<std::string>& overrides) {
   Settings settings = from(base::load_document(config, overrides));
+  settings.config = config;
   if (settings.corpus.empty()) throw InputError("{}: names no corpus; add corpus=FILE.h5", config);
   if (settings.out.empty()) settings.out = std::filesystem::absolute("runs" / base::Path(config).stem());
   return settings;

@@ -40,6 +40,8 @@ struct Settings {
   std::string splits_from;
   /// Whether files of the folder that no run wrote may be replaced. No key sets it.
   bool force = false;
+  /// The file or the preset that load() read.
+  std::string config;
   /// The keys that were given, from which the rest was read.
   base::Document document;
 

@@ -23,6 +23,7 @@ struct Rule {
   }
 
   bool depends_on(std::string_view key) const {
+    if (stage == Stage::kRecords && key == "train.drop_evidence") return true;
     return std::ranges::none_of(
         irrelevant, [&](std::string_view word) { return word.ends_with('.') ? key.starts_with(word) : key == word; });
   }
@@ -34,7 +35,8 @@ struct Rule {
 
 // A network's keys, by what they shape: its layers, the words that it reads, and what else it reads.
 constexpr std::string_view kLayers =
-    "model.dropout model.word_dimensions model.windows model.filters model.reply_heads model.reply_head_width "
+    "model.thin_stories model.dropout model.word_dimensions model.windows model.filters model.reply_heads "
+    "model.reply_head_width "
     "model.gate_bias model.node_dimensions model.graph_heads model.graph_head_width model.graph_width "
     "model.graph_slope model.graph_dropout model.edge_dropout model.hidden model.lstm_units model.graph_layers "
     "model.heads model.key_width model.value_width model.branch_width model.statistics_width";

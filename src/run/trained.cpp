@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/progress.h"
+#include "base/text.h"
 
 namespace hearsay::run {
 namespace {
@@ -17,10 +18,10 @@ bool is_model(const base::Path& folder) {
 
 [[noreturn]] void refuse_without_model(const base::Path& folder, const base::Path& run) {
   throw InputError("{}: holds no model/; {}", folder.string(),
-                   !fs::exists(run / "config.yaml") ? "`hearsay train` makes a run that has one"
-                   : !fs::exists(run / "metrics.json")
-                       ? "its run is not finished"
-                       : base::format("`hearsay train {} out=NEW` trains it again", (run / "config.yaml").string()));
+                   !fs::exists(run / "config.yaml")    ? "`hearsay train` makes a run that has one"
+                   : !fs::exists(run / "metrics.json") ? "its run is not finished"
+                                                       : base::format("`hearsay train {} out=NEW` trains it again",
+                                                                      base::shell_word(run / "config.yaml")));
 }
 
 std::vector<base::Path> find_models(const base::Path& run) {
@@ -33,7 +34,27 @@ std::vector<base::Path> find_models(const base::Path& run) {
   return folds;
 }
 
+/// Collective.
+void require_undamaged(const base::Path& model, const dist::Group& group) {
+  if (const std::string damage = checkpoint::find_damage(model, group); !damage.empty()) throw InputError("{}", damage);
+  checkpoint::load(model, [&](checkpoint::Archive& archive) {
+    if (!archive.has(kConfigHash)) return;
+    int64_t stored = 0;
+    archive.number(kConfigHash, stored);
+    if (static_cast<uint64_t>(stored) != base::hash(base::read_file(model / "config.yaml")))
+      throw InputError("{}: is damaged: it is not as the run wrote it", (model / "config.yaml").string());
+  });
+}
+
 }  // namespace
+
+std::vector<std::string> saved_column_map(const base::Path& model) {
+  std::vector<std::string> renamings;
+  checkpoint::load(model, [&](checkpoint::Archive& archive) {
+    if (archive.has("column_map")) archive.texts("column_map", renamings);
+  });
+  return renamings;
+}
 
 std::vector<base::Path> tested_models(const base::Path& run) {
   std::vector<base::Path> models;
@@ -47,7 +68,7 @@ std::vector<base::Path> tested_models(const base::Path& run) {
 }
 
 Trained Trained::open(const base::Path& run, const std::vector<std::string>& overrides,
-                      std::vector<std::string> allowed) {
+                      std::vector<std::string> allowed, const dist::Group& group) {
   allowed.insert(allowed.end(), {"device", "threads", "timeout"});
   std::vector<std::string> all{"device=auto", "threads=none"};
   for (const std::string& setting : overrides) {
@@ -59,6 +80,7 @@ Trained Trained::open(const base::Path& run, const std::vector<std::string>& ove
     all.push_back(setting);
   }
   Trained trained{find_models(run)};
+  require_undamaged(trained.folders[0], group);
   trained.settings = Settings::load(trained.folders[0] / "config.yaml", all);
   if (trained.folders.size() > 1) trained.settings.split.fold.reset();
   trained.settings.splits_from = run;
@@ -79,8 +101,7 @@ std::vector<std::string> saved_classes(std::span<const base::Path> models) {
 Committee::Committee(std::span<const base::Path> folders, const corpus::Corpus& corpus,
                      const dist::Resources& resources) {
   for (const base::Path& folder : folders) {
-    if (const std::string damage = checkpoint::find_damage(folder, resources.group); !damage.empty())
-      throw InputError("{}", damage);
+    require_undamaged(folder, resources.group);
     const Settings settings = Settings::load(folder / "config.yaml", {});
     Member& member = *members_.emplace_back(std::make_unique<Member>(Member{
         settings, {.corpus = corpus, .seed = settings.seed, .epochs = settings.train.epochs, .resources = resources}}));
@@ -89,15 +110,23 @@ Committee::Committee(std::span<const base::Path> folders, const corpus::Corpus& 
     split.learnable = std::ssize(split.classes);
     checkpoint::load(folder, [&](checkpoint::Archive& archive) {
       member.predictor = member.settings.model.recipe->load(member.task, member.settings.model, archive);
+      member.familiarity.persist(archive);
     });
   }
   classes_ = saved_classes(folders);
 }
 
+void Committee::expect_copies(corpus::EvidenceSet of_story) {
+  shrinks_ = false;
+  for (const auto& member : members_) member->predictor->expect_copies(of_story);
+}
+
 metrics::Probabilities Committee::predict(std::span<const corpus::Thread> threads) {
   metrics::Probabilities mean{std::ssize(classes_), std::vector<double>(threads.size() * classes_.size())};
   for (const auto& member : members_) {
-    const metrics::Probabilities own = member->predictor->predict(threads);
+    metrics::Probabilities own = member->predictor->predict(threads);
+    for (int64_t i = 0; shrinks_ && i < std::ssize(threads); ++i)
+      member->familiarity.shrink(threads[i].story.text, std::span(own.values).subspan(i * own.classes, own.classes));
     const std::vector<std::string>& names = member->task.split.classes;
     for (size_t c = 0; c < names.size(); ++c) {
       const int64_t column = std::ranges::find(classes_, names[c]) - classes_.begin();

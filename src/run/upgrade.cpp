@@ -10,7 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::pair<const char*, const char*>, 1> kAddedKeys{{{"split.groups", "duplicates"}}};
+constexpr std::array<std::pair<const char*, const char*>, 3> kAddedKeys{
+    {{"split.groups", "duplicates"}, {"model.thin_stories", "false"}, {"train.drop_evidence", "0"}}};
 constexpr std::array kChangedDefaults{"split.kind", "split.folds", "split.test", "graph.scope", "model.max_stories"};
 
 bool has_value(const base::Document& document, const std::string& key, const std::string& value) {
@@ -34,7 +35,8 @@ base::Document upgraded(base::Document document) {
 
 Settings continuing_older_run(const Settings& settings) {
   const base::Path folder = settings.out;
-  if (!fs::exists(folder / "inputs.json") || !fs::exists(folder / "config.yaml") || fs::exists(folder / "metrics.json"))
+  if (settings.force || !fs::exists(folder / "inputs.json") || !fs::exists(folder / "config.yaml") ||
+      fs::exists(folder / "metrics.json"))
     return settings;
   const base::Document stored = upgraded(base::load_document(folder / "config.yaml"));
   if (!has_value(stored, "split.groups", "duplicates") || !has_value(stored, "model.kind", settings.model.kind))
@@ -52,6 +54,7 @@ Settings continuing_older_run(const Settings& settings) {
   Settings continued = Settings::from(document);
   continued.out = settings.out;
   continued.outputs = settings.outputs;
+  continued.config = settings.config;
   continued.splits_from = settings.splits_from;
   const auto values = [](const Settings& of) { return base::to_yaml(of.resolved()); };
   if (values(continued) == values(settings)) return settings;

@@ -31,7 +31,10 @@ std::unordered_map<std::string, std::string> read_events(const std::optional<Fil
 }  // namespace
 
 Builder::Builder(const ImportOptions& options)
-    : options_(options), events_(read_events(options.events)), writer_(options.output) {}
+    : options_(options), events_(read_events(options.events)), writer_(options.output) {
+  writer_.set_command("import");
+  writer_.set_column_map(options.map);
+}
 
 void Builder::read(int64_t count, const char* unit, const std::function<void(int64_t, Cascade&)>& fill) {
   const int threads = options_.threads > 0 ? static_cast<int>(options_.threads) : base::available_cores();
@@ -129,7 +132,7 @@ void Builder::add(corpus::Thread thread) {
   } else if (options_.events) {
     report_.note("stories that the events file lacks", story.id);
   }
-  if (story.label.empty()) report_.note("stories with no label", story.id);
+  if (story.label.empty() && !options_.prediction) report_.note("stories with no label", story.id);
   note_respelling(story.event);
   ++stories_;
   writer_.add(std::move(thread));

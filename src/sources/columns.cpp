@@ -1,6 +1,7 @@
 #include "sources/columns.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/format.h"
@@ -40,6 +41,18 @@ ColumnMap::ColumnMap(const std::vector<std::string>& arguments) {
   }
 }
 
+ColumnMap::ColumnMap(const std::vector<std::string>& arguments, const std::vector<std::string>& remembered)
+    : ColumnMap(arguments) {
+  const auto is_for_training = [](const std::string& side) {
+    constexpr std::array<std::string_view, 4> kColumns{"label", "event", "split", "rating"};
+    return std::ranges::contains(kColumns, normalised(side.substr(side.rfind('.') + 1)));
+  };
+  for (Renaming& renaming : renamings_)
+    renaming.used = is_for_training(renaming.left) || is_for_training(renaming.right);
+  for (const Renaming& renaming : ColumnMap(remembered).renamings_)
+    renamings_.push_back({renaming.left, renaming.right, true, true});
+}
+
 std::vector<ColumnMap::Binding> ColumnMap::apply(const Renaming& renaming, const Layout& layout,
                                                  const std::vector<std::string>& header) {
   const auto columns = all_columns(layout);
@@ -58,8 +71,14 @@ std::vector<ColumnMap::Binding> ColumnMap::apply(const Renaming& renaming, const
 
 std::vector<ColumnMap::Binding> ColumnMap::bind(const Layout& layout, const std::vector<std::string>& header) const {
   std::vector<Binding> renamed;
-  for (const Renaming& renaming : renamings_)
-    std::ranges::copy(apply(renaming, layout, header), std::back_inserter(renamed));
+  for (const Renaming& renaming : renamings_) {
+    for (const Binding& binding : apply(renaming, layout, header)) {
+      const auto clashes = [&](const Binding& other) {
+        return other.column == binding.column || other.position == binding.position;
+      };
+      if (!renaming.is_remembered || std::ranges::none_of(renamed, clashes)) renamed.push_back(binding);
+    }
+  }
   std::vector<Binding> bindings = renamed;
   const auto columns = all_columns(layout);
   for (size_t i = 0; i < header.size(); ++i) {
@@ -75,7 +94,7 @@ void ColumnMap::mark_used(const Layout& layout, const std::vector<std::string>& 
 }
 
 void ColumnMap::require_all_used() const {
-  for (const auto& [left, right, used] : renamings_) {
+  for (const auto& [left, right, used, is_remembered] : renamings_) {
     if (used) continue;
     throw InputError(
         "--map {}={} applies to no table; one side must be a column of Hearsay's, and the other one of yours", left,

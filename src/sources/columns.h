@@ -26,6 +26,10 @@ class ColumnMap {
   /// Each is `[table.]ours=theirs`, or several of those with commas between. The sides may be swapped.
   explicit ColumnMap(const std::vector<std::string>& arguments);
 
+  /// For prediction, which needs no labels: a renaming of a column that only training reads need not apply. Nor need
+  /// those that a model `remembered`, which give way to the arguments.
+  ColumnMap(const std::vector<std::string>& arguments, const std::vector<std::string>& remembered);
+
   /// A column that the header has twice is bound twice.
   std::vector<Binding> bind(const Layout& layout, const std::vector<std::string>& header) const;
   /// Records that a table was read with this header.
@@ -40,6 +44,7 @@ class ColumnMap {
     std::string left;
     std::string right;
     bool used = false;
+    bool is_remembered = false;
   };
 
   static std::vector<Binding> apply(const Renaming& renaming, const Layout& layout,

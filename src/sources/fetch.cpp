@@ -4,8 +4,10 @@
 #include <array>
 
 #include "base/format.h"
+#include "base/output.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "corpus/writer.h"
 #include "sources/download.h"
 #include "sources/import.h"
 
@@ -67,6 +69,8 @@ std::string fetch(const FetchOptions& options) {
   }
   if (options.retries < 0) throw InputError("--retries takes a number from 0 up, not {}", options.retries);
   // An output that cannot be written should fail before the download.
+  base::OutputGuard("fetch", {}, options.force)
+      .require_replaceable(options.output, std::bind_back(corpus::is_corpus_from, "import"));
   std::ignore = base::Draft(options.output).path();
 
   std::string_view mirror = options.mirror;

@@ -12,6 +12,7 @@ struct FetchOptions {
   std::string mirror = "https://raw.githubusercontent.com";
   double timeout_seconds = 120;
   int64_t retries = 3;
+  bool force = false;
 };
 
 /// Downloads a public data set with its events, checks it and imports it. Returns the import's lines and the credit.

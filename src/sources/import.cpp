@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/format.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "sources/folder.h"
 #include "sources/formats.h"
@@ -50,21 +51,11 @@ void refuse_idle_options(const ImportOptions& options, std::string_view format) 
   }
 }
 
-void protect_inputs(const ImportOptions& options, const std::vector<File>& files) {
-  const auto protect = [&](const base::Path& input) {
-    std::error_code absent;
-    if (!std::filesystem::equivalent(input, options.output, absent)) return;
-    throw InputError("{}: is an input, and would be overwritten; give -o another name", options.output.string());
-  };
-  protect(options.input);
-  protect(options.labels);
-  if (options.events) protect(options.events->path());
-  // A corpus from an earlier import may lie among the files.
-  if (options.output.extension() == ".h5") return;
-  const std::string name = options.output.filename();
-  for (const File& file : files) {
-    if (file.name() == name) protect(file.path());
-  }
+void require_replaceable_output(const ImportOptions& options) {
+  std::vector<base::Path> inputs{options.input, options.labels};
+  if (options.events) inputs.emplace_back(options.events->path());
+  base::OutputGuard("import", std::move(inputs), options.force)
+      .require_replaceable(options.output, std::bind_back(corpus::is_corpus_from, "import"));
 }
 
 void keep_set(const ImportOptions& options, std::vector<File>& files) {
@@ -83,7 +74,7 @@ std::string build(const Format& format, const std::vector<File>& files, Builder&
     throw InputError("{}", base::trim(message));
   }
   const corpus::Counts counts = builder.finish();
-  return corpus::describe(options.output, counts) + builder.report().text();
+  return corpus::describe(options.prediction ? options.input : options.output, counts) + builder.report().text();
 }
 
 }  // namespace
@@ -97,9 +88,9 @@ std::vector<std::string> format_names() {
 std::string import_corpus(const ImportOptions& options) {
   const Format& format = find_format(options.format);
   refuse_idle_options(options, format.name);
+  require_replaceable_output(options);
   Report listing;
   std::vector<File> files = list_files(options.input, listing);
-  protect_inputs(options, files);
   // FakeHealth's sets share their users' folders, so that format chooses for itself.
   if (!options.set.empty() && format.name != "fakehealth") keep_set(options, files);
   Builder builder(options);

@@ -3,12 +3,28 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "base/files.h"
 #include "sources/file.h"
 
 namespace hearsay::sources {
+
+/// The columns of a table of stories besides the id and the text, as the user wrote them.
+struct OtherColumns {
+  std::vector<std::string> names;
+  /// By the story's id.
+  std::unordered_map<std::string, std::vector<std::string>> rows;
+};
+
+/// What differs when stories are read for a model to predict.
+struct ForPrediction {
+  /// The `--map` of the model's own corpus. Each renaming applies where it can.
+  std::vector<std::string> remembered_map;
+  /// Filled, unless it is null.
+  OtherColumns* other_columns = nullptr;
+};
 
 struct ImportOptions {
   std::string format;
@@ -28,6 +44,9 @@ struct ImportOptions {
   bool skip_damaged = false;
   /// 0 uses every core.
   int64_t threads = 0;
+  /// Replaces an output that is not an imported corpus.
+  bool force = false;
+  std::optional<ForPrediction> prediction;
 };
 
 std::vector<std::string> format_names();

@@ -148,6 +148,8 @@ std::string Json::text() const {
   }
 }
 
+std::string Json::minified() const { return simdjson::minify(JsonAccess::unwrap(*this)); }
+
 std::optional<double> Json::number() const {
   switch (JsonAccess::type(*this)) {
     case Type::INT64:

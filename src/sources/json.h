@@ -40,6 +40,8 @@ class Json {
   std::string_view string() const;
   /// A string, number or truth value as text; empty for the rest.
   std::string text() const;
+  /// Any value, as JSON on one line.
+  std::string minified() const;
   /// Also from a truth value, or a string that holds a number.
   std::optional<double> number() const;
   /// kUnknown unless it is a number from 0 up.

@@ -42,13 +42,15 @@ std::vector<std::string> jsonl_columns(const File& file, const std::vector<std::
   return columns;
 }
 
-void scan_jsonl(const File& file, const std::vector<std::string>& columns, const VisitRow& visit) {
+void scan_jsonl(const File& file, const std::vector<std::string>& columns, size_t plain, const VisitRow& visit) {
   std::vector<std::string> texts(columns.size());
   std::vector<std::string_view> cells(columns.size());
   for_each_line(file, [&](std::string_view line, const Place& place) {
     const JsonDocument document(line, place);
     for (size_t i = 0; i < cells.size(); ++i) {
-      cells[i] = texts[i] = cell(at_path(document.object(), columns[i]), columns[i], place);
+      const Json value = at_path(document.object(), columns[i]);
+      const bool is_nested = value.is_object() || !value.items().empty();
+      cells[i] = texts[i] = i >= plain && is_nested ? value.minified() : cell(value, columns[i], place);
     }
     visit(cells, place);
   });

@@ -76,6 +76,13 @@ uint64_t Record::fingerprint() const {
   return hash;
 }
 
+std::string Record::cell(size_t place) const {
+  std::string text(cells_[place]);
+  if (text.ends_with(kListMark)) text.pop_back();
+  std::ranges::replace(text, kListMark, '|');
+  return text;
+}
+
 std::string_view Record::text(std::string_view column) const {
   const size_t at = find(column);
   if (at == cells_.size()) return "";

@@ -20,6 +20,8 @@ class Record {
   /// Equal for rows whose cells are equal.
   uint64_t fingerprint() const;
 
+  /// By its place among the table's bound columns. A list's items have `|` between them.
+  std::string cell(size_t place) const;
   /// Exactly as written.
   std::string_view text(std::string_view column) const;
   /// Without the space around it, and with accents composed, so that names which look the same are the same.

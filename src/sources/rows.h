@@ -22,7 +22,8 @@ void scan_delimited(std::string_view text, char separator, Place place, const Vi
 
 /// The keys that any line has, and those of `paths`, such as user.id, that any line has.
 std::vector<std::string> jsonl_columns(const File& file, const std::vector<std::string>& paths);
-void scan_jsonl(const File& file, const std::vector<std::string>& columns, const VisitRow& visit);
+/// An object is refused in the first `plain` columns. In any others it is given as JSON.
+void scan_jsonl(const File& file, const std::vector<std::string>& columns, size_t plain, const VisitRow& visit);
 
 std::vector<std::string> parquet_columns(const File& file);
 /// A place's line is the row's number.

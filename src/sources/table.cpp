@@ -129,6 +129,26 @@ void Table::check_header(const Layout& layout, Report& report) const {
 
 bool Table::has(std::string_view column) const { return binds(bindings_, column); }
 
+Table Table::with_every_column() const {
+  Table whole = *this;
+  whole.read_bindings_ = bindings_.size();
+  for (size_t i = 0; i < header_.size(); ++i) {
+    if (!is_blank(header_[i]) && !std::ranges::contains(bindings_, i, &ColumnMap::Binding::position))
+      whole.bindings_.push_back({"", i});
+  }
+  return whole;
+}
+
+std::vector<std::pair<std::string, size_t>> Table::columns_besides(const std::vector<std::string_view>& ours) const {
+  std::vector<std::pair<std::string, size_t>> columns;
+  for (size_t i = 0; i < bindings_.size(); ++i) {
+    if (!std::ranges::contains(ours, bindings_[i].column))
+      columns.emplace_back(base::trim(header_[bindings_[i].position]), i);
+  }
+  std::ranges::sort(columns, {}, [&](const auto& column) { return bindings_[column.second].position; });
+  return columns;
+}
+
 void Table::scan_body(const VisitRow& visit) const {
   const size_t named = std::find_if_not(header_.rbegin(), header_.rend(), is_blank).base() - header_.begin();
   const bool spaced = named > 1 && std::all_of(header_.begin() + 1, header_.begin() + named,
@@ -166,9 +186,11 @@ void Table::scan(const VisitRow& visit) const {
   std::vector<std::string> columns;
   columns.reserve(bindings_.size());
   for (const auto& binding : bindings_) columns.push_back(header_[binding.position]);
-  (syntax_ == Syntax::kParquet ? scan_parquet : scan_jsonl)(file_, columns, [&](Cells cells, const Place& place) {
+  const auto visit_filled = [&](Cells cells, const Place& place) {
     if (!std::ranges::all_of(cells, is_blank)) visit(cells, place);
-  });
+  };
+  syntax_ == Syntax::kParquet ? scan_parquet(file_, columns, visit_filled)
+                              : scan_jsonl(file_, columns, read_bindings_, visit_filled);
 }
 
 void Table::for_each(const std::function<void(const Record&)>& visit) const {

@@ -24,6 +24,11 @@ class Table {
 
   const File& file() const { return file_; }
   bool has(std::string_view column) const;
+  /// The same table, whose records also hold the columns that the layout has no use for.
+  Table with_every_column() const;
+  /// The user's names for the bound columns other than these of ours, in the user's order, each with its place for
+  /// Record::cell().
+  std::vector<std::pair<std::string, size_t>> columns_besides(const std::vector<std::string_view>& ours) const;
   /// Leaves out empty rows, and rows that repeat the header.
   void for_each(const std::function<void(const Record&)>& visit) const;
 
@@ -43,6 +48,8 @@ class Table {
   Syntax syntax_;
   std::vector<std::string> header_;
   std::vector<ColumnMap::Binding> bindings_;
+  /// Those after so many are there only to be copied.
+  size_t read_bindings_ = SIZE_MAX;
   int64_t header_line_ = 1;
   char separator_ = ',';
   Mapping mapping_;

@@ -49,7 +49,8 @@ class TablesReader {
   explicit TablesReader(Builder& builder)
       : builder_(builder),
         options_(builder.options()),
-        map_(options_.map),
+        map_(options_.prediction ? ColumnMap(options_.map, options_.prediction->remembered_map)
+                                 : ColumnMap(options_.map)),
         dates_(date_style(options_.dates)),
         posts_(builder) {}
 
@@ -74,6 +75,8 @@ class TablesReader {
     if (stories && posts) read_posts(*posts, *stories);
     if (!stories) read_threads(*posts);
     if (labels) read_labels(*labels);
+    if (options_.prediction && options_.prediction->other_columns != nullptr)
+      copy_other_columns(stories ? *stories : *posts, *options_.prediction->other_columns);
     if (mentions) read_mentions(*mentions);
     if (follows) read_follows(*follows);
     if (users && builder_.users().size() > profiles) {
@@ -274,6 +277,17 @@ class TablesReader {
       throw InputError("{}: names none of the stories, whose ids look like {}", table.file().path(),
                        in_quotes(stories_[0].id));
     }
+  }
+
+  void copy_other_columns(const Table& table, OtherColumns& others) const {
+    const Table whole = table.with_every_column();
+    const auto columns = whole.columns_besides({"id", "text"});
+    for (const auto& [name, place] : columns) others.names.push_back(name);
+    whole.for_each([&](const Record& record) {
+      const std::string id(record.id("id"));
+      if (story_ids_.find(id) == kNoRow || others.rows.contains(id)) return;
+      for (const auto& [name, place] : columns) others.rows[id].push_back(record.cell(place));
+    });
   }
 
   void read_mentions(const Table& table) {

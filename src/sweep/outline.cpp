@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "base/json_file.h"
 
 namespace hearsay::sweep {
 
@@ -16,9 +17,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, values, contest, trials)
 bool is_sweep_folder(const base::Path& folder) { return std::filesystem::is_regular_file(folder / kFile); }
 
 Outline Outline::read(const base::Path& folder) {
-  const std::string text = base::read_file(folder / kFile);
+  const nlohmann::json json = base::read_json(folder / kFile);
   try {
-    const auto json = nlohmann::json::parse(text);
     Outline outline{json.at("grid"), static_cast<Metric>(base::Schema::choose(json.at("metric"), kMetrics)),
                     json.at("keys"), json.at("averaged"), json.at("candidates")};
     for (const Candidate& candidate : outline.candidates) {
@@ -31,18 +31,12 @@ Outline Outline::read(const base::Path& folder) {
 }
 
 void Outline::write(const base::Path& folder) const {
-  for (const char* name : {"trials", "shared", "logs", "leaderboard.csv", "best.yaml", "report.html", "config.yaml"}) {
-    // In this order, because another job may be beginning the sweep, and writes the outline first.
-    if (std::filesystem::exists(folder / name) && !is_sweep_folder(folder)) {
-      throw InputError("{}: is not a sweep's folder, and already holds {}. Choose another out=", folder.string(), name);
-    }
-  }
   const nlohmann::json json{{"grid", grid},
                             {"metric", kMetrics[static_cast<size_t>(metric)]},
                             {"keys", keys},
                             {"averaged", averaged},
                             {"candidates", candidates}};
-  base::write_file(folder / kFile, json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  base::write_file(folder / kFile, base::with_checksum(json, -1));
 }
 
 std::string Outline::describe(const Candidate& candidate) const {

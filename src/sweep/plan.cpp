@@ -149,6 +149,10 @@ std::vector<int64_t> Plan::rungs() const {
   return rungs;
 }
 
+std::vector<base::Path> Plan::input_files() const {
+  return files_ | std::views::keys | std::ranges::to<std::vector<base::Path>>();
+}
+
 run::Settings Plan::settings_of(const Trial& trial) const {
   run::Settings settings = run::Settings::from(document_of(trial.point));
   const auto keeps = [&](Keep files) { return grid_.settings.keeps(files); };

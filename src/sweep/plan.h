@@ -36,6 +36,8 @@ class Plan {
   std::vector<int64_t> rungs() const;
 
   /// For a trial that can begin.
+  /// Those of all the trials.
+  std::vector<base::Path> input_files() const;
   run::Settings settings_of(const Trial& trial) const;
   /// Throws if a file has changed since its checksum was taken.
   run::Inputs inputs_of(const run::Settings& settings) const;

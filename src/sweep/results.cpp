@@ -7,6 +7,9 @@
 #include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "run/integrity.h"
+#include "run/upgrade.h"
+#include "sweep/grid.h"
 #include "sweep/page.h"
 
 namespace hearsay::sweep {
@@ -14,14 +17,41 @@ namespace {
 
 constexpr size_t kMostFailuresShown = 10;
 
-std::string leaderboard_csv(const Outline& outline, const std::vector<Standing>& standings) {
-  std::string text = "rank";
-  for (const std::string& key : outline.keys) text += "," + base::csv_field(key);
-  text += ",status,stopped_after,count";
+std::string columns_after_keys() {
+  std::string text = ",status,stopped_after,count";
   for (const char* part : {"validation", "test"}) {
     for (const std::string& metric : kMetrics) text += base::format(",{0}_{1},{0}_{1}_sd", part, metric);
   }
-  text += ",trials,reason\n";
+  return text + ",trials,reason";
+}
+
+/// Whether the header is `first`, then columns that are named after settings, and then `rest`.
+bool has_only_keys_between(std::string_view header, std::string_view first, std::string_view rest) {
+  if (header.size() < first.size() + rest.size() || !header.starts_with(first) || !header.ends_with(rest)) return false;
+  const base::Document settings = run::Settings::from({}).resolved();
+  const auto keys = base::split(header.substr(first.size(), header.size() - first.size() - rest.size()), ',');
+  return std::ranges::all_of(keys, [&](std::string_view key) {
+    return key.empty() || key == kBase || key.contains('.') || settings.contains(std::string(key));
+  });
+}
+
+bool is_own_outline(const base::Path& file) {
+  // A damaged one is still the sweep's if its trials lie beside it.
+  const std::string line = base::first_line_of(file);
+  return (line.contains("\"candidates\":[") && line.contains("\"averaged\":[")) ||
+         std::filesystem::exists(file.parent_path() / "trials");
+}
+
+bool is_own_config(const base::Path& file) {
+  if (base::has_signature(file)) return base::is_signed_by("sweep", file);
+  // 0.2.0 signed nothing.
+  return base::read_file(file).contains("\ncheckpoint:\n") && run::is_saved_config(base::load_document(file));
+}
+
+std::string leaderboard_csv(const Outline& outline, const std::vector<Standing>& standings) {
+  std::string text = "rank";
+  for (const std::string& key : outline.keys) text += "," + base::csv_field(key);
+  text += columns_after_keys() + "\n";
   const auto number = [](double value) { return std::isnan(value) ? "" : base::format("{:.6f}", value); };
   for (const Standing& standing : standings) {
     text += std::to_string(standing.rank);
@@ -42,10 +72,11 @@ std::string leaderboard_csv(const Outline& outline, const std::vector<Standing>&
 }
 
 std::string config_of(const Standing& winner, const base::Path& folder, const Outline& outline) {
+  run::require_intact(TrialFolder(folder, winner.example).path(), "config.yaml");
   base::Document config = base::load_document(TrialFolder(folder, winner.example).path() / "config.yaml");
   config.erase("out");
   if (std::ranges::count(outline.averaged, "split.fold") > 0) config.erase("split.fold");
-  return base::to_yaml(config);
+  return base::signed_by("sweep", "best.yaml", base::to_yaml(config));
 }
 
 std::string summary_of(const Standing& winner, const base::Path& folder, const Outline& outline) {
@@ -61,10 +92,32 @@ std::string summary_of(const Standing& winner, const base::Path& folder, const O
 
 }  // namespace
 
+void require_usable_folder(const base::Path& folder, const base::OutputGuard& guard) {
+  for (const char* name : {"trials", "shared", "logs", "leaderboard.csv", "best.yaml", "report.html", "config.yaml"}) {
+    // In this order, because another job may be beginning the sweep, and writes the outline first.
+    if (std::filesystem::exists(folder / name) && !is_sweep_folder(folder)) guard.require_unused(folder / name);
+  }
+  guard.require_replaceable(folder / "sweep.json", is_own_outline);
+  guard.require_replaceable(folder / "best.yaml", is_own_config);
+  guard.require_replaceable(folder / "report.html", std::bind_front(run::is_page_from, "sweep"));
+  guard.require_replaceable(folder / "leaderboard.csv", [](const base::Path& file) {
+    return has_only_keys_between(base::first_line_of(file), "rank", columns_after_keys());
+  });
+}
+
+bool is_report_header(std::string_view line) {
+  const size_t scores = line.find(",Validation ");
+  if (scores == std::string_view::npos || !line.ends_with(",Trials,Status")) return false;
+  const auto rest = base::split(line.substr(scores + 1), ',');
+  return std::ranges::all_of(std::span(rest).first(rest.size() - 2),
+                             [](auto name) { return name.starts_with("Validation "); }) &&
+         has_only_keys_between(line.substr(0, scores), "Rank", "");
+}
+
 std::string write_results(const base::Path& folder, const Outline& outline) {
   const std::vector<Standing> standings = rank_candidates(folder, outline);
   base::write_file(folder / "leaderboard.csv", leaderboard_csv(outline, standings));
-  base::write_file(folder / "report.html", page(outline, standings));
+  base::write_file(folder / "report.html", base::signed_by("sweep", "report.html", page(outline, standings)));
 
   std::string summary;
   std::map<std::string, const TrialState*> failures;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/output.h"
 #include "sweep/outline.h"
 
 namespace hearsay::sweep {
@@ -9,5 +10,11 @@ namespace hearsay::sweep {
 /// Writes leaderboard.csv, best.yaml and report.html, and returns a few lines for a person. Throws if there is no
 /// winner.
 std::string write_results(const base::Path& folder, const Outline& outline);
+
+/// Refuses a folder in which the sweep would replace something that no sweep wrote.
+void require_usable_folder(const base::Path& folder, const base::OutputGuard& guard);
+
+/// Whether it is the first line of the table that `report` makes of a sweep, with no column added.
+bool is_report_header(std::string_view line);
 
 }  // namespace hearsay::sweep

@@ -34,11 +34,17 @@ void change_trials(const Plan& plan, Chosen chosen, Change change) {
 
 }  // namespace
 
-std::string run_grid(const Grid& grid, bool retry, const dist::Group& world) {
+std::string run_grid(const Grid& grid, bool retry, bool force, const dist::Group& world) {
   checkpoint::catch_stop_signals();
   const Plan plan(grid, world);
   base::note("{}", census(plan));
-  if (world.rank() == 0) plan.outline().write(grid.out);
+  std::vector<base::Path> inputs = plan.input_files();
+  inputs.emplace_back(grid.name);
+  const base::OutputGuard guard("sweep", std::move(inputs), force);
+  if (world.rank() == 0) {
+    require_usable_folder(grid.out, guard);
+    plan.outline().write(grid.out);
+  }
   if (world.rank() == 0 && retry) {
     change_trials(
         plan, [](const TrialFolder& folder) { return !folder.state().failure.empty(); },
@@ -55,6 +61,8 @@ std::string run_grid(const Grid& grid, bool retry, const dist::Group& world) {
         return !folder.scaffolding(grid.settings).empty() && folder.state().failure.empty();
       },
       [&](const TrialFolder& folder) { folder.remove_scaffolding(grid.settings); });
+  // The sweep may have run for days since the first look.
+  require_usable_folder(grid.out, guard);
   return write_results(grid.out, plan.outline());
 }
 

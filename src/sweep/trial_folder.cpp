@@ -4,13 +4,14 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/json_file.h"
 #include "report/results.h"
 
 namespace hearsay::sweep {
 namespace {
 
 namespace fs = std::filesystem;
-using nlohmann::json;
+using json = base::Json;
 
 constexpr const char* kState = "trial.json";
 constexpr const char* kMetricsFile = "metrics.json";
@@ -24,12 +25,11 @@ Scores read_scores(const json& part) {
 }
 
 template <class Read>
-auto read_json(const base::Path& path, Read read) {
-  const std::string text = base::read_file(path);
+auto read_trial(const base::Path& path, Read read) {
   try {
-    return read(json::parse(text));
-  } catch (const json::exception& error) {
-    throw InputError("{}: is damaged: {}. Remove its folder, and the trial runs again", path.string(), error.what());
+    return base::reading(path, [&] { return read(base::read_json(path)); });
+  } catch (const InputError& error) {
+    throw InputError("{}. Remove its folder, and the trial runs again", error.what());
   }
 }
 
@@ -45,7 +45,7 @@ bool TrialFolder::has_reached(std::optional<int64_t> rung) const {
 
 TrialState TrialFolder::state() const {
   if (!fs::exists(path_ / kState)) return {};
-  return read_json(path_ / kState, [](const json& all) {
+  return read_trial(path_ / kState, [](const json& all) {
     TrialState state{.deaths = all.at("deaths"), .failure = all.at("failure"), .status = all.at("status")};
     for (const json& rung : all.at("rungs")) state.rungs[rung.at("epochs")] = read_scores(rung);
     return state;
@@ -58,12 +58,12 @@ void TrialFolder::write(const TrialState& state) const {
     json& rung = all["rungs"].emplace_back(json{{"epochs", epochs}});
     for (size_t m = 0; m < scores.size(); ++m) rung[kMetrics[m]] = scores[m];
   }
-  base::write_file(path_ / kState, all.dump(2, ' ', false, json::error_handler_t::replace) + "\n");
+  base::write_file(path_ / kState, base::with_checksum(all));
 }
 
 std::optional<TrialResult> TrialFolder::result() const {
   if (!is_finished()) return std::nullopt;
-  return read_json(path_ / kMetricsFile, [](const json& all) {
+  return read_trial(path_ / kMetricsFile, [](const json& all) {
     TrialResult result{read_scores(all.at("validation")), read_scores(all.at("test"))};
     for (const auto& [name, parts] : all.at("baselines").items())
       result.baselines[name] = read_scores(parts.at("test"));

@@ -96,9 +96,10 @@ Portion Feed::prepare(int64_t step) const {
   std::vector<std::shared_ptr<const models::Record>> records;
   std::vector<models::Example> examples;
   for (const int64_t place : portion.own) {
-    records.push_back(store_.read(stories[place]));
-    examples.push_back({records.back().get()});
-    if (noise_) examples.back().noise = noise_->keyed(step).keyed(stories[place]);
+    const corpus::Row story = stories[place];
+    const auto noise = noise_.transform([&](base::Random random) { return random.keyed(step).keyed(story); });
+    records.push_back(noise ? store_.draw(story, *noise) : store_.read(story));
+    examples.push_back({records.back().get(), noise});
   }
   portion.batch = model_.batch(examples);
   if (portion.own.empty()) return portion;

@@ -28,7 +28,7 @@ Loop::Loop(std::unique_ptr<models::Model> model, const models::Task& task, const
       task_(task),
       settings_(with_tuned_epochs(settings, task)),
       after_epoch_(std::move(after_epoch)),
-      store_(cache, task, *model_),
+      store_(cache, task, *model_, settings.drop_evidence),
       passes_(*model_, task, settings),
       optimiser_(*model_, settings),
       best_(*model_),

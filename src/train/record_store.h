@@ -18,25 +18,31 @@ class RecordStore {
   static constexpr int64_t kCacheBytes = 256 << 20;
 
   /// Collective. `folder` must be one that all ranks share. A trial of a sweep uses the sweep's store instead.
-  RecordStore(const base::Path& folder, const models::Task& task, const models::Model& model,
+  /// With a `drop_evidence` above 0, each training story also has a thin record, of a copy that lacks some evidence.
+  RecordStore(const base::Path& folder, const models::Task& task, const models::Model& model, double drop_evidence = 0,
               int64_t cache_bytes = kCacheBytes);
 
   /// Known for every story, without reading it.
   int64_t cost(corpus::Row story) const { return costs_[story]; }
   // One thread at a time.
-  std::shared_ptr<const models::Record> read(corpus::Row story);
+  /// A training story's record for one step: its thin one with probability `drop_evidence`.
+  std::shared_ptr<const models::Record> draw(corpus::Row story, base::Random noise);
+  std::shared_ptr<const models::Record> read(corpus::Row story) { return read(story, false); }
   bool has_cached(std::span<const corpus::Row> stories) const;
 
  private:
   void write(const models::Task& task, const models::Model& model);
   base::Path path_of(int64_t rank) const;
+  std::shared_ptr<const models::Record> read(corpus::Row story, bool thin);
 
   base::Path folder_;
+  double drop_evidence_;
   std::vector<int64_t> costs_;
   /// The first story of each rank's file.
   std::vector<int64_t> firsts_;
   std::map<int64_t, base::H5File> files_;
-  // Batches are drawn at random, so no rule for eviction would beat keeping what came first.
+  // Batches are drawn at random, so no rule for eviction would beat keeping what came first. A thin record's key is
+  // its story's complement.
   std::unordered_map<corpus::Row, std::shared_ptr<const models::Record>> cache_;
   int64_t cache_room_;
 };

@@ -10,6 +10,8 @@ void Settings::declare(base::Schema& schema) {
   schema.add("train.momentum", momentum, {0, 0.999}, "The momentum of SGD, or the decay of Adam's first moment");
   schema.add("train.weight_decay", weight_decay, {0, 1}, "L2 penalty, added to the gradient");
   schema.add("train.label_smoothing", label_smoothing, {0, 0.9}, "Share of each label that is spread over all classes");
+  schema.add("train.drop_evidence", drop_evidence, {0, 0.9},
+             "Share of the stories in a step that lose their replies, spreaders or times, or all but their text");
   schema.add("train.balanced", balanced, "Weighs each class in inverse proportion to its size");
   schema.add("train.select", select, {"macro_f1", "accuracy", "loss"},
              "The validation score that picks the best epoch; a tie goes to the lower loss");

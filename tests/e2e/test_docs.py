@@ -41,13 +41,5 @@ def test_the_commands_in_the_readme_work(data, tmp_path):
         elif "sweep" in words:
             words.append("--dry-run")
         elif words[-3] in ("mglan", "mglan-paper"):
-            words += [
-                "train.epochs=1",
-                "embed.epochs=1",
-                "model.word_dimensions=8",
-                "model.filters=4",
-                "embed.dimensions=8",
-            ]
-        if words[0] == "train" and words[1] != "mglan-paper":
-            words.append("split.folds=2")
+            words += ["train.epochs=1", "embed.epochs=1", "model.word_dimensions=8", "model.filters=4"]
         assert hearsay(*words, cwd=tmp_path).stdout

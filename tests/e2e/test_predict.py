@@ -49,7 +49,7 @@ def test_the_model_alone_repeats_the_run_on_any_ranks(demo, tmp_path, config, ov
     shutil.rmtree(run.folder)
     rows = predict(tmp_path / "elsewhere", demo, tmp_path / "new.csv", ranks=2)
     assert len(rows) == 600
-    assert list(next(iter(rows.values()))) == ["id", "predicted", *(f"p_{name}" for name in TEXT_CUES)]
+    assert list(next(iter(rows.values()))) == ["id", "predicted", *(f"p_{name}" for name in TEXT_CUES), "caution"]
     assert np.abs(probabilities(rows, expected) - probabilities(expected, expected)).max() < 1e-4
 
 
@@ -87,7 +87,7 @@ def test_the_reading_list_is_in_order_and_its_text_stays_text(trained, tmp_path)
     assert len(rows) == 2
     assert float(rows[0]["p_false"]) > float(rows[1]["p_false"])
     printed = hearsay("predict", *args).stdout
-    assert len(printed.splitlines()) == 2
+    assert len(re.findall(r"^\S", printed, re.MULTILINE)) == 2
     assert "\x1b" not in printed
 
 
@@ -104,7 +104,9 @@ def test_explanations_name_the_planted_words_replies_and_spreaders(demo, tmp_pat
         community = set(texts("users/id")[:30])
     is_planted = {
         "text": lambda row: reasons(row["words"])[0] in TEXT_CUES["false"],
-        "replies": lambda row: reasons(row["words"])[0] in {"fake", "hoax", "debunked", "nonsense"} and row["replies"],
+        "replies": lambda row: (
+            reasons(row["words"])[0].split()[0] in {"fake", "hoax", "debunked", "nonsense"} and row["replies"]
+        ),
         "spreaders": lambda row: row["spreaders"] and set(reasons(row["spreaders"])) <= community,
     }
     hits = [bool(is_planted[signals[id]](row)) for id, row in rows.items()]

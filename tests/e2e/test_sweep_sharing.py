@@ -49,7 +49,7 @@ OTHER = {
 INCIDENTAL = {"out", "threads", "device", "timeout", "checkpoint.every", "train.graphs", "train.bucket_kb"}
 # These need more epochs, more ranks or uneven classes to show.
 IDLE = {"train.patience", "train.select", "train.stop_after", "train.min_epochs", "train.balanced"}
-IDLE |= {"embed.round", "embed.metapaths", "split.groups"}
+IDLE |= {"embed.round", "embed.metapaths", "split.groups", "model.thin_stories"}
 BASE = TINY | {"split.kind": "random", "cutoff": "40m", "cutoff_from": "first_share"}
 SOME = "corpus seed split.seed embed.weighted graph.min_user_degree model.max_tokens"
 
@@ -80,7 +80,11 @@ def other_value(key, value):
         return OTHER[key]
     if value in ("true", "false"):
         return value == "false"
-    return int(value) + 1 if value.isdigit() and not key.endswith(("decay", "smoothing")) else float(value) / 2 + 0.01
+    return (
+        int(value) + 1
+        if value.isdigit() and not key.endswith(("decay", "smoothing", "evidence"))
+        else float(value) / 2 + 0.01
+    )
 
 
 def changes_of(base, folder):

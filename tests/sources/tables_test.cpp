@@ -139,11 +139,16 @@ TEST_F(Tables, LinesAreCountedAcrossBlocks) {
   EXPECT_THAT(reading(table + "7,again\n"), Refuses("stories.csv:40022: story \"7\""));
 }
 
-TEST_F(Tables, MapRenamesColumns) {
-  const std::string clean = stories("id,text,author\n1,a,u\n");
-  EXPECT_EQ(stories("key,text,Body,author\n1,no,a,u\n", "export.csv", {.map = {"id=key,stories.text=body"}}), clean);
-  EXPECT_EQ(stories("id,Body,author\n1,a,u\n", "stories.csv", {.map = {"body=text"}}), clean);
-  EXPECT_EQ(stories(R"({"id": 1, "text": "a", "by": {"id": "u"}})", "stories.jsonl", {.map = {"author=by.id"}}), clean);
+TEST_F(Tables, MapRenamesColumnsAndIsKeptInTheCorpus) {
+  for (const auto& [table, name, map] : std::to_array<std::array<const char*, 3>>(
+           {{"key,text,Body,author\n1,no,a,u\n", "export.csv", "id=key,stories.text=body"},
+            {"id,Body,author\n1,a,u\n", "stories.csv", "body=text"},
+            {R"({"id": 1, "text": "a", "by": {"id": "u"}})", "stories.jsonl", "author=by.id"}})) {
+    stories(table, name, {.map = {map}});
+    const corpus::Story& story = threads.at(0).story;
+    EXPECT_THAT((std::array{story.id, story.text, user_id(story.author)}), ElementsAre("1", "a", "u"));
+    EXPECT_THAT(corpus::Corpus(scratch / "corpus.h5").column_map(), ElementsAre(map));
+  }
   EXPECT_THAT(importing({.format = "tables", .map = {"label=verdict"}}),
               Refuses("--map label=verdict applies to no table"));
 }

@@ -12,6 +12,7 @@ namespace hearsay::models::best {
 struct Blend::Slopes {
   double loss = 0;
   std::vector<double> gradient;
+  /// Stories add to its lower triangle alone.
   std::vector<std::vector<double>> hessian;
 };
 
@@ -22,7 +23,9 @@ Blend::Blend(std::vector<double> weights, int64_t classes)
 
 std::vector<double> Blend::logits(std::span<const double> opinions) const {
   std::vector<double> sums(parameters_.end() - static_cast<int64_t>(classes_), parameters_.end());
-  for (size_t i = 0; i < opinions.size(); ++i) sums[i % classes_] += parameters_[i / classes_] * opinions[i];
+  for (size_t j = 0; j < opinions_; ++j) {
+    for (size_t c = 0; c < classes_; ++c) sums[c] += parameters_[j] * opinions[j * classes_ + c];
+  }
   return sums;
 }
 
@@ -30,22 +33,26 @@ void Blend::add_story(Slopes& slopes, std::span<const double> opinions, int32_t 
   std::vector<double> chances = logits(opinions);
   linear::softmax(chances);
   slopes.loss -= weight * std::log(chances[label]);
-  // By class: what each parameter multiplies, less its mean under the chances.
-  std::vector centred(classes_, std::vector<double>(parameters_.size()));
-  for (size_t j = 0; j < parameters_.size(); ++j) {
-    const auto input = [&](size_t c) {
-      return j < opinions_ ? opinions[j * classes_ + c] : j - opinions_ == c ? 1 : 0;
-    };
-    double mean = 0;
-    for (size_t c = 0; c < classes_; ++c) mean += chances[c] * input(c);
-    for (size_t c = 0; c < classes_; ++c) centred[c][j] = input(c) - mean;
-    slopes.gradient[j] -= weight * centred[label][j];
-  }
-  for (size_t c = 0; c < classes_; ++c) {
-    for (size_t j = 0; j < parameters_.size(); ++j) {
-      const double scale = weight * chances[c] * centred[c][j];
-      for (size_t k = 0; k < parameters_.size(); ++k) slopes.hessian[j][k] += scale * centred[c][k];
+  // Each opinion, less its mean under the chances.
+  std::vector<double> centred(std::from_range, opinions);
+  for (size_t j = 0; j < opinions_; ++j) {
+    const auto own = std::span(centred).subspan(j * classes_, classes_);
+    const double mean = std::inner_product(own.begin(), own.end(), chances.begin(), 0.0);
+    for (double& score : own) score -= mean;
+    slopes.gradient[j] -= weight * own[label];
+    for (size_t c = 0; c < classes_; ++c) {
+      const double scale = weight * chances[c] * own[c];
+      if (scale == 0) continue;
+      for (size_t k = 0; k <= j; ++k) slopes.hessian[j][k] += scale * centred[k * classes_ + c];
+      slopes.hessian[opinions_ + c][j] += scale;
     }
+  }
+  slopes.gradient[opinions_ + label] -= weight;
+  for (size_t c = 0; c < classes_; ++c) {
+    std::vector<double>& row = slopes.hessian[opinions_ + c];
+    slopes.gradient[opinions_ + c] += weight * chances[c];
+    row[opinions_ + c] += weight * chances[c];
+    for (size_t k = 0; k <= c; ++k) row[opinions_ + k] -= weight * chances[c] * chances[k];
   }
 }
 
@@ -53,11 +60,15 @@ std::vector<double> Blend::newton_step(const Slopes& slopes) const {
   // Coordinate descent on the quadratic, since it can keep the weights from going below 0.
   constexpr int kSweeps = 1000;
   std::vector<double> step(parameters_.size());
-  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+  double largest_change = 1;
+  for (int sweep = 0; sweep < kSweeps && largest_change > 1e-7; ++sweep) {
+    largest_change = 0;
     for (size_t j = 0; j < step.size(); ++j) {
+      const double before = step[j];
       const std::vector<double>& row = slopes.hessian[j];
       step[j] -= std::inner_product(row.begin(), row.end(), step.begin(), slopes.gradient[j]) / row[j];
       if (j < opinions_) step[j] = std::max(step[j], -parameters_[j]);
+      largest_change = std::max(largest_change, std::abs(step[j] - before));
     }
   }
   return step;
@@ -87,6 +98,9 @@ void Blend::fit(std::span<const double> opinions, std::span<const int32_t> label
     }
     if (least - slopes.loss < 1e-6) return;
     least = slopes.loss;
+    for (size_t j = 0; j < prior.size(); ++j) {
+      for (size_t k = 0; k < j; ++k) slopes.hessian[k][j] = slopes.hessian[j][k];
+    }
     step = newton_step(slopes);
     for (size_t j = 0; j < step.size(); ++j) parameters_[j] += step[j];
   }

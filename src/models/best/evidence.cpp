@@ -149,6 +149,32 @@ std::vector<linear::Rule> block_rules() {
   return rules;
 }
 
+corpus::EvidenceSet needed_by(size_t block) {
+  switch (block) {
+    case kReplyWords:
+    case kReplyCharacters:
+    case kSubject:
+    case kStance:
+      return corpus::kHasReplies;
+    case kEarlySpreaders:
+      return corpus::kHasSpreaders | corpus::kHasTimes;
+    case kSpreaders:
+      return corpus::kHasSpreaders;
+    case kOrigin:
+      return corpus::kHasOrigin;
+    case kCascade:
+      return corpus::kHasTimes;
+    case kAuthorProfile:
+      return corpus::kHasProfiles;
+    case kCrowdProfile:
+      return corpus::kHasProfiles | corpus::kHasSpreaders;
+    case kReplierProfile:
+      return corpus::kHasProfiles | corpus::kHasSpreaders | corpus::kHasReplies;
+    default:
+      return 0;
+  }
+}
+
 Observer::Observer(const corpus::Corpus& corpus) : spreaders_(corpus), profiles_(1) {
   constexpr Row kBlock = 1 << 14;
   profiles_[0].fill(kMissing);

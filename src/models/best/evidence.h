@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "corpus/evidence.h"
 #include "models/linear/features.h"
 
 namespace hearsay::models::best {
@@ -33,6 +34,8 @@ enum Block : uint8_t {
 };
 
 std::vector<linear::Rule> block_rules();
+/// The evidence without which a block is missing, and not merely empty.
+corpus::EvidenceSet needed_by(size_t block);
 
 /// Finds the evidence in the threads of one corpus.
 class Observer {

@@ -56,28 +56,49 @@ const std::vector<Learner> kLearners{
 
 // After the learners, each gives two opinions: a class's nearest story, and how near the class is on the whole.
 constexpr std::array kIndexed{kSourceCharacters, kSubject, kSpreaders};
+const size_t kOpinions = kLearners.size() + 2 * kIndexed.size();
 
 }  // namespace
 
-Panel::Panel(const Task& task, std::vector<Member> members)
+Panel::Panel(const Task& task, std::vector<Member> members, bool by_block)
     : resources_(task.resources),
       classes_(task.split.classes.size()),
       members_(std::move(members)),
       features_(block_rules()),
       learners_(kLearners.size(), linear::Svm(std::ssize(task.split.classes))),
-      indexes_(kIndexed.size()) {}
+      indexes_(kIndexed.size()) {
+  for (size_t learner = 0; by_block && learner < kLearners.size(); ++learner) {
+    for (const linear::Share& share : kLearners[learner].shares) {
+      if (kLearners[learner].shares.size() > 1 && needed_by(share.block) != 0) parts_.push_back({learner, share.block});
+    }
+  }
+}
 
 bool Panel::has(Member member) const { return std::ranges::count(members_, member) > 0; }
 
-size_t Panel::width() const { return (kLearners.size() + 2 * kIndexed.size()) * classes_; }
+size_t Panel::width() const { return (kOpinions + parts_.size()) * classes_; }
 
 std::vector<double> Panel::prior(Situation situation) const {
   std::vector<double> weights;
-  weights.reserve(width() / classes_);
+  weights.reserve(kOpinions);
   for (const Learner& learner : kLearners) weights.push_back(learner.prior[situation]);
   for (const Block block : kIndexed)
     weights.insert(weights.end(), {situation == kKnownEvent && block != kSpreaders ? 3.0 : 0.0, 0.0});
   return weights;
+}
+
+void Panel::score(size_t learner, const linear::Svm& svm, const Evidence& story, const linear::Bag& row,
+                  std::span<double> scores) const {
+  std::ranges::copy(svm.scores(row), &scores[learner * classes_]);
+  // The row is a constant, and then the blocks in turn.
+  for (size_t first = 1; const auto [block, scale] : kLearners[learner].shares) {
+    const auto terms = std::span(row).subspan(first, story[block].size());
+    first += terms.size();
+    const auto part =
+        std::ranges::find_if(parts_, [&](Part own) { return own.learner == learner && own.block == block; });
+    if (part != parts_.end())
+      std::ranges::copy(svm.scores(terms), &scores[(kOpinions + (part - parts_.begin())) * classes_]);
+  }
 }
 
 void Panel::fit_learner(size_t learner, std::span<const Evidence> stories, std::span<const int32_t> labels,
@@ -105,7 +126,7 @@ void Panel::fit_learner(size_t learner, std::span<const Evidence> stories, std::
     fit(svm, situation, fold);
     for (size_t i = 0; i < rows.size(); ++i) {
       if (rehearsal.fold_of(situation, i) != fold) continue;
-      std::ranges::copy(svm.scores(rows[i]), &found[situation][i * width() + learner * classes_]);
+      score(learner, svm, stories[i], rows[i], std::span(found[situation]).subspan(i * width(), width()));
     }
   });
   keep(found);
@@ -193,18 +214,36 @@ void Panel::fit(std::vector<Evidence> stories, std::span<const int32_t> labels, 
   }
 }
 
-std::vector<double> Panel::opinions(Evidence story) const {
+std::vector<double> Panel::scores(Evidence story) const {
   features_.encode(story);
   std::vector<double> all(width());
   for (size_t i = 0; i < kLearners.size(); ++i) {
     if (!has(kLearners[i].member)) continue;
-    std::ranges::copy(learners_[i].scores(features_.join(story, kLearners[i].shares)), &all[i * classes_]);
+    score(i, learners_[i], story, features_.join(story, kLearners[i].shares), all);
   }
   for (size_t i = 0; i < indexes_.size(); ++i) {
     const linear::Bag& bag = story[kIndexed[i]];
     if (has(Member::kNearest))
       indexes_[i].search(bag, labels_, std::array{Neighbours::Query{weights_, nearest_in(all, i)}});
     if (has(Member::kCredibility)) consult(centroids_[i], bag, i, all);
+  }
+  return all;
+}
+
+std::vector<double> Panel::opinions(std::span<const double> scores, const linear::Views& views, size_t view) const {
+  std::vector<double> all(std::from_range, scores.first(kOpinions * classes_));
+  const auto is_missing = [&](size_t block) { return !views.reads(view, needed_by(block)); };
+  for (size_t p = 0; p < parts_.size(); ++p) {
+    if (!is_missing(parts_[p].block)) continue;
+    for (size_t c = 0; c < classes_; ++c)
+      all[parts_[p].learner * classes_ + c] -= scores[(kOpinions + p) * classes_ + c];
+  }
+  for (size_t i = 0; i < kLearners.size(); ++i) {
+    if (std::ranges::all_of(kLearners[i].shares, is_missing, &linear::Share::block))
+      std::fill_n(&all[i * classes_], classes_, 0);
+  }
+  for (size_t i = 0; i < kIndexed.size(); ++i) {
+    if (is_missing(kIndexed[i])) std::fill_n(nearest_in(all, i).begin(), 2 * classes_, 0);
   }
   return all;
 }

@@ -9,6 +9,7 @@
 #include "models/best/rehearsal.h"
 #include "models/linear/features.h"
 #include "models/linear/svm.h"
+#include "models/linear/views.h"
 
 namespace hearsay::models::best {
 
@@ -30,8 +31,9 @@ inline const std::vector<std::string> kMemberNames{"joint",  "source",   "form",
 /// Learners that each give an opinion of a story from part of the evidence: a score for every class.
 class Panel {
  public:
-  /// One that is not among the `members` has opinions of 0.
-  Panel(const Task& task, std::vector<Member> members);
+  /// One that is not among the `members` has opinions of 0. With `by_block`, a story's scores also hold what each block
+  /// adds to a learner's opinion, so that a view can leave the block out.
+  Panel(const Task& task, std::vector<Member> members, bool by_block);
 
   /// What each opinion is worth before anything is known of the corpus.
   std::vector<double> prior(Situation situation) const;
@@ -39,10 +41,12 @@ class Panel {
   /// Collective. Goes on from the last learner that persist() has.
   void fit(std::vector<linear::Evidence> stories, std::span<const int32_t> labels, const Rehearsal& rehearsal,
            const checkpoint::Pause& pause);
-  /// The opinions of each training story in turn, from learners that were fitted without its fold.
+  /// The scores of each training story in turn, from learners that were fitted without its fold.
   std::span<const double> rehearsed(Situation situation) const { return rehearsed_[situation]; }
+  /// width() numbers, from which its opinions in any view follow.
+  std::vector<double> scores(linear::Evidence story) const;
   /// By opinion, then by class.
-  std::vector<double> opinions(linear::Evidence story) const;
+  std::vector<double> opinions(std::span<const double> scores, const linear::Views& views, size_t view) const;
   /// From a story's opinions: its cosine with the nearest training story, by its source and by its whole subject.
   std::array<double, 2> nearness(std::span<const double> opinions) const;
   size_t width() const;
@@ -53,7 +57,15 @@ class Panel {
  private:
   using Rehearsed = std::array<std::vector<double>, kSituations>;
 
+  /// A block whose part in a learner's opinion is scored apart.
+  struct Part {
+    size_t learner;
+    size_t block;
+  };
+
   bool has(Member member) const;
+  void score(size_t learner, const linear::Svm& svm, const linear::Evidence& story, const linear::Bag& row,
+             std::span<double> scores) const;
   /// Collective. Each rank has found some opinions, and left the others 0.
   void keep(Rehearsed& found);
   void persist_learners(checkpoint::Archive& archive);
@@ -68,6 +80,8 @@ class Panel {
   dist::Resources resources_;
   size_t classes_;
   std::vector<Member> members_;
+  /// Their scores follow the opinions.
+  std::vector<Part> parts_;
   linear::Features features_;
   std::vector<linear::Svm> learners_;
   std::vector<Neighbours> indexes_;

@@ -53,6 +53,27 @@ void share(std::vector<Evidence>& stories, const dist::Group& group) {
   }
 }
 
+/// From logits and their labels.
+double fit_sharpness(std::span<const std::pair<std::vector<double>, int32_t>> trials, double first) {
+  // The slope of the cross-entropy in log sharpness, with a normal prior: perfect scores would have no optimum.
+  constexpr double kPrecision = 4;
+  std::vector<double> chances;
+  const auto slope = [&](double shift) {
+    const double sharpness = first * std::exp(shift);
+    double sum = kPrecision * shift;
+    for (const auto& [logits, label] : trials) {
+      softmax(chances = logits, sharpness);
+      chances[label] -= 1;
+      sum += sharpness * std::inner_product(chances.begin(), chances.end(), logits.begin(), 0.0);
+    }
+    return sum;
+  };
+  double shift = 0;
+  for (int halvings = 0; halvings < 20 && !trials.empty(); ++halvings)
+    shift -= std::copysign(std::ldexp(2, -halvings), slope(shift));
+  return first * std::exp(shift);
+}
+
 }  // namespace
 
 void add_up(std::vector<double>& values, const dist::Group& group) {
@@ -87,19 +108,26 @@ void Judge::visit_own(std::span<const Row> stories,
   task_.corpus.scan(row_of(own.front()), row_of(own.back()) + 1, corpus::Detail::kAll, visit_block);
 }
 
-std::pair<Judge::Examples, Judge::Examples> Judge::read(std::optional<int64_t> limit) const {
+std::pair<Judge::Examples, Judge::Examples> Judge::read(std::optional<int64_t> limit) {
   Examples training{sample(task_.split, Part::kTrain, limit.value_or(INT64_MAX))};
   Examples validation{sample(task_.split, Part::kValidation, limit.value_or(INT64_MAX))};
   std::vector<Row> rows = training.rows;
   rows.insert(rows.end(), validation.rows.begin(), validation.rows.end());
   std::vector<Evidence> evidence(rows.size());
-  visit_own(rows, [&](size_t i, const corpus::Thread& thread) { evidence[i] = observe(thread); });
+  std::vector<double> kinds(rows.size());
+  visit_own(rows, [&](size_t i, const corpus::Thread& thread) {
+    evidence[i] = observe(thread);
+    kinds[i] = finder_.of(thread);
+  });
+  add_up(kinds, task_.resources.group);
   share(evidence, task_.resources.group);
   for (size_t i = 0; i < rows.size(); ++i) {
     Examples& examples = i < training.rows.size() ? training : validation;
     examples.labels.push_back(task_.split.labels[rows[i]]);
     examples.evidence.push_back(std::move(evidence[i]));
+    examples.kinds.push_back(static_cast<corpus::EvidenceSet>(kinds[i]));
   }
+  views_ = Views(training.kinds, told_apart_);
   return {std::move(training), std::move(validation)};
 }
 
@@ -107,28 +135,33 @@ void Judge::calibrate(Examples validation) {
   std::vector<std::vector<double>> all(validation.rows.size());
   base::parallel_for(std::ssize(all), task_.resources.threads,
                      [&](int64_t i, int) { all[i] = scores(std::move(validation.evidence[i])); });
-  // The slope of the cross-entropy in log sharpness, with a normal prior: perfect scores would have no optimum.
-  constexpr double kPrecision = 4;
-  const auto slope = [&](double shift) {
-    const double sharpness = sharpness_ * std::exp(shift);
-    double sum = kPrecision * shift;
+  sharpness_.resize(views_.size(), sharpness_[0]);
+  base::parallel_for(std::ssize(sharpness_), task_.resources.threads, [&](int64_t view, int) {
+    std::vector<std::pair<std::vector<double>, int32_t>> trials;
     for (size_t i = 0; i < all.size(); ++i) {
-      std::vector<double> chances = all[i];
-      softmax(chances, sharpness);
-      chances[validation.labels[i]] -= 1;
-      sum += sharpness * std::inner_product(chances.begin(), chances.end(), all[i].begin(), 0.0);
+      if (views_.covers(validation.kinds[i], view)) trials.emplace_back(logits(all[i], view), validation.labels[i]);
     }
-    return sum;
-  };
-  double shift = 0;
-  for (int halvings = 0; halvings < 20 && !all.empty(); ++halvings)
-    shift -= std::copysign(std::ldexp(2, -halvings), slope(shift));
-  sharpness_ *= std::exp(shift);
+    sharpness_[view] = fit_sharpness(trials, task_.tuned_or(views_.name_in(view, "sharpness"), sharpness_[view]));
+  });
+}
+
+Tuned Judge::tuned() const {
+  Tuned all;
+  for (size_t view = 0; view < views_.size(); ++view) all[views_.name_in(view, "sharpness")] = sharpness_[view];
+  return all;
+}
+
+void Judge::save(checkpoint::Archive& archive) {
+  views_.persist(archive);
+  sharpness_.resize(views_.size());
+  for (size_t view = 0; view < views_.size(); ++view)
+    archive.number(views_.name_in(view, "sharpness"), sharpness_[view]);
 }
 
 void Judge::answer(const corpus::Thread& thread, size_t row, metrics::Probabilities& answers) const {
-  std::vector<double> chances = scores(observe(thread));
-  softmax(chances, sharpness_);
+  const size_t view = views_.richest_for(of_copies_ ? *of_copies_ : finder_.of(thread));
+  std::vector<double> chances = logits(scores(observe(thread)), view);
+  softmax(chances, sharpness_[view]);
   std::ranges::copy(chances, &answers.values[row * classes()]);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/parallel.h"
 #include "models/linear/features.h"
 #include "models/linear/judge.h"
 #include "models/linear/svm.h"
@@ -11,20 +12,26 @@
 namespace hearsay::models::linear {
 namespace {
 
-constexpr std::array<Share, 5> kShares{{{0, 1}, {1, 1}, {2, 1}, {3, 0.7F}, {4, 0.7F}}};
+/// Each block's share of a row, and the evidence that it needs.
+constexpr std::array<std::pair<Share, corpus::EvidenceSet>, 5> kBlocks{{{{0, 1}, 0},
+                                                                        {{1, 1}, 0},
+                                                                        {{2, 1}, corpus::kHasReplies},
+                                                                        {{3, 0.7F}, corpus::kHasSpreaders},
+                                                                        {{4, 0.7F}, corpus::kHasSpreaders}}};
 
+/// An SVM for each view: with replies or without, and with spreaders or without.
 class Linear : public Judge {
  public:
-  Linear(const Task& task, const Settings& settings) : Judge(task, 3), settings_(settings), spreaders_(task.corpus) {}
+  Linear(const Task& task, const Settings& settings)
+      : Judge(task, 3, settings.thin_stories ? corpus::kHasReplies | corpus::kHasSpreaders : 0),
+        settings_(settings),
+        spreaders_(task.corpus) {}
 
   void fit(const checkpoint::Pause& pause) override {
     auto [training, validation] = read(settings_.max_stories);
     pause();
     const int threads = task().resources.threads;
     features_.fit_and_encode(training.evidence, threads);
-    std::vector<Bag> rows;
-    rows.reserve(training.rows.size());
-    for (Evidence& story : training.evidence) rows.push_back(features_.join(std::exchange(story, {}), kShares));
 
     // Classes are balanced as in scikit-learn's LinearSVC: with more than two, "the rest" keeps the plain cost.
     const std::vector<int32_t>& labels = training.labels;
@@ -33,7 +40,13 @@ class Linear : public Judge {
     const auto cost = [&](size_t story, int32_t chosen) {
       return settings_.cost * (labels[story] == chosen || classes() == 2 ? weights[story] : 1);
     };
-    svm_.fit({rows, labels, features_.columns(kShares), cost}, threads);
+    std::vector<Bag> rows(labels.size());
+    for (size_t view = 0; view < views().size(); ++view) {
+      const std::vector<Share> shares = shares_in(view);
+      base::parallel_for(std::ssize(rows), threads,
+                         [&](int64_t i, int) { rows[i] = features_.join(training.evidence[i], shares); });
+      svms_.emplace_back(classes()).fit({rows, labels, features_.columns(shares), cost}, threads);
+    }
     calibrate(std::move(validation));
   }
 
@@ -41,9 +54,10 @@ class Linear : public Judge {
   void persist(checkpoint::Archive&) override {}
 
   void save(checkpoint::Archive& archive) override {
-    features_.persist(archive);
-    svm_.persist(archive, "svm");
     Judge::save(archive);
+    features_.persist(archive);
+    svms_.resize(views().size(), Svm(classes()));
+    for (size_t view = 0; view < svms_.size(); ++view) svms_[view].persist(archive, views().name_in(view, "svm"));
   }
 
  private:
@@ -51,7 +65,22 @@ class Linear : public Judge {
 
   std::vector<double> scores(Evidence evidence) const override {
     features_.encode(evidence);
-    return svm_.scores(features_.join(evidence, kShares));
+    std::vector<double> all;
+    for (size_t view = 0; view < svms_.size(); ++view)
+      all.append_range(svms_[view].scores(features_.join(evidence, shares_in(view))));
+    return all;
+  }
+
+  std::vector<double> logits(std::span<const double> scores, size_t view) const override {
+    return {std::from_range, scores.subspan(view * classes(), classes())};
+  }
+
+  std::vector<Share> shares_in(size_t view) const {
+    std::vector<Share> shares;
+    for (const auto& [share, needed] : kBlocks) {
+      if (views().reads(view, needed)) shares.push_back(share);
+    }
+    return shares;
   }
 
   Settings settings_;
@@ -61,7 +90,7 @@ class Linear : public Judge {
                       {.weighing = Weighing::kTfIdf, .min_stories = 2},
                       {.weighing = Weighing::kPlain},
                       {.weighing = Weighing::kPlain}}};
-  Svm svm_{classes()};
+  std::vector<Svm> svms_;
 };
 
 class LinearRecipe : public Recipe {
@@ -71,7 +100,9 @@ class LinearRecipe : public Recipe {
     schema.add("model.max_stories", settings_.max_stories, {2}, "Of more training stories, a sample is fitted");
   }
 
-  Learner prepare(const Task& task, const models::Settings&) const override { return make(task, settings_); }
+  Learner prepare(const Task& task, const models::Settings& shared) const override {
+    return make(task, {settings_.cost, settings_.max_stories, shared.thin_stories});
+  }
 
   std::unique_ptr<Predictor> load(const Task& task, const models::Settings&,
                                   checkpoint::Archive& archive) const override {

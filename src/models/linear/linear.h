@@ -11,6 +11,7 @@ namespace hearsay::models::linear {
 struct Settings {
   double cost = 1;
   std::optional<int64_t> max_stories;
+  bool thin_stories = true;
 };
 
 /// A linear SVM on the words of a story and its replies, and on its spreaders. It uses no seed.

@@ -10,7 +10,7 @@
 namespace hearsay::models::linear {
 namespace {
 
-double dot(const Bag& row, std::span<const float> weights) {
+double dot(std::span<const Term> row, std::span<const float> weights) {
   // Two sums halve the wait for each addition.
   double even = 0;
   double odd = 0;
@@ -66,7 +66,7 @@ void Svm::fit(const Problem& problem, int threads) {
                      [&](int64_t c, int) { weights_[c] = separate(problem, static_cast<int32_t>(c)); });
 }
 
-std::vector<double> Svm::scores(const Bag& row) const {
+std::vector<double> Svm::scores(std::span<const Term> row) const {
   std::vector<double> all(weights_.size());
   std::ranges::transform(weights_, all.begin(), [&](const auto& weights) { return dot(row, weights); });
   if (all.size() == 1) all.push_back(-all[0]);

@@ -28,7 +28,7 @@ class Svm {
 
   void fit(const Problem& problem, int threads);
   /// One for each class.
-  std::vector<double> scores(const Bag& row) const;
+  std::vector<double> scores(std::span<const Term> row) const;
   void persist(checkpoint::Archive& archive, const std::string& name);
 
  private:

@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "corpus/evidence.h"
 #include "text/tokeniser.h"
 
 namespace hearsay::models::linear {
@@ -103,9 +104,7 @@ std::string_view source_of(const corpus::Thread& thread) {
 std::vector<std::string_view> replies_of(const corpus::Thread& thread) {
   std::vector<std::string_view> texts;
   for (const corpus::Post& post : thread.posts) {
-    // Some formats list the story's own post among its shares, and a retweet repeats it.
-    const bool is_retweet = post.kind == corpus::Kind::kRepost && post.text.starts_with("RT @");
-    if (post.text.empty() || is_retweet || post.text == thread.story.text) continue;
+    if (!corpus::is_reply_to(thread.story, post)) continue;
     texts.push_back(std::string_view(post.text).substr(0, kReplyBytes));
     if (texts.size() == kReplies) break;
   }

@@ -98,6 +98,18 @@ Record Mglan::encode(corpus::Row story, const corpus::Thread& thread) const {
   return make_record(node, graph_.spreaders.of(node), texts_of(thread, shape_), words_.vocabulary, shape_);
 }
 
+Record Mglan::encode_thin(corpus::Row story, const corpus::Thread& thin) const {
+  const auto node = static_cast<graph::Node>(story);
+  const auto is_spreader = [&](const corpus::Post& post) {
+    return post.user != corpus::kNoRow && post.user != thin.story.author;
+  };
+  if (std::ranges::any_of(thin.posts, is_spreader)) return encode(story, thin);
+  // A new story with no spreaders has the zero vector, so this one's own vector is masked, by a loop of weight 0.
+  Record record = make_record(node, {}, texts_of(thin, shape_), words_.vocabulary, shape_);
+  record.reals[0] = 0;
+  return record;
+}
+
 // The admitted table has a row for each story, then one for each story's newcomers, then those of known users.
 std::vector<Record> Mglan::admit(std::span<const corpus::Thread> threads, int workers) {
   const auto count = static_cast<graph::Node>(threads.size());
@@ -139,7 +151,8 @@ Batch Mglan::batch(std::span<const Example> examples) const {
 at::Tensor Mglan::forward(const Batch& batch, std::span<const at::Tensor> rows) const {
   const Dropout dropout{batch.inputs[kStoryKeys], batch.training ? shape_.dropout : 0};
   const at::Tensor local = local_(batch, rows);
-  const at::Tensor global = metapaths_.mix(global_(batch, rows[kNodes]), rows.subspan(kNodes + 1), dropout);
+  const at::Tensor nodes = batch.training ? rows[kNodes].mul(batch.inputs[kNodeWeights].gt(0)) : rows[kNodes];
+  const at::Tensor global = metapaths_.mix(global_(batch, nodes), rows.subspan(kNodes + 1), dropout);
   const at::Tensor both = dropout(at::cat({local, global}, 1), 1);
   return out_(hidden_ ? dropout((*hidden_)(both).relu(), 2) : both);
 }

@@ -20,6 +20,7 @@ class Mglan : public Model {
   Mglan(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive& archive);
 
   Record encode(corpus::Row story, const corpus::Thread& thread) const override;
+  Record encode_thin(corpus::Row story, const corpus::Thread& thin) const override;
   std::vector<Record> admit(std::span<const corpus::Thread> threads, int workers) override;
   Batch batch(std::span<const Example> examples) const override;
   bool pad(Batch& batch, Room& room) const override {

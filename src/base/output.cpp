@@ -1,0 +1,91 @@
+#include "base/output.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace hearsay::base {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kSignature = "Written by hearsay ";
+
+bool is_within(const Path& path, const Path& folder) {
+  std::error_code absent;
+  const Path inner = fs::weakly_canonical(path, absent);
+  const Path outer = fs::canonical(folder, absent);
+  return !absent && std::ranges::mismatch(outer, inner).in1 == outer.end();
+}
+
+/// The text before the last line, and that line.
+std::pair<std::string_view, std::string_view> cut_last_line(std::string_view text) {
+  const size_t begin = text.size() < 2 ? 0 : text.rfind('\n', text.size() - 2) + 1;
+  return {text.substr(0, begin), text.substr(begin)};
+}
+
+}  // namespace
+
+void OutputGuard::protect_inputs(const Path& output, bool is_own) const {
+  for (const Path& input : inputs_) {
+    std::error_code absent;
+    // An earlier output may lie in a folder of inputs.
+    if (fs::equivalent(input, output, absent) || is_within(input, output) || (!is_own && is_within(output, input)))
+      throw InputError("{}: is an input of this command, and would be overwritten; choose another name",
+                       output.string());
+  }
+}
+
+void OutputGuard::refuse(const Path& output) const {
+  throw InputError(
+      "{}: would be overwritten, and is not as `hearsay {}` wrote it. Choose another name, or pass --force to replace "
+      "it",
+      output.string(), command_);
+}
+
+void OutputGuard::require_replaceable(const Path& output, const std::function<bool(const Path&)>& is_own) const {
+  std::error_code absent;
+  if (!fs::exists(output, absent)) return;
+  if (!fs::is_regular_file(output))
+    throw InputError("{}: is {}; expected the name of a file", output.string(),
+                     fs::is_directory(output) ? "a folder" : "not a plain file");
+  const bool is_replaceable = fs::is_empty(output) || is_own(output);
+  protect_inputs(output, is_replaceable);
+  if (!is_replaceable && !force_) refuse(output);
+}
+
+void OutputGuard::require_unused(const Path& entry) const {
+  if (!fs::exists(entry)) return;
+  protect_inputs(entry, false);
+  if (!force_) refuse(entry);
+}
+
+std::string signed_by(std::string_view command, const Path& name, std::string text) {
+  if (!text.ends_with('\n')) text += '\n';
+  const std::string words = base::format("{}{}; checksum {:016x}", kSignature, command, hash(text));
+  const std::string extension = lower(name.extension().string());
+  return text +
+         (extension == ".tex"    ? "% " + words
+          : extension == ".yaml" ? "# " + words
+                                 : "<!-- " + words + " -->") +
+         "\n";
+}
+
+bool is_signed_by(std::string_view command, const Path& file) {
+  const std::string text = read_file(file);
+  return text == signed_by(command, file, std::string(cut_last_line(text).first));
+}
+
+bool has_signature(const Path& file) { return read_file(file).contains(kSignature); }
+
+std::string first_line_of(const Path& file) {
+  std::string start(1 << 20, '\0');
+  std::ifstream in(file, std::ios::binary);
+  in.read(start.data(), std::ssize(start));
+  start.resize(in.gcount());
+  return start.substr(0, start.find('\n'));
+}
+
+}  // namespace hearsay::base

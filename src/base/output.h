@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.h"
+
+/// The one rule for every output: a command replaces only what it wrote itself, and never one of its inputs.
+namespace hearsay::base {
+
+class OutputGuard {
+ public:
+  /// An input may be a file, a folder, or empty.
+  OutputGuard(std::string command, std::vector<Path> inputs, bool force)
+      : command_(std::move(command)), inputs_(std::move(inputs)), force_(force) {}
+
+  /// Refuses unless `output` is absent, empty, or something that `is_own` recognises. `--force` allows any other file
+  /// that is not an input.
+  void require_replaceable(const Path& output, const std::function<bool(const Path&)>& is_own) const;
+  /// For a file or folder inside `out=` that no earlier run accounts for.
+  void require_unused(const Path& entry) const;
+
+ private:
+  void protect_inputs(const Path& output, bool is_own) const;
+  [[noreturn]] void refuse(const Path& output) const;
+
+  std::string command_;
+  std::vector<Path> inputs_;
+  bool force_;
+};
+
+/// Adds a last line that names the command and holds a checksum of the rest, as a comment in the syntax that the
+/// extension has: .html, .md, .tex or .yaml.
+std::string signed_by(std::string_view command, const Path& name, std::string text);
+/// Whether `command` signed the file, and nobody has changed it since.
+bool is_signed_by(std::string_view command, const Path& file);
+/// Whether it ends in a signature, right or wrong.
+bool has_signature(const Path& file);
+
+/// A CSV file cannot be signed, so it is known by its first line.
+std::string first_line_of(const Path& file);
+
+}  // namespace hearsay::base

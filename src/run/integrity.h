@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "base/json_file.h"
+
+/// A finished run's metrics.json holds the checksums of the other files that later commands read.
+namespace hearsay::run {
+
+/// The value of its key `files`.
+base::Json checksums_of(const base::Path& folder);
+
+/// Refuses a file of a finished run that is not as the run wrote it. Runs of 0.2.0 have no checksums.
+void require_intact(const base::Path& folder, const std::string& name);
+
+/// Whether `command` wrote this report.html. One of 0.2.0 is not signed, and is known by its footer.
+bool is_page_from(const std::string& command, const base::Path& file);
+
+}  // namespace hearsay::run
