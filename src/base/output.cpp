@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kSignature = "Written by hearsay ";
+constexpr std::string_view kSignature = "Written by Hearsay; checksum ";
 
 bool is_within(const Path& path, const Path& folder) {
   std::error_code absent;
@@ -38,13 +38,6 @@ void OutputGuard::protect_inputs(const Path& output, bool is_own) const {
   }
 }
 
-void OutputGuard::refuse(const Path& output) const {
-  throw InputError(
-      "{}: would be overwritten, and is not as `hearsay {}` wrote it. Choose another name, or pass --force to replace "
-      "it",
-      output.string(), command_);
-}
-
 void OutputGuard::require_replaceable(const Path& output, const std::function<bool(const Path&)>& is_own) const {
   std::error_code absent;
   if (!fs::exists(output, absent)) return;
@@ -53,18 +46,24 @@ void OutputGuard::require_replaceable(const Path& output, const std::function<bo
                      fs::is_directory(output) ? "a folder" : "not a plain file");
   const bool is_replaceable = fs::is_empty(output) || is_own(output);
   protect_inputs(output, is_replaceable);
-  if (!is_replaceable && !force_) refuse(output);
+  if (is_replaceable || force_) return;
+  throw InputError(
+      "{}: would be overwritten, and is not as `hearsay {}` wrote it. Choose another name, or pass --force to replace "
+      "it",
+      output.string(), command_);
 }
 
 void OutputGuard::require_unused(const Path& entry) const {
   if (!fs::exists(entry)) return;
   protect_inputs(entry, false);
-  if (!force_) refuse(entry);
+  if (force_) return;
+  throw InputError("{}: is not a {}'s folder, and its {} would be overwritten. Choose another out=, or pass --force",
+                   entry.parent_path().string(), command_ == "sweep" ? "sweep" : "run", entry.filename().string());
 }
 
-std::string signed_by(std::string_view command, const Path& name, std::string text) {
+std::string sign(const Path& name, std::string text) {
   if (!text.ends_with('\n')) text += '\n';
-  const std::string words = base::format("{}{}; checksum {:016x}", kSignature, command, hash(text));
+  const std::string words = base::format("{}{:016x}", kSignature, hash(text));
   const std::string extension = lower(name.extension().string());
   return text +
          (extension == ".tex"    ? "% " + words
@@ -73,9 +72,9 @@ std::string signed_by(std::string_view command, const Path& name, std::string te
          "\n";
 }
 
-bool is_signed_by(std::string_view command, const Path& file) {
+bool is_signed(const Path& file) {
   const std::string text = read_file(file);
-  return text == signed_by(command, file, std::string(cut_last_line(text).first));
+  return text == sign(file, std::string(cut_last_line(text).first));
 }
 
 bool has_signature(const Path& file) { return read_file(file).contains(kSignature); }

@@ -24,18 +24,17 @@ class OutputGuard {
 
  private:
   void protect_inputs(const Path& output, bool is_own) const;
-  [[noreturn]] void refuse(const Path& output) const;
 
   std::string command_;
   std::vector<Path> inputs_;
   bool force_;
 };
 
-/// Adds a last line that names the command and holds a checksum of the rest, as a comment in the syntax that the
+/// Adds a last line that holds a checksum of the rest, as a comment in the syntax that the
 /// extension has: .html, .md, .tex or .yaml.
-std::string signed_by(std::string_view command, const Path& name, std::string text);
-/// Whether `command` signed the file, and nobody has changed it since.
-bool is_signed_by(std::string_view command, const Path& file);
+std::string sign(const Path& name, std::string text);
+/// Whether Hearsay signed the file, and nobody has changed it since.
+bool is_signed(const Path& file);
 /// Whether it ends in a signature, right or wrong.
 bool has_signature(const Path& file);
 

@@ -68,11 +68,11 @@ class Report : public Command {
   }
 
   void save(const std::string& contents) const {
-    base::write_file(output_, format() == ".csv" ? contents : base::signed_by(author_, output_, contents));
+    base::write_file(output_, format() == ".csv" ? contents : base::sign(output_, contents));
     cli::print("\nreport: " + output_ + "\n");
   }
 
-  void require_usable_output(const std::vector<run::Source>& sources) {
+  void require_usable_output(const std::vector<run::Source>& sources) const {
     const std::string extension = format();
     if (extension != ".html" && extension != ".md" && extension != ".csv" && extension != ".tex") {
       throw InputError("{}: the name must end in .html, .md, .csv or .tex", output_);
@@ -85,16 +85,15 @@ class Report : public Command {
       const auto settings = run::Settings::load(base::Path(source.path) / "config.yaml", {});
       inputs.append_range(run::input_files(settings) | std::views::values);
     }
-    // The page in a run's or a sweep's own folder may be made again.
-    const base::Path folder = sources[0].path;
-    if (sources.size() == 1 &&
-        fs::weakly_canonical(fs::absolute(output_)) == fs::weakly_canonical(folder / "report.html")) {
-      author_ = sweep::is_sweep_folder(folder) ? "sweep" : "train";
-      std::erase(inputs, folder);
-    }
+    // The page in a run's or a sweep's folder is that folder's, and may be made again only of it alone.
+    const base::Path folder = fs::absolute(output_).parent_path();
+    const bool is_folders_page = base::Path(output_).filename() == "report.html" &&
+                                 (fs::exists(folder / "metrics.json") || sweep::is_sweep_folder(folder));
+    const bool remakes_it = is_folders_page && sources.size() == 1 && fs::equivalent(sources[0].path, folder);
+    if (remakes_it) std::erase(inputs, sources[0].path);
     base::OutputGuard("report", std::move(inputs), force_).require_replaceable(output_, [&](const base::Path& file) {
-      if (extension != ".csv")
-        return author_ == "report" ? base::is_signed_by(author_, file) : run::is_page_from(author_, file);
+      if (is_folders_page) return remakes_it && run::is_own_page(file);
+      if (extension != ".csv") return base::is_signed(file);
       const std::string header = base::first_line_of(file);
       return report::Comparison::is_csv_header(header) || sweep::is_report_header(header);
     });
@@ -105,8 +104,6 @@ class Report : public Command {
   std::string corpus_;
   bool unpaired_ = false;
   bool force_ = false;
-  /// The command in whose name the output is signed.
-  std::string author_ = "report";
 };
 
 const bool kAdded = add_command(std::make_unique<Report>());

@@ -63,11 +63,13 @@ Familiarity Familiarity::fit(const models::Task& task) {
   };
 
   Familiarity fitted;
-  fitted.class_shares_.resize(split.learnable);
+  // Each class begins with one story, so that none gets a probability of 0.
+  const double share_of_one = 1 / static_cast<double>(rows.size() + split.learnable);
+  fitted.class_shares_.assign(split.learnable, share_of_one);
   ska::flat_hash_map<uint32_t, Occurrences> occurrences;
   int64_t wordless = 0;
   for (const Row row : rows) {
-    fitted.class_shares_[split.labels[row]] += 1.0 / static_cast<double>(rows.size());
+    fitted.class_shares_[split.labels[row]] += share_of_one;
     const auto grams = grams_of(stories[row].text);
     wordless += grams.empty() ? 1 : 0;
     for (const auto& gram : grams) occurrences[gram.key].add(source_of(row));

@@ -145,7 +145,7 @@ class Evaluation {
   void require_replaceable_outputs() const {
     const base::Path run = options_.run;
     const base::OutputGuard guard("evaluate", {trained_.settings.corpus, trained_.settings.split.file}, options_.force);
-    guard.require_replaceable(run / "report.html", std::bind_front(is_page_from, "train"));
+    guard.require_replaceable(run / "report.html", is_own_page);
     guard.require_replaceable(run / "deadlines.json", [](const base::Path& file) {
       return base::read_file(file).contains("\"stories_without_posts\":");
     });
@@ -285,7 +285,7 @@ std::string table_of(const Json& curve) {
 std::string evaluate(const EvaluateOptions& options, const dist::Group& group) {
   const Json curve = Evaluation(options, group).curve();
   if (group.rank() != 0) return "";
-  return options.json ? curve.dump(2) + "\n" : table_of(curve);
+  return options.json ? base::with_checksum(curve) : table_of(curve);
 }
 
 }  // namespace hearsay::run

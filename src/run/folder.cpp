@@ -80,7 +80,7 @@ void require_usable(const base::Path& path, const Settings& settings, const Inpu
       if (fs::exists(path / "metrics.json")) return;
       const base::OutputGuard guard(inputs.at("command"), files, settings.force);
       guard.require_replaceable(path / "predictions.csv", is_own_predictions);
-      guard.require_replaceable(path / "report.html", std::bind_front(is_page_from, "train"));
+      guard.require_replaceable(path / "report.html", is_own_page);
       return;
     } catch (const InputError&) {
       if (!settings.force) throw;

@@ -21,8 +21,8 @@ void require_intact(const base::Path& folder, const std::string& name) {
   throw InputError("{}: is damaged: it is not as the run wrote it", (folder / name).string());
 }
 
-bool is_page_from(const std::string& command, const base::Path& file) {
-  return base::has_signature(file) ? base::is_signed_by(command, file)
+bool is_own_page(const base::Path& file) {
+  return base::has_signature(file) ? base::is_signed(file)
                                    : base::read_file(file).contains("<footer>Made by Hearsay 0.2.0 ");
 }
 

@@ -47,7 +47,7 @@ void write_final_scores(const report::Json& metrics, int64_t epochs, const Folde
 }
 
 std::string signed_page(Finished run, const corpus::Corpus& corpus) {
-  return base::signed_by("train", "report.html", page_of(std::move(run), corpus));
+  return base::sign("report.html", page_of(std::move(run), corpus));
 }
 
 /// What report::track_record() reads, so that a model takes it along when it is copied.

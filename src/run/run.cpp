@@ -2,78 +2,20 @@
 
 #include <ranges>
 
-#include "base/error.h"
 #include "base/progress.h"
 #include "checkpoint/signals.h"
-#include "embed/export.h"
 #include "eval/baselines.h"
-#include "eval/familiarity.h"
 #include "run/data.h"
-#include "run/other_corpus.h"
+#include "run/fit.h"
 #include "run/outputs.h"
 #include "run/protocol.h"
 #include "run/stages.h"
 #include "run/upgrade.h"
-#include "train/loop.h"
 
 namespace hearsay::run {
 namespace {
 
 using corpus::Part;
-
-/// What every run of one command shares.
-struct Job {
-  Job(const std::string& command, const Settings& settings, const dist::Group& group)
-      : corpus(open_corpus(settings, group)),
-        inputs(identify_inputs(command, settings, group)),
-        resources(dist::Resources::acquire(settings.dist, group)) {}
-
-  Job(const Trial& of_sweep, const Settings& settings, const dist::Group& group)
-      : corpus(open_corpus(settings, group)),
-        inputs(of_sweep.inputs),
-        resources(dist::Resources::acquire(settings.dist, group)),
-        trial(&of_sweep) {}
-
-  /// Calls `work(folder, record)` unless the run is finished.
-  template <class Work>
-  void in_folder(const Settings& settings, Work work) const {
-    Folder folder = trial != nullptr ? Folder(settings, inputs, resources.group, trial->claim)
-                                     : Folder(settings, inputs, resources.group);
-    if (folder.is_finished()) return base::note("{}: this run is already finished", settings.out);
-    folder.attempt([&] { work(folder, Record{inputs, resources, clock}); });
-  }
-
-  std::string summary(const Settings& settings) const {
-    return resources.group.rank() == 0 ? summarise(settings.out) : "";
-  }
-
-  base::Stopwatch clock;
-  corpus::Corpus corpus;
-  Inputs inputs;
-  dist::Resources resources;
-  /// Null for a run on its own.
-  const Trial* trial = nullptr;
-};
-
-/// A paused run's best epoch so far. Nothing if the run went on to its end.
-using Interim = std::optional<train::Epoch>;
-
-/// Resumes from the folder's last checkpoint, if it has one.
-checkpoint::Keeper keep(const Folder& folder, const Settings& settings, const Job& job, checkpoint::Persist persist) {
-  checkpoint::Keeper keeper(folder / "checkpoints", settings.checkpoint, job.resources.group, std::move(persist),
-                            [&folder] { folder.verify_claim(); });
-  keeper.resume();
-  return keeper;
-}
-
-void export_embedding(const embed::MetaPath2Vec& embedding, const Settings& settings, const Job& job,
-                      const Folder& folder, Record& record) {
-  record.embedding = &embedding.effort();
-  if (!settings.outputs.embeddings) return;
-  folder.verify_claim();
-  embed::export_vectors(folder / "embeddings.h5", embedding.vectors(), embedding.effort().walk_steps, embedding.graph(),
-                        job.corpus);
-}
 
 /// What a fold keeps, so that a later job can pool the folds and make the final fit.
 struct FoldResult {
@@ -135,111 +77,6 @@ void provide_baselines(const split::Split& split, const models::Task& task) {
       checkpoint::Stage::kBaselines, [&] { baselines = eval::Baselines::fit(task, Predictions::wanted(split)); },
       [&](checkpoint::Archive& archive) { baselines.persist(archive); });
 }
-
-std::unique_ptr<models::Estimator> make_estimator(const models::Task& task, const Settings& settings,
-                                                  const Folder& folder, train::Loop::Observer after_epoch) {
-  models::Learner learner = settings.model.recipe->prepare(task, settings.model);
-  auto* model = std::get_if<std::unique_ptr<models::Model>>(&learner);
-  if (model == nullptr) return std::get<std::unique_ptr<models::Estimator>>(std::move(learner));
-  return std::make_unique<train::Loop>(std::move(*model), task, settings.train, folder / "prepared",
-                                       std::move(after_epoch));
-}
-
-/// Leaves the loop between two epochs, where its state is whole.
-struct Paused : std::exception {};
-
-Interim interim_of(const train::History& history, const Settings& settings, const Job& job) {
-  const auto epochs = job.trial != nullptr ? job.trial->pause_after : std::nullopt;
-  if (!epochs || history.size() < *epochs) return std::nullopt;
-  // A checkpoint may be further on.
-  train::History first(settings.train);
-  for (const train::Epoch& epoch : std::span(history.epochs()).first(*epochs)) first.add(epoch);
-  return first.is_finished() ? Interim() : first.epochs()[first.best()];
-}
-
-void save_model(models::Estimator& estimator, eval::Familiarity& familiarity, const models::Task& task,
-                const Settings& settings, const Folder& folder) {
-  const std::string config = base::to_yaml(settings.resolved());
-  checkpoint::save(folder / "model", task.resources.group, [&](checkpoint::Archive& archive) {
-    auto classes = task.split.classes;
-    archive.texts("classes", classes);
-    auto learnt = learnt_stories(task.split);
-    archive.integers(kLearntStories, learnt);
-    auto column_map = task.corpus.column_map();
-    archive.texts("column_map", column_map);
-    auto config_hash = static_cast<int64_t>(base::hash(config));
-    archive.number(kConfigHash, config_hash);
-    familiarity.persist(archive);
-    estimator.save(archive);
-  });
-  folder.write("model/config.yaml", [&] { return std::string(config); });
-}
-
-/// A model on one task, from its first step to the files that it leaves.
-class Fit {
- public:
-  /// Only if it `may_pause` does a sweep's rung stop it.
-  Fit(models::Task task, const Settings& settings, const Job& job, const Folder& folder, bool may_pause)
-      : task_(std::move(task)),
-        settings_(settings),
-        job_(job),
-        folder_(folder),
-        may_pause_(may_pause),
-        familiarity_(eval::Familiarity::fit(task_)),
-        estimator_(make_estimator(task_, settings, folder, std::bind_front(&Fit::after_epoch, this))),
-        loop_(dynamic_cast<const train::Loop*>(estimator_.get())),
-        keeper_(keep(folder, settings, job, [this](checkpoint::Archive& archive) { estimator_->persist(archive); })) {}
-  Fit(const Fit&) = delete;
-  Fit& operator=(const Fit&) = delete;
-
-  Interim run(Record& record) {
-    if (loop_ != nullptr && may_pause_) interim_ = interim_of(loop_->history(), settings_, job_);
-    try {
-      if (!interim_) record.measure([&] { estimator_->fit(pause()); });
-    } catch (const Paused&) {
-      keeper_.save_now();
-    }
-    return interim_;
-  }
-
-  /// As `predict` would answer, unless the settings ask for the bare model's answers.
-  metrics::Probabilities predict(std::span<const corpus::Row> stories) const {
-    metrics::Probabilities probabilities = estimator_->predict(stories);
-    if (settings_.model.thin_stories) familiarity_.shrink(task_.corpus, stories, probabilities);
-    return probabilities;
-  }
-
-  void save(Record& record) {
-    if (settings_.outputs.model) save_model(*estimator_, familiarity_, task_, settings_, folder_);
-    if (loop_ == nullptr) return;
-    record.history = &loop_->history();
-    if (const auto* embedding = loop_->model().embedding())
-      export_embedding(*embedding, settings_, job_, folder_, record);
-  }
-
-  models::Tuned tuned() const { return estimator_->tuned(); }
-  checkpoint::Pause pause() {
-    return [this] { keeper_.pause(); };
-  }
-
- private:
-  void after_epoch(const train::History& history) {
-    log_epoch(history, settings_, folder_);
-    if (may_pause_) interim_ = interim_of(history, settings_, job_);
-    if (interim_) throw Paused();
-  }
-
-  models::Task task_;
-  const Settings& settings_;
-  const Job& job_;
-  const Folder& folder_;
-  bool may_pause_;
-  Interim interim_;
-  eval::Familiarity familiarity_;
-  std::unique_ptr<models::Estimator> estimator_;
-  const train::Loop* loop_;
-  checkpoint::Keeper keeper_;
-};
 
 Interim train_on(const split::Split& split, const Settings& settings, const Job& job, const Folder& folder,
                  Record record) {
@@ -326,21 +163,6 @@ Interim train_all(const Settings& settings, const Job& job) {
   return interim;
 }
 
-/// An embedding has no score, so it leaves stories out only if it is given a split.
-std::vector<Part> parts_for_embedding(const corpus::Corpus& corpus, const Settings& settings) {
-  const split::Settings& split = settings.split;
-  if (split.effective_folds() != 0 && !split.fold) {
-    if (split.folds) throw InputError("embed takes one fold; set split.fold");
-    return std::vector(corpus.counts().stories, Part::kTrain);
-  }
-  try {
-    return make_splits(corpus, settings)[0].parts;
-  } catch (const split::TooLittleData& reason) {
-    base::note("{}. Embedding every story", reason.what());
-    return std::vector(corpus.counts().stories, Part::kTrain);
-  }
-}
-
 }  // namespace
 
 std::string train(const Settings& given, const dist::Group& group) {
@@ -353,30 +175,6 @@ std::string train(const Settings& given, const dist::Group& group) {
 
 std::optional<train::Epoch> train_trial(const Settings& settings, const Trial& trial, const dist::Group& group) {
   return train_all(settings, Job(trial, settings, group));
-}
-
-std::string embed(const Settings& given, const dist::Group& group) {
-  Settings settings = continuing_older_run(given);
-  // Whoever names a kind of split means its one hold-out.
-  if (settings.document.contains("split.kind") && !is_saved_config(settings.document) && !settings.split.folds &&
-      !settings.split.fold && settings.split.effective_folds() != 0)
-    settings.split.test = settings.split.test_share();
-  checkpoint::catch_stop_signals();
-  const Job job("embed", settings, group);
-  const embed::Settings& own = settings.model.embed;
-  job.in_folder(settings, [&](const Folder& folder, Record record) {
-    const graph::Graph graph = graph::build(job.corpus, parts_for_embedding(job.corpus, settings), settings.model.graph,
-                                            graph::extras_for(own.metapaths));
-    job.resources.require_memory(
-        [&](int ranks) { return embed::MetaPath2Vec::bytes_needed(graph, own.dimensions, 0, ranks); });
-    embed::MetaPath2Vec embedding(graph, own, own.epochs, settings.seed, job.resources);
-    checkpoint::Keeper keeper =
-        keep(folder, settings, job, [&](checkpoint::Archive& archive) { embedding.persist(archive); });
-    record.measure([&] { embedding.train_until(own.epochs, [&] { keeper.pause(); }); });
-    export_embedding(embedding, settings, job, folder, record);
-    folder.finish(record.json());
-  });
-  return job.summary(settings);
 }
 
 }  // namespace hearsay::run

@@ -35,8 +35,9 @@ base::Document upgraded(base::Document document) {
 
 Settings continuing_older_run(const Settings& settings) {
   const base::Path folder = settings.out;
-  if (settings.force || !fs::exists(folder / "inputs.json") || !fs::exists(folder / "config.yaml") ||
-      fs::exists(folder / "metrics.json"))
+  // A run that takes another's splits has that one's settings already.
+  if (settings.force || !settings.splits_from.empty() || !fs::exists(folder / "inputs.json") ||
+      !fs::exists(folder / "config.yaml") || fs::exists(folder / "metrics.json"))
     return settings;
   const base::Document stored = upgraded(base::load_document(folder / "config.yaml"));
   if (!has_value(stored, "split.groups", "duplicates") || !has_value(stored, "model.kind", settings.model.kind))
@@ -55,7 +56,6 @@ Settings continuing_older_run(const Settings& settings) {
   continued.out = settings.out;
   continued.outputs = settings.outputs;
   continued.config = settings.config;
-  continued.splits_from = settings.splits_from;
   const auto values = [](const Settings& of) { return base::to_yaml(of.resolved()); };
   if (values(continued) == values(settings)) return settings;
   base::note("{}: was begun under the defaults of 0.2.0, and keeps them", settings.out);

@@ -35,6 +35,11 @@ constexpr int64_t kLarge = 50;
 /// follow a gamma distribution of shape 2 (Rahimi and Recht 2007). These are its quantiles, in days.
 constexpr std::array kCellDays{0.96, 1.83, 2.55, 3.23, 3.92, 4.65, 5.45, 6.35, 7.43, 8.80, 10.82, 14.85};
 
+/// Reports of one event vary their words' endings, so a word of unaccented Latin letters counts by its first five.
+std::string_view stem_of(std::string_view word) {
+  return std::ranges::all_of(word, [](char c) { return c >= 'a' && c <= 'z'; }) ? word.substr(0, 5) : word;
+}
+
 /// The stories, in order of time, as sparse vectors, whose terms are words and then cells of time.
 class Vectors {
  public:
@@ -59,7 +64,7 @@ class Vectors {
     std::vector<int64_t> frequencies;
     for (size_t i = 0; i < stories.size(); ++i) {
       for (const std::string& word : stories[i]->words) {
-        const auto [entry, is_new] = numbers.emplace(word, words.size());
+        const auto [entry, is_new] = numbers.emplace(stem_of(word), words.size());
         if (is_new) words.push_back(word);
         frequencies.resize(words.size());
         if (++items[i].sum[entry->second] == 1) ++frequencies[entry->second];

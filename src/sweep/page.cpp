@@ -1,6 +1,7 @@
 #include "sweep/page.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/format.h"
 #include "report/page.h"
@@ -102,6 +103,11 @@ std::string page(const Outline& outline, const std::vector<Standing>& standings)
   if (const Table table = winners(outline, standings); !table.rows.empty()) {
     page.section(table.title);
     page.table(table);
+  }
+  for (std::set<std::string> said; const Standing& standing : standings) {
+    const std::string sentences = base::join(standing.protocol, " ");
+    if (standing.has_won() && !sentences.empty() && said.insert(sentences).second)
+      page.text(base::format("For {}: {}", outline.describe(*standing.candidate), sentences));
   }
   add_effects(page, outline, standings);
   page.section("Leaderboard");

@@ -43,7 +43,7 @@ bool is_own_outline(const base::Path& file) {
 }
 
 bool is_own_config(const base::Path& file) {
-  if (base::has_signature(file)) return base::is_signed_by("sweep", file);
+  if (base::has_signature(file)) return base::is_signed(file);
   // 0.2.0 signed nothing.
   return base::read_file(file).contains("\ncheckpoint:\n") && run::is_saved_config(base::load_document(file));
 }
@@ -76,17 +76,17 @@ std::string config_of(const Standing& winner, const base::Path& folder, const Ou
   base::Document config = base::load_document(TrialFolder(folder, winner.example).path() / "config.yaml");
   config.erase("out");
   if (std::ranges::count(outline.averaged, "split.fold") > 0) config.erase("split.fold");
-  return base::signed_by("sweep", "best.yaml", base::to_yaml(config));
+  return base::sign("best.yaml", base::to_yaml(config));
 }
 
-std::string summary_of(const Standing& winner, const base::Path& folder, const Outline& outline) {
+std::string summary_of(const Standing& winner, const Outline& outline) {
   std::string text = base::format("best: {}\n", outline.describe(*winner.candidate));
   for (const auto& [part, sample] : {std::pair("validation", &winner.validation), {"test", &winner.test}}) {
     text += base::format("  {:<10}  accuracy {}  macro-F1 {}  AUC {}  ({} trial{})\n", part,
                          sample->text(Metric::kAccuracy), sample->text(Metric::kMacroF1), sample->text(Metric::kAuc),
                          sample->trials.size(), sample->trials.size() == 1 ? "" : "s");
   }
-  for (const std::string& line : TrialFolder(folder, winner.example).result()->protocol) text += "  " + line + "\n";
+  for (const std::string& line : winner.protocol) text += "  " + line + "\n";
   return text;
 }
 
@@ -99,7 +99,7 @@ void require_usable_folder(const base::Path& folder, const base::OutputGuard& gu
   }
   guard.require_replaceable(folder / "sweep.json", is_own_outline);
   guard.require_replaceable(folder / "best.yaml", is_own_config);
-  guard.require_replaceable(folder / "report.html", std::bind_front(run::is_page_from, "sweep"));
+  guard.require_replaceable(folder / "report.html", run::is_own_page);
   guard.require_replaceable(folder / "leaderboard.csv", [](const base::Path& file) {
     return has_only_keys_between(base::first_line_of(file), "rank", columns_after_keys());
   });
@@ -117,7 +117,7 @@ bool is_report_header(std::string_view line) {
 std::string write_results(const base::Path& folder, const Outline& outline) {
   const std::vector<Standing> standings = rank_candidates(folder, outline);
   base::write_file(folder / "leaderboard.csv", leaderboard_csv(outline, standings));
-  base::write_file(folder / "report.html", base::signed_by("sweep", "report.html", page(outline, standings)));
+  base::write_file(folder / "report.html", base::sign("report.html", page(outline, standings)));
 
   std::string summary;
   std::map<std::string, const TrialState*> failures;
@@ -129,7 +129,7 @@ std::string write_results(const base::Path& folder, const Outline& outline) {
       }
     }
     if (!standing.has_won()) continue;
-    summary += summary_of(standing, folder, outline);
+    summary += summary_of(standing, outline);
     if (best == nullptr || merit(standing.validation, outline.metric) > merit(best->validation, outline.metric)) {
       best = &standing;
     }

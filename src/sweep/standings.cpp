@@ -47,7 +47,8 @@ Standing stand(const Candidate& candidate, const std::vector<Account>& accounts)
     const auto& rungs = account.state.rungs;
     if (!rungs.empty()) first_rung = std::min(first_rung.value_or(INT64_MAX), rungs.begin()->first);
     if (account.result) {
-      if (standing.example.empty()) standing.example = account.name;
+      if (standing.example.empty())
+        std::tie(standing.example, standing.protocol) = std::tie(account.name, account.result->protocol);
     } else if (!account.state.failure.empty()) {
       standing.failures.emplace_back(account.name, account.state);
     } else if (!rungs.empty()) {

@@ -44,6 +44,8 @@ struct Standing {
   std::map<std::string, Sample> baselines;
   /// The first of its trials that has finished.
   std::string example;
+  /// What that trial's scores measure, in sentences.
+  std::vector<std::string> protocol;
   /// Each failed trial's name and state.
   std::vector<std::pair<std::string, TrialState>> failures;
 

@@ -134,7 +134,7 @@ def test_a_faulty_file_is_refused_with_its_cause(linear, tmp_path, cause):
 def test_bad_arguments_are_refused_and_nothing_is_lost(linear, tmp_path):
     assert "it is not a run's folder" in refusal(tmp_path)
     assert "must end in" in refusal(linear.folder, "-o", tmp_path / "table.pdf")
-    assert "holds results" in refusal(linear.folder, "-o", linear.folder / "predictions.csv")
+    assert "is an input" in refusal(linear.folder, "-o", linear.folder / "predictions.csv")
     damaged = shutil.copytree(linear.folder, tmp_path / "damaged")
     (damaged / "metrics.json").write_text("{")
     assert "metrics.json: is damaged" in refusal(damaged)

@@ -123,7 +123,9 @@ def test_a_saved_model_needs_no_other_file_and_no_company(crawled, tmp_path, vec
     reviews = json.loads((folder / "reviews/HealthStory.json").read_text())
     kept = [review | {"rating": None} for review in reviews if review["news_id"] in wanted]
     (folder / "reviews/HealthStory.json").write_text(json.dumps(kept))
-    shutil.rmtree(folder / "content")
+    for article in (folder / "content").glob("*/*.json"):
+        if article.stem not in wanted:
+            article.unlink()
     hearsay("import", "fakehealth", folder, "-o", tmp_path / "new.h5")
     hearsay("predict", model, tmp_path / "new.h5", "--explain", "-o", tmp_path / "new.csv", ranks=2)
     assert {row["id"]: float(row["p_fake"]) for row in read_csv(tmp_path / "new.csv")} == pytest.approx(

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <map>
 #include <numeric>
 #include <set>
@@ -62,6 +63,17 @@ TEST(InferEvents, StoriesJoinNamedEventsWhichStayApart) {
   const InferredEvents inferred = infer_events(stories);
   EXPECT_NE(inferred.of_story[100], inferred.of_story[0]);
   EXPECT_GT(agreement(inferred).first, 0.95);
+}
+
+TEST(InferEvents, WordsThatDifferInTheirEndingsAreAlike) {
+  std::vector<StoryClues> stories(6);
+  const std::array words{"shooting", "hostage", "crashed", "shooter", "hostages", "crashes"};
+  for (size_t i = 0; i < stories.size(); ++i) {
+    stories[i].words = {words[i]};
+    stories[i].time = corpus::kNoTime;
+    stories[i].label = 0;
+  }
+  EXPECT_THAT(infer_events(stories).of_story, testing::ElementsAre(0, 1, 2, 0, 1, 2));
 }
 
 TEST(InferEvents, ABusyWeekOfUnrelatedStoriesIsManyGroups) {

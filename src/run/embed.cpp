@@ -1,0 +1,51 @@
+#include "checkpoint/signals.h"
+#include "run/job.h"
+#include "run/upgrade.h"
+
+namespace hearsay::run {
+namespace {
+
+using corpus::Part;
+
+/// An embedding has no score, so it leaves stories out only if it is given a split.
+std::vector<Part> parts_for_embedding(const corpus::Corpus& corpus, const Settings& settings) {
+  const split::Settings& split = settings.split;
+  if (split.effective_folds() != 0 && !split.fold) {
+    if (split.folds) throw InputError("embed takes one fold; set split.fold");
+    return std::vector(corpus.counts().stories, Part::kTrain);
+  }
+  try {
+    return make_splits(corpus, settings)[0].parts;
+  } catch (const split::TooLittleData& reason) {
+    base::note("{}. Embedding every story", reason.what());
+    return std::vector(corpus.counts().stories, Part::kTrain);
+  }
+}
+
+}  // namespace
+
+std::string embed(const Settings& given, const dist::Group& group) {
+  Settings settings = continuing_older_run(given);
+  // Whoever names a kind of split means its one hold-out.
+  if (settings.document.contains("split.kind") && !is_saved_config(settings.document) && !settings.split.folds &&
+      !settings.split.fold && settings.split.effective_folds() != 0)
+    settings.split.test = settings.split.test_share();
+  checkpoint::catch_stop_signals();
+  const Job job("embed", settings, group);
+  const embed::Settings& own = settings.model.embed;
+  job.in_folder(settings, [&](const Folder& folder, Record record) {
+    const graph::Graph graph = graph::build(job.corpus, parts_for_embedding(job.corpus, settings), settings.model.graph,
+                                            graph::extras_for(own.metapaths));
+    job.resources.require_memory(
+        [&](int ranks) { return embed::MetaPath2Vec::bytes_needed(graph, own.dimensions, 0, ranks); });
+    embed::MetaPath2Vec embedding(graph, own, own.epochs, settings.seed, job.resources);
+    checkpoint::Keeper keeper =
+        keep(folder, settings, job, [&](checkpoint::Archive& archive) { embedding.persist(archive); });
+    record.measure([&] { embedding.train_until(own.epochs, [&] { keeper.pause(); }); });
+    export_embedding(embedding, settings, job, folder, record);
+    folder.finish(record.json());
+  });
+  return job.summary(settings);
+}
+
+}  // namespace hearsay::run

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "base/progress.h"
+#include "run/data.h"
+#include "run/record.h"
+#include "run/run.h"
+
+namespace hearsay::run {
+
+/// What every run of one command shares.
+struct Job {
+  Job(const std::string& command, const Settings& settings, const dist::Group& group)
+      : corpus(open_corpus(settings, group)),
+        inputs(identify_inputs(command, settings, group)),
+        resources(dist::Resources::acquire(settings.dist, group)) {}
+
+  Job(const Trial& of_sweep, const Settings& settings, const dist::Group& group)
+      : corpus(open_corpus(settings, group)),
+        inputs(of_sweep.inputs),
+        resources(dist::Resources::acquire(settings.dist, group)),
+        trial(&of_sweep) {}
+
+  /// Calls `work(folder, record)` unless the run is finished.
+  template <class Work>
+  void in_folder(const Settings& settings, Work work) const {
+    Folder folder = trial != nullptr ? Folder(settings, inputs, resources.group, trial->claim)
+                                     : Folder(settings, inputs, resources.group);
+    if (folder.is_finished()) return base::note("{}: this run is already finished", settings.out);
+    folder.attempt([&] { work(folder, Record{inputs, resources, clock}); });
+  }
+
+  std::string summary(const Settings& settings) const {
+    return resources.group.rank() == 0 ? summarise(settings.out) : "";
+  }
+
+  base::Stopwatch clock;
+  corpus::Corpus corpus;
+  Inputs inputs;
+  dist::Resources resources;
+  /// Null for a run on its own.
+  const Trial* trial = nullptr;
+};
+
+/// Resumes from the folder's last checkpoint, if it has one.
+checkpoint::Keeper keep(const Folder& folder, const Settings& settings, const Job& job, checkpoint::Persist persist);
+
+/// Notes the embedding's effort in the record, and writes embeddings.h5 if the settings keep it.
+void export_embedding(const embed::MetaPath2Vec& embedding, const Settings& settings, const Job& job,
+                      const Folder& folder, Record& record);
+
+}  // namespace hearsay::run
