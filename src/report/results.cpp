@@ -100,7 +100,7 @@ std::vector<std::string> protocol_lines(const Json& protocol) {
 
 std::string limits_of_few(int64_t units, const std::string& noun) {
   if (units >= 20) return "";
-  const std::string rough = " So few make the intervals rough.";
+  std::string rough = " So few make the intervals rough.";
   const double least = metrics::least_p(static_cast<int32_t>(units));
   if (least < 0.01) return rough;
   return base::format("{} With {} {}, the least possible p is {}{}.", rough, units, noun, base::format_number(least),

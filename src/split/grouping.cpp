@@ -122,6 +122,7 @@ Grouping Grouping::of(std::span<const Story> stories, GroupMethod method, bool j
   Partition groups = events;
   if (grouping.without_event > 0 && method == GroupMethod::kDuplicates) {
     std::vector<std::string> sources;
+    sources.reserve(labelled.size());
     for (const Row row : labelled) sources.push_back(stories[row].text);
     groups = named;
     groups.complete(near_duplicate_groups(sources),

@@ -137,7 +137,9 @@ int64_t AverageLinkage::merge_proposed(double threshold) {
 void AverageLinkage::merge_above(double threshold) {
   // Near-duplicates crowd each other's proposals. So close pairs merge first, and their clusters then propose again.
   constexpr int kMaxFinalRounds = 4;
-  for (double level = 0.4; level > 1.25 * threshold; level /= 2) merge_proposed(level);
+  for (const double level : {0.4, 0.2, 0.1, 0.05}) {
+    if (level > 1.25 * threshold) merge_proposed(level);
+  }
   for (int round = 0; round < kMaxFinalRounds && merge_proposed(threshold) > 0;) ++round;
 }
 

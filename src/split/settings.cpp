@@ -43,6 +43,7 @@ int64_t Settings::effective_folds() const {
   return folds.value_or(effective_kind() == Kind::kEvent && !test ? kDefaultFolds : 0);
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): a label is looked up for every story, and need not be copied.
 const std::string& Settings::merged(const std::string& label) const {
   if (merge.empty()) return label;
   if (const auto exact = merge.find(label); exact != merge.end()) return exact->second;
@@ -52,5 +53,6 @@ const std::string& Settings::merged(const std::string& label) const {
   }
   return label;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 }  // namespace hearsay::split
