@@ -62,9 +62,11 @@ class Vectors {
   void add_words(std::span<const StoryClues* const> stories) {
     ska::flat_hash_map<std::string_view, uint32_t> numbers;
     std::vector<int64_t> frequencies;
+    // Without times, words alone must hold an event together, so they are matched more loosely.
+    const bool by_stem = 2 * std::ranges::count(stories, corpus::kNoTime, &StoryClues::time) > std::ssize(stories);
     for (size_t i = 0; i < stories.size(); ++i) {
       for (const std::string& word : stories[i]->words) {
-        const auto [entry, is_new] = numbers.emplace(stem_of(word), words.size());
+        const auto [entry, is_new] = numbers.emplace(by_stem ? stem_of(word) : std::string_view(word), words.size());
         if (is_new) words.push_back(word);
         frequencies.resize(words.size());
         if (++items[i].sum[entry->second] == 1) ++frequencies[entry->second];

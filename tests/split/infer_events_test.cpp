@@ -65,7 +65,7 @@ TEST(InferEvents, StoriesJoinNamedEventsWhichStayApart) {
   EXPECT_GT(agreement(inferred).first, 0.95);
 }
 
-TEST(InferEvents, WordsThatDifferInTheirEndingsAreAlike) {
+TEST(InferEvents, WithoutTimesWordsThatDifferInTheirEndingsAreAlike) {
   std::vector<StoryClues> stories(6);
   const std::array words{"shooting", "hostage", "crashed", "shooter", "hostages", "crashes"};
   for (size_t i = 0; i < stories.size(); ++i) {
