@@ -14,7 +14,7 @@ SPLITS = {
     "5 random folds": ["split.kind=random", "split.folds=5"],
     "5 folds by event": ["split.kind=event", "split.folds=5"],
     "one event out": ["split.folds=events"],
-    "by time": ["split.kind=time"],
+    "by time in each class": ["split.kind=time_by_class"],
 }
 
 
@@ -26,16 +26,12 @@ class Trial(NamedTuple):
 
 RESULTS = [
     *(Trial(corpus, "given") for corpus in ("Twitter15", "Twitter16", "Weibo")),
-    *(
-        Trial(corpus, split)
-        for split in ("5 random folds", "5 folds by event")
-        for corpus in ("Twitter15", "Twitter16")
-    ),
-    Trial("Weibo", "by time"),
+    *(Trial(corpus, "5 random folds") for corpus in ("Twitter15", "Twitter16")),
+    Trial("Weibo", "by time in each class"),
     Trial("PHEME", "5 random folds", "macro_f1"),
     Trial("PHEME", "one event out", "macro_f1"),
 ]
-ABLATED = [trial for trial in RESULTS if trial.corpus == "Twitter16" and trial.split != "given"] + RESULTS[-1:]
+ABLATED = [Trial("Twitter16", "5 random folds"), Trial("Twitter16", "5 folds by event"), RESULTS[-1]]
 MEMBERS = ["joint", "source", "form", "replies", "spreaders", "origin", "measures", "nearest", "credibility"]
 
 
