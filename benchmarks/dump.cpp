@@ -16,12 +16,12 @@
 #include "dist/world.h"
 #include "run/data.h"
 #include "train/optimiser.h"
-#include "train/passes.h"
+#include "train/train_step.h"
 
 namespace hearsay {
 namespace {
 
-void put(base::H5File& file, const std::string& name, const at::Tensor& tensor) {
+void put(io::H5File& file, const std::string& name, const at::Tensor& tensor) {
   const int64_t width = tensor.dim() > 1 ? tensor.size(1) : 0;
   if (tensor.is_floating_point()) {
     file.append(name, base::to_vector<float>(tensor.detach()), width);
@@ -30,7 +30,7 @@ void put(base::H5File& file, const std::string& name, const at::Tensor& tensor) 
   }
 }
 
-void dump_walks(const run::Settings& settings, const models::Task& task, base::H5File& file) {
+void dump_walks(const run::Settings& settings, const models::Task& task, io::H5File& file) {
   const embed::Settings& own = settings.model.embed;
   const auto graph =
       graph::build(task.corpus, task.split.parts, settings.model.graph, graph::extras_for(own.metapaths));
@@ -62,7 +62,7 @@ void dump_walks(const run::Settings& settings, const models::Task& task, base::H
 }
 
 void dump_step(const run::Settings& settings, const models::Task& task, const base::Path& weights, bool after_epoch,
-               base::H5File& file) {
+               io::H5File& file) {
   const auto model = std::get<std::unique_ptr<models::Model>>(settings.model.recipe->prepare(task, settings.model));
   if (!weights.empty()) checkpoint::load(weights, [&](checkpoint::Archive& archive) { model->persist(archive); });
   model->begin_epoch(0, [] {});
@@ -77,15 +77,15 @@ void dump_step(const run::Settings& settings, const models::Task& task, const ba
 
   auto stories = task.split.rows(corpus::Part::kTrain);
   const base::Random noise(task.seed, base::Purpose::kDropout);
-  const train::Passes passes(*model, task, settings.train);
+  const train::TrainStep passes(*model, task, settings.train);
   if (after_epoch) {
     train::Optimiser optimiser(*model, settings.train);
-    train::Feed feed(store, *model, task.resources, stories, settings.train.batch, noise);
+    train::DataLoader feed(store, *model, task.resources, stories, settings.train.batch, noise);
     while (const auto portion = feed.next()) optimiser.step(passes.backward(*portion), settings.train.lr);
   }
   stories.resize(std::min(std::ssize(stories), settings.train.batch));
-  train::Feed feed(store, *model, task.resources, stories, settings.train.batch, noise);
-  const train::Portion portion = feed.next().value();
+  train::DataLoader feed(store, *model, task.resources, stories, settings.train.batch, noise);
+  const train::LocalBatch portion = feed.next().value();
   const train::Gradients gradients = passes.backward(portion);
   file.append("batch", stories);
   file.append("loss", std::vector{gradients.loss});
@@ -115,7 +115,7 @@ void dump(const std::vector<std::string>& words, const dist::Group& group) {
   const split::Split split = run::make_splits(corpus, settings)[0];
   const models::Task task{corpus, split.blinded(), settings.seed, settings.train.epochs,
                           dist::Resources::acquire(settings.dist, group)};
-  auto file = base::H5File::create(settings.out);
+  auto file = io::H5File::create(settings.out);
   std::vector<std::string> resolved;
   for (const auto& [key, entry] : settings.resolved()) {
     resolved.push_back(base::format("{}={}", key, base::join(entry.items, ",")));

@@ -9,7 +9,7 @@
 /// What Hearsay needs of CUDA that LibTorch's tensors do not give. A build without CUDA finds no cards.
 namespace hearsay::base::gpu {
 
-struct Card {
+struct Info {
   std::string name;
   /// The same for every process that sees this card, whatever its index there.
   std::string id;
@@ -19,7 +19,7 @@ struct Card {
 std::optional<std::string> cuda_version();
 
 /// Those that this process can see. Throws an Error that says why, if there are none.
-std::vector<Card> cards();
+std::vector<Info> visible();
 /// Makes it this thread's card. Throws if this build's kernels cannot run on it.
 void choose(int index);
 

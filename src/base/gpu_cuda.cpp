@@ -50,7 +50,7 @@ std::optional<std::string> cuda_version() {
   return base::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
 }
 
-std::vector<Card> cards() {
+std::vector<Info> visible() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
@@ -58,7 +58,7 @@ std::vector<Card> cards() {
     throw Error("there is no NVIDIA driver of version 580 or later");
   }
   check(status == cudaSuccess && count == 0 ? cudaErrorNoDevice : status, "find a GPU");
-  std::vector<Card> found;
+  std::vector<Info> found;
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, index), "describe a GPU");

@@ -6,7 +6,7 @@ namespace hearsay::base::gpu {
 void refuse() { throw Error("this build has no CUDA (HEARSAY_CUDA=1 makes one that has)"); }
 
 std::optional<std::string> cuda_version() { return std::nullopt; }
-std::vector<Card> cards() { refuse(); }
+std::vector<Info> visible() { refuse(); }
 void choose(int /*index*/) { refuse(); }
 int64_t free_memory() { refuse(); }
 void synchronise() { refuse(); }

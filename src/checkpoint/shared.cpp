@@ -35,7 +35,7 @@ void Shared::obtain(Stage stage, const std::function<void()>& make, const Persis
   if (!own) return make();
   for (const base::Stopwatch waiting; !is_ready(*own / "saved"); rest(waiting)) {
     if (provide(stage, make, persist)) return;
-    pause();
+    maybe_checkpoint();
   }
   load(*own / "saved", persist);
 }

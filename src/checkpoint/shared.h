@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "checkpoint/keeper.h"
+#include "checkpoint/manager.h"
 
 namespace hearsay::checkpoint {
 

@@ -1,6 +1,6 @@
 #include <ranges>
 
-#include "base/output.h"
+#include "io/output.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "run/compare.h"
@@ -68,7 +68,7 @@ class Report : public Command {
   }
 
   void save(const std::string& contents) const {
-    base::write_file(output_, format() == ".csv" ? contents : base::sign(output_, contents));
+    base::write_file(output_, format() == ".csv" ? contents : io::sign(output_, contents));
     cli::print("\nreport: " + output_ + "\n");
   }
 
@@ -91,10 +91,10 @@ class Report : public Command {
                                  (fs::exists(folder / "metrics.json") || sweep::is_sweep_folder(folder));
     const bool remakes_it = is_folders_page && sources.size() == 1 && fs::equivalent(sources[0].path, folder);
     if (remakes_it) std::erase(inputs, sources[0].path);
-    base::OutputGuard("report", std::move(inputs), force_).require_replaceable(output_, [&](const base::Path& file) {
+    io::OutputGuard("report", std::move(inputs), force_).require_replaceable(output_, [&](const base::Path& file) {
       if (is_folders_page) return remakes_it && run::is_own_page(file);
-      if (extension != ".csv") return base::is_signed(file);
-      const std::string header = base::first_line_of(file);
+      if (extension != ".csv") return io::is_signed(file);
+      const std::string header = io::first_line_of(file);
       return report::Comparison::is_csv_header(header) || sweep::is_report_header(header);
     });
   }

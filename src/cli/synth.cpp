@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/error.h"
-#include "base/output.h"
+#include "io/output.h"
 #include "base/schema.h"
 #include "cli/command.h"
 
@@ -28,7 +28,7 @@ class Synth : public Command {
     if (!(options_.scale > 0 && options_.scale <= 1000)) {
       throw InputError("--scale takes a number above 0 and at most 1000, not {}", options_.scale);
     }
-    base::OutputGuard("synth", {}, force_)
+    io::OutputGuard("synth", {}, force_)
         .require_replaceable(output_, std::bind_back(corpus::is_corpus_from, "synth"));
     corpus::Writer writer(output_);
     writer.set_command("synth");

@@ -9,7 +9,7 @@ namespace hearsay::corpus {
 namespace {
 
 template <class Item>
-std::vector<Item> read_table(const base::H5File& file, const std::string& table, Row begin, Row end, Detail detail) {
+std::vector<Item> read_table(const io::H5File& file, const std::string& table, Row begin, Row end, Detail detail) {
   std::vector<Item> items;
   for_each_column(items.data(), [&]<class T>(const char* name, T Item::* member) {
     const std::string column = table + "/" + name;
@@ -43,7 +43,7 @@ void cut(Thread& thread, base::Duration cutoff, Start start) {
 
 }  // namespace
 
-Corpus::Corpus(const base::Path& path) : file_(std::make_shared<base::H5File>(base::H5File::open(path))) {
+Corpus::Corpus(const base::Path& path) : file_(std::make_shared<io::H5File>(io::H5File::open(path))) {
   file_->format_version("corpus; make one with `hearsay import`", kFormatVersion);
   counts_ = {.stories = file_->rows("stories/time"),
              .posts = file_->rows("posts/time"),

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/h5.h"
+#include "io/h5.h"
 #include "base/time.h"
 #include "corpus/schema.h"
 
@@ -64,7 +64,7 @@ class Corpus {
   Neighbours neighbours(const std::string& group, const std::string& column, Row begin, Row end) const;
   void require_row(const char* column, Row row, Row begin, Row end) const;
 
-  std::shared_ptr<const base::H5File> file_;
+  std::shared_ptr<const io::H5File> file_;
   Counts counts_;
   std::optional<base::Duration> cutoff_;
   Start start_ = Start::kStory;

@@ -12,7 +12,7 @@ bool is_reply_to(const Story& story, const Post& post) {
 // The numeric columns are enough, and far quicker to read than whole users.
 EvidenceFinder::EvidenceFinder(const Corpus& corpus) : has_profile_(corpus.counts().users) {
   constexpr Row kBlock = 1 << 16;
-  const auto file = base::H5File::open(corpus.path());
+  const auto file = io::H5File::open(corpus.path());
   for_each_column(static_cast<const User*>(nullptr), [&]<class T>(const std::string& name, T User::* member) {
     if constexpr (std::is_arithmetic_v<T>) {
       const T missing = User{}.*member;

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/h5.h"
+#include "io/h5.h"
 #include "corpus/schema.h"
 
 namespace hearsay::corpus {
@@ -38,7 +38,7 @@ class PendingRows {
   bool is_full() const { return rows_ >= 1 << 14 || text_bytes_ >= 1 << 24; }
 
   /// The column `withheld` is the caller's to write.
-  void flush(base::H5File& file, const std::string& table, std::string_view withheld = "") {
+  void flush(io::H5File& file, const std::string& table, std::string_view withheld = "") {
     auto column = columns_.begin();
     for_each_column(kTable, [&]<class T>(const char* name, T Item::* member) {
       const std::string path = table + "/" + name;

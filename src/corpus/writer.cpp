@@ -16,7 +16,7 @@ constexpr size_t kBlockValues = 1 << 18;
 template <class T>
 class Column {
  public:
-  Column(base::H5File& file, std::string name) : file_(file), name_(std::move(name)) {}
+  Column(io::H5File& file, std::string name) : file_(file), name_(std::move(name)) {}
 
   void add(T value) {
     values_.push_back(value);
@@ -28,7 +28,7 @@ class Column {
   }
 
  private:
-  base::H5File& file_;
+  io::H5File& file_;
   std::string name_;
   std::vector<T> values_;
 };
@@ -36,7 +36,7 @@ class Column {
 /// A list of users for each user, given in order of their owner.
 class GroupedColumn {
  public:
-  GroupedColumn(base::H5File& file, const std::string& group, const std::string& name)
+  GroupedColumn(io::H5File& file, const std::string& group, const std::string& name)
       : offsets_(file, group + "/offsets"), members_(file, group + "/" + name) {}
 
   void add(Row owner, int32_t member) {
@@ -63,7 +63,7 @@ class GroupedColumn {
 
 }  // namespace
 
-Writer::Writer(const base::Path& path) : file_(base::H5File::create(path)) {
+Writer::Writer(const base::Path& path) : file_(io::H5File::create(path)) {
   file_.set_attribute("format_version", kFormatVersion);
 }
 
@@ -168,7 +168,7 @@ Counts Writer::finish() {
 
 bool is_corpus_from(const base::Path& path, std::string_view command) {
   try {
-    const auto file = base::H5File::open(path);
+    const auto file = io::H5File::open(path);
     if (!file.has_attribute("format_version") || !file.has("stories/post_offsets")) return false;
     return !file.has("command") || file.read_texts("command").at(0) == command;
   } catch (const InputError&) {

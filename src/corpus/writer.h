@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "base/h5.h"
+#include "io/h5.h"
 #include "corpus/labels.h"
 #include "corpus/pair_sorter.h"
 #include "corpus/pending_rows.h"
@@ -37,7 +37,7 @@ class Writer {
   void write_follows();
   void refer_to(Row user);
 
-  base::H5File file_;
+  io::H5File file_;
   Counts counts_;
   Row highest_user_ = kNoRow;
   std::unordered_set<std::string> story_ids_;

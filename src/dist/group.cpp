@@ -45,7 +45,7 @@ struct Group::State {
   int size = 1;
   int local_rank = 0;
   int local_size = 1;
-  int seat = 0;
+  int host_rank = 0;
   base::Duration time_limit = std::chrono::minutes(10);
   Traffic traffic;
   bool has_tried_nccl = false;
@@ -55,7 +55,7 @@ struct Group::State {
 
   bool connect(c10::Device gpu) {
     if (std::exchange(has_tried_nccl, true)) return nccl.has_value();
-    const auto ids = gather_bytes(base::gpu::cards().at(gpu.index()).id);
+    const auto ids = gather_bytes(base::gpu::visible().at(gpu.index()).id);
     if (std::ssize(std::set(ids.begin(), ids.end())) < size) return false;
     nccl.emplace([this](const std::string& bytes) { return gather_bytes(bytes); }, rank, size, gpu, time_limit);
     return true;
@@ -165,7 +165,7 @@ Group::Group(std::shared_ptr<Communicator> communicator) : Group() {
   const Communicator local(on_host);
   state_->rank = communicator->rank();
   state_->size = communicator->size();
-  state_->local_rank = state_->seat = local.rank();
+  state_->local_rank = state_->host_rank = local.rank();
   state_->local_size = local.size();
   state_->mpi = make_mpi_backend(communicator);
   state_->communicator = std::move(communicator);
@@ -175,7 +175,7 @@ int Group::rank() const { return state_->rank; }
 int Group::size() const { return state_->size; }
 int Group::local_rank() const { return state_->local_rank; }
 int Group::local_size() const { return state_->local_size; }
-int Group::seat() const { return state_->seat; }
+int Group::host_rank() const { return state_->host_rank; }
 const Traffic& Group::traffic() const { return state_->traffic; }
 
 std::pair<int64_t, int64_t> Group::share(int64_t count) const {
@@ -195,7 +195,7 @@ Group Group::split(int colour) const {
     MPI_Comm_split(state_->communicator->get(), colour, rank(), &part);
     group = Group(std::make_shared<Communicator>(part));
   }
-  group.state_->seat = seat();
+  group.state_->host_rank = host_rank();
   group.set_time_limit(state_->time_limit);
   return group;
 }

@@ -47,7 +47,7 @@ class Group {
   int local_rank() const;
   int local_size() const;
   /// Among the whole job's ranks on this host, so that sub-groups take different GPUs.
-  int seat() const;
+  int host_rank() const;
   /// This rank's consecutive part of `count` items.
   std::pair<int64_t, int64_t> share(int64_t count) const;
 

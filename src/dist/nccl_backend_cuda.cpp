@@ -3,7 +3,7 @@
 #include <numeric>
 #include <torch/csrc/distributed/c10d/NCCLUtils.hpp>
 
-#include "dist/cards.h"
+#include "dist/gpus.h"
 #include "dist/nccl_backend.h"
 
 // PyTorch 2.16 replaced its NCCL back end. The two are made and called alike.

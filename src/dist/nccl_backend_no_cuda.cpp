@@ -1,5 +1,5 @@
 #include "base/gpu.h"
-#include "dist/cards.h"
+#include "dist/gpus.h"
 #include "dist/nccl_backend.h"
 
 namespace hearsay::dist {

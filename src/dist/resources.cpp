@@ -11,7 +11,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/system.h"
-#include "dist/cards.h"
+#include "dist/gpus.h"
 
 namespace hearsay::dist {
 namespace {
@@ -25,15 +25,15 @@ int default_threads(const Group& group) {
 }
 
 /// Moves to a GPU if every rank can. Returns a remark on the choice.
-std::string take_card(DeviceChoice wanted, Resources& resources) {
-  const CardChoice choice = choose_card(resources.group);
+std::string take_gpu(DeviceChoice wanted, Resources& resources) {
+  const GpuChoice choice = choose_gpu(resources.group);
   if (!choice.obstacle.empty()) {
     if (wanted == DeviceChoice::kCuda) throw InputError("device=cuda: {}", choice.obstacle);
     return nccl_version() ? base::format(" ({})", choice.obstacle) : "";
   }
   resources.device = c10::Device(c10::kCUDA, static_cast<c10::DeviceIndex>(choice.index));
-  resources.ranks_on_card = choice.ranks_on_card;
-  const bool is_shared = resources.group.max(choice.ranks_on_card) > 1;
+  resources.ranks_on_gpu = choice.ranks_on_gpu;
+  const bool is_shared = resources.group.max(choice.ranks_on_gpu) > 1;
   return base::format(" ({}{})", choice.visible[choice.index].name,
                       is_shared ? "; ranks share a card, so tensors travel through the host" : "");
 }
@@ -50,7 +50,7 @@ Resources Resources::acquire(const Settings& settings, const Group& group) {
   if (settings.timeout < std::chrono::seconds(1)) throw InputError("timeout: expected at least 1s");
   group.set_time_limit(settings.timeout);
   Resources resources{group, c10::kCPU, static_cast<int>(settings.threads.value_or(default_threads(group)))};
-  const std::string card = settings.device == DeviceChoice::kCpu ? "" : take_card(settings.device, resources);
+  const std::string card = settings.device == DeviceChoice::kCpu ? "" : take_gpu(settings.device, resources);
   at::set_num_threads(resources.threads);
   // Adam's moments decay into denormals, which are many times slower.
   at::parallel_for(0, resources.threads, 1, [](int64_t, int64_t) { at::Context::setFlushDenormal(true); });
@@ -65,7 +65,7 @@ Resources Resources::acquire(const Settings& settings, const Group& group) {
 void Resources::require_memory(const std::function<int64_t(int)>& bytes_at) const {
   constexpr int kMostRanks = 1024;
   const int64_t own_room =
-      device.is_cuda() ? base::gpu::free_memory() / ranks_on_card : base::available_memory() / group.local_size();
+      device.is_cuda() ? base::gpu::free_memory() / ranks_on_gpu : base::available_memory() / group.local_size();
   const int64_t room = -group.max(-own_room);
   const int64_t needed = bytes_at(group.size());
   base::note("memory: the tables need {} a rank, of {} free", gigabytes(needed), gigabytes(room));

@@ -25,7 +25,7 @@ struct Resources {
   Group group;
   c10::Device device = c10::kCPU;
   int threads = 1;
-  int ranks_on_card = 1;
+  int ranks_on_gpu = 1;
 
   /// Collective. Chooses the device and the threads, sets LibTorch up for them, and says what it chose.
   static Resources acquire(const Settings& settings, const Group& group);

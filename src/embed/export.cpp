@@ -11,8 +11,8 @@ namespace hearsay::embed {
 void export_vectors(const base::Path& path, const Table& vectors, int64_t walk_steps, const graph::Graph& graph,
                     const corpus::Corpus& corpus) {
   const int64_t block = std::max<int64_t>(1, (1 << 22) / std::max<int64_t>(vectors.width(), 64));
-  std::optional<base::H5File> file;
-  if (vectors.placement().group.rank() == 0) file = base::H5File::create(path);
+  std::optional<io::H5File> file;
+  if (vectors.placement().group.rank() == 0) file = io::H5File::create(path);
 
   const auto write = [&](const std::string& type, int64_t first_node, int64_t count, const auto& ids_of) {
     int64_t begin = 0;

@@ -20,14 +20,14 @@ constexpr int32_t kUnplaced = -1;
 struct Contexts {
   std::vector<Node> nodes;
   std::array<std::vector<float>, 2> weights;
-  bool has_newcomers = false;
+  bool has_unseen_users = false;
 };
 
 /// `places` is scratch, by node, and is left as it was found.
 Contexts sample_contexts(const Residents& residents, std::vector<graph::Edge> edges, const Settings& settings,
                          int64_t seed, std::vector<int32_t>& places) {
-  const Node first_newcomer = residents.graph.newcomers(0);
-  Contexts contexts{.has_newcomers =
+  const Node first_newcomer = residents.graph.unseen_users(0);
+  Contexts contexts{.has_unseen_users =
                         std::erase_if(edges, [&](const graph::Edge& edge) { return edge.node >= first_newcomer; }) > 0};
   const graph::WalkView view = residents.walks.view();
   if (edges.empty() || view.story_hops == 0) return contexts;
@@ -81,7 +81,7 @@ void fit(const Contexts& contexts, const std::vector<const float*>& rows, float 
   // Above the 8 that the bound guarantees: rows point in many directions, so the true curvature is far lower.
   const float rate = 16 / bound;
   fit_row(rows, own, rate, width, fitted);
-  if (contexts.has_newcomers) fit_row(rows, shares_of(contexts.weights[1]), rate, width, fitted + width);
+  if (contexts.has_unseen_users) fit_row(rows, shares_of(contexts.weights[1]), rate, width, fitted + width);
 }
 
 }  // namespace

@@ -187,7 +187,7 @@ void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
     effort_.walk_steps += steps.item<int64_t>();
     effort_.seconds += clock.seconds();
     progress.reach(effort_.walks);
-    pause();
+    maybe_checkpoint();
   }
   if (input_.held().numel() > 0) {
     // Sound vectors have entries below 10. A NaN fails the comparison too.
@@ -228,7 +228,7 @@ void MetaPath2Vec::settle(bool guests) {
   const int64_t at_once = int64_t{128} * group.size();
   std::vector<Node> stories;
   for (Node story = 0; story < graph_.stories(); ++story) {
-    if (graph_.is_guest[story] == guests) stories.push_back(story);
+    if (graph_.is_held_out[story] == guests) stories.push_back(story);
   }
   for (int64_t first = 0; first < std::ssize(stories); first += at_once) {
     const auto [begin, end] = group.share(std::min(at_once, std::ssize(stories) - first));
@@ -237,7 +237,7 @@ void MetaPath2Vec::settle(bool guests) {
     for (const Node story : std::span(stories).subspan(first + begin, end - begin)) {
       edges.emplace_back(graph_.spreaders.of(story).begin(), graph_.spreaders.of(story).end());
       targets.push_back(story);
-      if (guests) targets.push_back(graph_.newcomers(story));
+      if (guests) targets.push_back(graph_.unseen_users(story));
     }
     const at::Tensor fitted = fold_in(edges).slice(0, 0, INT64_MAX, guests ? 1 : 2).contiguous();
     input_.assign(group.all_gather(base::to_tensor(targets)), group.all_gather(fitted));

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "checkpoint/keeper.h"
+#include "checkpoint/manager.h"
 #include "dist/resources.h"
 #include "embed/partition.h"
 #include "embed/replicas.h"

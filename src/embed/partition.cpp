@@ -17,8 +17,8 @@ Partition::Partition(const graph::Graph& graph, int ranks) : homes(graph.nodes()
   std::vector<int64_t> sizes(graph.stories(), 1);
   for (Node story = 0; story < graph.stories(); ++story) {
     homes[story] = story;
-    if (graph.has_guests) homes[graph.newcomers(story)] = story;
-    if (graph.is_guest[story]) continue;
+    if (graph.has_held_out) homes[graph.unseen_users(story)] = story;
+    if (graph.is_held_out[story]) continue;
     for (const graph::Edge& edge : graph.spreaders.of(story)) {
       is_shared[edge.node] = homes[edge.node] != kUnseen;
       if (is_shared[edge.node]) continue;

@@ -37,8 +37,8 @@ void save_graph(checkpoint::Archive& archive, const std::string& name, const gra
   save_edges(archive, name + "/spreaders", graph.spreaders);
   save_edges(archive, name + "/follows", graph.follows);
   save_edges(archive, name + "/mentions", graph.mentions);
-  std::vector<int64_t> is_guest(graph.is_guest.begin(), graph.is_guest.end());
-  archive.integers(name + "/is_guest", is_guest);
+  std::vector<int64_t> is_held_out(graph.is_held_out.begin(), graph.is_held_out.end());
+  archive.integers(name + "/is_guest", is_held_out);
   double untimed_weight = graph.untimed_weight;
   archive.number(name + "/untimed_weight", untimed_weight);
   archive.texts(name + "/user_ids", user_ids);
@@ -46,21 +46,21 @@ void save_graph(checkpoint::Archive& archive, const std::string& name, const gra
 
 graph::Graph load_graph(checkpoint::Archive& archive, const std::string& name, const std::vector<std::string>& ids,
                         const graph::Settings& settings) {
-  std::vector<int64_t> is_guest;
+  std::vector<int64_t> is_held_out;
   std::vector<std::string> user_ids;
   double untimed_weight = 1;
-  archive.integers(name + "/is_guest", is_guest);
+  archive.integers(name + "/is_guest", is_held_out);
   archive.texts(name + "/user_ids", user_ids);
   archive.number(name + "/untimed_weight", untimed_weight);
   graph::Graph graph{.spreaders = load_edges(archive, name + "/spreaders"),
-                     .is_guest = {is_guest.begin(), is_guest.end()},
+                     .is_held_out = {is_held_out.begin(), is_held_out.end()},
                      .user_rows = std::vector(user_ids.size(), corpus::kNoRow),
                      .node_of = std::vector(ids.size(), graph::kNoNode),
                      .follows = load_edges(archive, name + "/follows"),
                      .mentions = load_edges(archive, name + "/mentions"),
                      .untimed_weight = static_cast<float>(untimed_weight),
-                     .has_guests = std::ranges::count(is_guest, 1) > 0,
-                     .has_newcomers = settings.min_user_degree == 1};
+                     .has_held_out = std::ranges::count(is_held_out, 1) > 0,
+                     .has_unseen_users = settings.min_user_degree == 1};
   std::unordered_map<std::string_view, corpus::Row> rows(ids.size());
   for (const std::string& id : ids) rows.emplace(id, rows.size());
   for (graph::Node user = 0; user < graph.users(); ++user) {

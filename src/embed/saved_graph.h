@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "graph/graph.h"
 
 namespace hearsay::embed {

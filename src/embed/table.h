@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "base/random.h"
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "dist/placement.h"
 
 namespace hearsay::embed {

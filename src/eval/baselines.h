@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "metrics/scores.h"
 #include "models/task.h"
 

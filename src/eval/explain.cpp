@@ -153,7 +153,7 @@ double log_odds(std::span<const double> probabilities, int32_t target) {
   return std::log((probabilities[target] + kFloor) / others);
 }
 
-std::vector<Reason> weigh(const Things& things, int32_t target, const Judge::Ask& ask) {
+std::vector<Reason> weigh(const Things& things, int32_t target, const DistributedPredictor::Ask& ask) {
   constexpr size_t kPostsAtOnce = 1 << 16;
   const size_t count = things.names.size();
   if (count == 0) return {};
@@ -182,7 +182,7 @@ std::vector<Reason> weigh(const Things& things, int32_t target, const Judge::Ask
 }  // namespace
 
 Explanation explain(const Thread& thread, std::optional<int32_t> target, const corpus::Corpus& corpus,
-                    const Judge::Ask& ask) {
+                    const DistributedPredictor::Ask& ask) {
   const int32_t chosen = target ? *target : ask({&thread, 1}).predicted(0);
   return {weigh(words_of(thread), chosen, ask), weigh(replies_of(thread), chosen, ask),
           weigh(spreaders_of(thread, corpus), chosen, ask)};

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "eval/judge.h"
+#include "eval/predict.h"
 
 namespace hearsay::eval {
 
@@ -23,6 +23,6 @@ using Explanation = std::array<std::vector<Reason>, kReasonKinds.size()>;
 /// asking about altered copies. A thing's effect is the mean of what is lost without it, and of what it gains as the
 /// only one of its kind: the first alone would miss evidence that is repeated.
 Explanation explain(const corpus::Thread& thread, std::optional<int32_t> target, const corpus::Corpus& corpus,
-                    const Judge::Ask& ask);
+                    const DistributedPredictor::Ask& ask);
 
 }  // namespace hearsay::eval

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "corpus/evidence.h"
 #include "metrics/scores.h"
 #include "models/task.h"

@@ -20,7 +20,7 @@ float weight_of(corpus::Time time, corpus::Time origin) {
   return static_cast<float>(1 / (static_cast<double>(std::max<int64_t>(time - origin, 0)) / 60'000 + 1));
 }
 
-bool is_guest(Part part, const Settings& settings) {
+bool is_held_out(Part part, const Settings& settings) {
   return settings.scope == Scope::kTrain && (part == Part::kValidation || part == Part::kTest);
 }
 
@@ -52,7 +52,7 @@ RawEdges read_edges(const corpus::Corpus& corpus, std::span<const Part> parts, c
       const auto is_first = [&](Row user) { return std::exchange(last_story[user], story) != story; };
       add_spread(thread, settings, is_first, raw.spreaders.edges);
       for (const corpus::Post& post : thread.posts) {
-        if (!with_mentions || is_guest(parts[story], settings) || post.user == corpus::kNoRow) continue;
+        if (!with_mentions || is_held_out(parts[story], settings) || post.user == corpus::kNoRow) continue;
         for (const Row user : post.mentions) raw.mentions.emplace_back(post.user, user);
       }
       raw.spreaders.close();
@@ -78,7 +78,7 @@ float median_weight(const Csr& spreaders, std::span<const Part> parts) {
 std::vector<Node> number_users(Graph& graph, const Csr& spreaders, int64_t corpus_users, int64_t min_degree) {
   const auto for_each_resident_edge = [&](auto visit) {
     for (Node story = 0; story < spreaders.size(); ++story) {
-      if (!graph.is_guest[story]) std::ranges::for_each(spreaders.of(story), visit, &Edge::node);
+      if (!graph.is_held_out[story]) std::ranges::for_each(spreaders.of(story), visit, &Edge::node);
     }
   };
   std::vector<int32_t> degree(corpus_users);
@@ -136,7 +136,7 @@ std::vector<Edge> Graph::resolve(std::span<const Edge> to_rows, Node newcomer) c
   std::vector<Edge> edges;
   edges.reserve(to_rows.size());
   for (const auto [user, weight] : to_rows) {
-    if (node_of[user] == kNoNode && !has_newcomers) continue;
+    if (node_of[user] == kNoNode && !has_unseen_users) continue;
     edges.push_back(
         {node_of[user] != kNoNode ? node_of[user] : newcomer, weight != kUntimed ? weight : untimed_weight});
   }
@@ -152,10 +152,10 @@ std::vector<Edge> spread_of(const corpus::Thread& thread, const Settings& settin
 
 Graph link(const Csr& to_items, int64_t items, std::span<const Part> parts, const Settings& settings) {
   // Only a guest can have a user who has enough stories and yet no node.
-  Graph graph{.untimed_weight = median_weight(to_items, parts), .has_newcomers = settings.min_user_degree == 1};
+  Graph graph{.untimed_weight = median_weight(to_items, parts), .has_unseen_users = settings.min_user_degree == 1};
   for (const Part part : parts) {
-    graph.is_guest.push_back(is_guest(part, settings));
-    graph.has_guests = graph.has_guests || graph.is_guest.back();
+    graph.is_held_out.push_back(is_held_out(part, settings));
+    graph.has_held_out = graph.has_held_out || graph.is_held_out.back();
   }
   graph.node_of = number_users(graph, to_items, items, settings.min_user_degree);
   const auto stories = static_cast<Node>(parts.size());

@@ -27,7 +27,7 @@ struct Settings {
 struct Graph {
   /// Each story's users, earliest first.
   Csr spreaders;
-  std::vector<bool> is_guest;
+  std::vector<bool> is_held_out;
   /// Each user's row in the corpus.
   std::vector<corpus::Row> user_rows;
   /// Each corpus row's node, or kNoNode.
@@ -37,14 +37,14 @@ struct Graph {
   Csr mentions;
   /// The weight of an edge that has no time.
   float untimed_weight = 1;
-  bool has_guests = false;
+  bool has_held_out = false;
   /// Otherwise users without a node are left out.
-  bool has_newcomers = true;
+  bool has_unseen_users = true;
 
   Node stories() const { return static_cast<Node>(spreaders.size()); }
   Node users() const { return static_cast<Node>(user_rows.size()); }
-  Node nodes() const { return newcomers(has_guests ? stories() : 0); }
-  Node newcomers(Node story) const { return stories() + users() + story; }
+  Node nodes() const { return unseen_users(has_held_out ? stories() : 0); }
+  Node unseen_users(Node story) const { return stories() + users() + story; }
 
   /// Turns edges to corpus rows into edges to nodes. Those to users who have none lead to `newcomer`.
   std::vector<Edge> resolve(std::span<const Edge> to_rows, Node newcomer) const;

@@ -15,7 +15,7 @@ void for_each_edge(const Graph& graph, Relation relation, Visit visit) {
   const bool reversed = relation == Relation::kFollowed || relation == Relation::kMentioned;
   const Csr& csr = is_spread ? graph.spreaders : is_follow ? graph.follows : graph.mentions;
   for (Node from = 0; from < csr.size(); ++from) {
-    if (is_spread && graph.is_guest[from]) continue;
+    if (is_spread && graph.is_held_out[from]) continue;
     for (const Edge& edge : csr.of(from)) {
       if (!reversed) visit(from, edge);
       if (reversed || is_spread) visit(edge.node, Edge{from, edge.weight});

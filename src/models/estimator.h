@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "checkpoint/keeper.h"
+#include "checkpoint/manager.h"
 #include "corpus/evidence.h"
 #include "corpus/schema.h"
 #include "metrics/scores.h"

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "checkpoint/keeper.h"
+#include "checkpoint/manager.h"
 #include "corpus/schema.h"
 #include "embed/metapath2vec.h"
 #include "models/parameters.h"
-#include "models/room.h"
+#include "models/padded_shape.h"
 
 namespace hearsay::models {
 
@@ -69,7 +69,7 @@ class Model {
   /// Grows the room to hold a batch that is not empty, and pads its inputs to fill it, without changing its stories'
   /// logits. forward() then takes and gives as many rows as the room says, and what it launches may depend only on
   /// shapes. A model that returns false trains without CUDA graphs.
-  virtual bool pad(Batch& /*batch*/, Room& /*room*/) const { return false; }
+  virtual bool pad(Batch& /*batch*/, PaddedShape& /*room*/) const { return false; }
 
   static constexpr int64_t kAdmitted = 256;
   /// For a loaded model: the records of up to kAdmitted threads that training never saw. They and tables() hold

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/random.h"
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 
 namespace hearsay::models {
 

@@ -12,7 +12,7 @@
 #include "base/system.h"
 #include "base/tensors.h"
 #include "base/vectors.h"
-#include "dist/cards.h"
+#include "dist/gpus.h"
 #include "dist/resources.h"
 #include "embed/kernel_check.h"
 #include "run/software.h"
@@ -53,10 +53,10 @@ RankReport examine(c10::Device device) {
                   .device = device.str(),
                   .nccl = dist::nccl_version().value_or("")};
   if (device.is_cuda()) {
-    const auto cards = base::gpu::cards();
+    const auto cards = base::gpu::visible();
     rank.card = cards[device.index()].name;
     rank.card_id = cards[device.index()].id;
-    for (const base::gpu::Card& card : cards) rank.visible_cards.push_back(card.id);
+    for (const base::gpu::Info& card : cards) rank.visible_cards.push_back(card.id);
   }
   const double error = embed::kernel_error({}, device, 16);
   if (std::isfinite(error)) rank.kernel_error = error;

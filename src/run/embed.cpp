@@ -39,9 +39,9 @@ std::string embed(const Settings& given, const dist::Group& group) {
     job.resources.require_memory(
         [&](int ranks) { return embed::MetaPath2Vec::bytes_needed(graph, own.dimensions, 0, ranks); });
     embed::MetaPath2Vec embedding(graph, own, own.epochs, settings.seed, job.resources);
-    checkpoint::Keeper keeper =
+    checkpoint::CheckpointManager keeper =
         keep(folder, settings, job, [&](checkpoint::Archive& archive) { embedding.persist(archive); });
-    record.measure([&] { embedding.train_until(own.epochs, [&] { keeper.pause(); }); });
+    record.measure([&] { embedding.train_until(own.epochs, [&] { keeper.maybe_checkpoint(); }); });
     export_embedding(embedding, settings, job, folder, record);
     folder.finish(record.json());
   });

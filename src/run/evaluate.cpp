@@ -4,10 +4,10 @@
 #include <set>
 
 #include "base/format.h"
-#include "base/output.h"
+#include "io/output.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "eval/judge.h"
+#include "eval/predict.h"
 #include "report/results.h"
 #include "run/data.h"
 #include "run/finished.h"
@@ -46,15 +46,15 @@ Json read_key(const base::Path& path, const char* key) {
 }
 
 /// The stories to be scored, and the models that may judge them.
-struct Exam {
+struct EvalSet {
   std::vector<base::Path> models;
   /// Every other story counts as a training story.
   split::Split split;
 };
 
-std::vector<Exam> own_exams(const base::Path& run, const Settings& settings, const corpus::Corpus& corpus) {
+std::vector<EvalSet> own_exams(const base::Path& run, const Settings& settings, const corpus::Corpus& corpus) {
   const std::vector<base::Path> models = tested_models(run);
-  std::vector<Exam> exams;
+  std::vector<EvalSet> exams;
   for (split::Split& split : make_splits(corpus, settings)) {
     std::ranges::replace_if(split.parts, [](Part part) { return part != Part::kTest; }, Part::kTrain);
     exams.push_back({{models.at(exams.size())}, std::move(split)});
@@ -69,10 +69,10 @@ struct Kept {
   int64_t timed_replies = 0;
   int64_t bare_stories = 0;
 
-  Kept(const corpus::Corpus& corpus, const std::vector<Exam>& exams) {
+  Kept(const corpus::Corpus& corpus, const std::vector<EvalSet>& exams) {
     corpus.scan(0, corpus.counts().stories, corpus::Detail::kStructure, [&](corpus::Row row, const auto& threads) {
       for (const corpus::Thread& thread : threads) {
-        if (std::ranges::any_of(exams, [&](const Exam& exam) { return exam.split.parts[row] == Part::kTest; }))
+        if (std::ranges::any_of(exams, [&](const EvalSet& exam) { return exam.split.parts[row] == Part::kTest; }))
           add(thread);
         ++row;
       }
@@ -129,7 +129,7 @@ class Evaluation {
                                  {"test", scores[i]}});
     }
     if (is_own_ && !cutoffs_.empty() && group_.rank() == 0) {
-      base::write_file(base::Path(options_.run) / "deadlines.json", base::with_checksum(curve));
+      base::write_file(base::Path(options_.run) / "deadlines.json", io::with_checksum(curve));
       try {
         rewrite_report(options_.run, corpus_);
       } catch (const InputError& error) {
@@ -144,7 +144,7 @@ class Evaluation {
 
   void require_replaceable_outputs() const {
     const base::Path run = options_.run;
-    const base::OutputGuard guard("evaluate", {trained_.settings.corpus, trained_.settings.split.file}, options_.force);
+    const io::OutputGuard guard("evaluate", {trained_.settings.corpus, trained_.settings.split.file}, options_.force);
     guard.require_replaceable(run / "report.html", is_own_page);
     guard.require_replaceable(run / "deadlines.json", [](const base::Path& file) {
       return base::read_file(file).contains("\"stories_without_posts\":");
@@ -237,10 +237,10 @@ class Evaluation {
   std::vector<Json> apply(const std::vector<Cutoff>& cutoffs) const {
     const auto resources = dist::Resources::acquire(trained_.settings.dist, group_);
     std::vector<std::vector<Predictions>> answers(cutoffs.size());
-    for (const Exam& exam : exams_) {
-      Committee committee(exam.models, corpus_, resources);
+    for (const EvalSet& exam : exams_) {
+      Ensemble committee(exam.models, corpus_, resources);
       for (size_t i = 0; i < cutoffs.size(); ++i) {
-        const eval::Judge judge(committee, until(cutoffs[i]), exam.split.rows(Part::kTest), group_);
+        const eval::DistributedPredictor judge(committee, until(cutoffs[i]), exam.split.rows(Part::kTest), group_);
         answers[i].push_back(
             Predictions::of(exam.split, other_ ? other_->matched(judge.probabilities()) : judge.probabilities()));
       }
@@ -259,7 +259,7 @@ class Evaluation {
   corpus::Corpus corpus_;
   bool is_own_;
   std::optional<OtherCorpus> other_;
-  std::vector<Exam> exams_;
+  std::vector<EvalSet> exams_;
   std::string note_;
 };
 
@@ -285,7 +285,7 @@ std::string table_of(const Json& curve) {
 std::string evaluate(const EvaluateOptions& options, const dist::Group& group) {
   const Json curve = Evaluation(options, group).curve();
   if (group.rank() != 0) return "";
-  return options.json ? base::with_checksum(curve) : table_of(curve);
+  return options.json ? io::with_checksum(curve) : table_of(curve);
 }
 
 }  // namespace hearsay::run

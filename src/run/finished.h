@@ -2,14 +2,14 @@
 
 #include <optional>
 
-#include "base/json_file.h"
+#include "io/json_file.h"
 #include "run/predictions.h"
 #include "run/settings.h"
 
 namespace hearsay::run {
 
-using base::read_json;
-using base::reading;
+using io::read_json;
+using io::reading;
 
 /// A training run's results.
 struct Finished {

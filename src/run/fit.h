@@ -30,8 +30,8 @@ class Fit {
   void save(Record& record);
 
   models::Tuned tuned() const { return estimator_->tuned(); }
-  checkpoint::Pause pause() {
-    return [this] { keeper_.pause(); };
+  checkpoint::Pause maybe_checkpoint() {
+    return [this] { keeper_.maybe_checkpoint(); };
   }
 
  private:
@@ -46,7 +46,7 @@ class Fit {
   eval::Familiarity familiarity_;
   std::unique_ptr<models::Estimator> estimator_;
   const train::Loop* loop_;
-  checkpoint::Keeper keeper_;
+  checkpoint::CheckpointManager keeper_;
 };
 
 }  // namespace hearsay::run

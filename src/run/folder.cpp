@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
-#include "base/output.h"
+#include "io/output.h"
 #include "base/text.h"
 #include "run/integrity.h"
 
@@ -33,7 +33,7 @@ void list_differences(Map stored, Map wanted, Show show, std::vector<std::string
 void require_same_run(const base::Path& path, const Settings& settings, const Inputs& inputs) {
   for (const char* name : {"inputs.json", "config.yaml"}) require_intact(path, name);
   const auto stored =
-      base::reading(path / "inputs.json", [&] { return base::read_json(path / "inputs.json").get<Inputs>(); });
+      io::reading(path / "inputs.json", [&] { return io::read_json(path / "inputs.json").get<Inputs>(); });
   std::vector<std::string> differences;
   const auto show_input = [](const std::string& key, const std::string& value) {
     return value.empty() ? "absent" : key == "command" ? value : "a file of checksum " + value;
@@ -67,7 +67,7 @@ bool is_begun(const base::Path& folder) {
 }
 
 bool is_own_predictions(const base::Path& file) {
-  const std::string header = base::first_line_of(file);
+  const std::string header = io::first_line_of(file);
   const std::string_view last = std::string_view(header).substr(header.rfind(',') + 1);
   return header.starts_with("id,split,label,predicted,") && (last.starts_with("p_") || last.ends_with('"'));
 }
@@ -78,7 +78,7 @@ void require_usable(const base::Path& path, const Settings& settings, const Inpu
     try {
       require_same_run(path, settings, inputs);
       if (fs::exists(path / "metrics.json")) return;
-      const base::OutputGuard guard(inputs.at("command"), files, settings.force);
+      const io::OutputGuard guard(inputs.at("command"), files, settings.force);
       guard.require_replaceable(path / "predictions.csv", is_own_predictions);
       guard.require_replaceable(path / "report.html", is_own_page);
       return;
@@ -88,7 +88,7 @@ void require_usable(const base::Path& path, const Settings& settings, const Inpu
   }
   // A run's own config.yaml may resume it, but any other config is an input like the rest.
   files.emplace_back(settings.config);
-  const base::OutputGuard guard(inputs.at("command"), files, settings.force);
+  const io::OutputGuard guard(inputs.at("command"), files, settings.force);
   const std::vector<base::Path> entries = entries_of_run(path);
   for (const base::Path& entry : entries) guard.require_unused(entry);
   for (const base::Path& entry : entries) fs::remove_all(entry);
@@ -176,11 +176,11 @@ void Folder::write(const std::string& name, const std::function<std::string()>& 
   if (group_.rank() == 0) base::write_file(path_ / name, contents());
 }
 
-void Folder::finish(const base::Json& metrics) const {
+void Folder::finish(const io::Json& metrics) const {
   write("metrics.json", [&] {
-    base::Json all = metrics;
+    io::Json all = metrics;
     all["files"] = checksums_of(path_);
-    return base::with_checksum(std::move(all));
+    return io::with_checksum(std::move(all));
   });
   // Other ranks on a network file system may keep a removed file in sight for a moment.
   std::error_code ignored;

@@ -4,8 +4,8 @@
 
 namespace hearsay::run {
 
-checkpoint::Keeper keep(const Folder& folder, const Settings& settings, const Job& job, checkpoint::Persist persist) {
-  checkpoint::Keeper keeper(folder / "checkpoints", settings.checkpoint, job.resources.group, std::move(persist),
+checkpoint::CheckpointManager keep(const Folder& folder, const Settings& settings, const Job& job, checkpoint::Persist persist) {
+  checkpoint::CheckpointManager keeper(folder / "checkpoints", settings.checkpoint, job.resources.group, std::move(persist),
                             [&folder] { folder.verify_claim(); });
   keeper.resume();
   return keeper;

@@ -42,7 +42,7 @@ struct Job {
 };
 
 /// Resumes from the folder's last checkpoint, if it has one.
-checkpoint::Keeper keep(const Folder& folder, const Settings& settings, const Job& job, checkpoint::Persist persist);
+checkpoint::CheckpointManager keep(const Folder& folder, const Settings& settings, const Job& job, checkpoint::Persist persist);
 
 /// Notes the embedding's effort in the record, and writes embeddings.h5 if the settings keep it.
 void export_embedding(const embed::MetaPath2Vec& embedding, const Settings& settings, const Job& job,

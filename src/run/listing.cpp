@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "base/format.h"
-#include "base/output.h"
+#include "io/output.h"
 #include "base/text.h"
 #include "corpus/evidence.h"
 #include "eval/explain.h"
@@ -147,7 +147,7 @@ std::string Listing::tally() const {
 }
 
 bool is_listing(const base::Path& file, const sources::OtherColumns& others) {
-  const std::string header = base::first_line_of(file);
+  const std::string header = io::first_line_of(file);
   if (!header.starts_with("id,predicted,") || !header.ends_with(",caution")) return false;
   const auto copied = others.names | std::views::transform(copied_name) | std::ranges::to<std::vector>();
   bool is_known = true;

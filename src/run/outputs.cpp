@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/format.h"
-#include "base/json_file.h"
-#include "base/output.h"
+#include "io/json_file.h"
+#include "io/output.h"
 #include "base/progress.h"
 #include "report/results.h"
 #include "report/tensorboard.h"
@@ -47,7 +47,7 @@ void write_final_scores(const report::Json& metrics, int64_t epochs, const Folde
 }
 
 std::string signed_page(Finished run, const corpus::Corpus& corpus) {
-  return base::sign("report.html", page_of(std::move(run), corpus));
+  return io::sign("report.html", page_of(std::move(run), corpus));
 }
 
 /// What report::track_record() reads, so that a model takes it along when it is copied.
@@ -89,7 +89,7 @@ void conclude(const Record& record, const Settings& settings, const corpus::Corp
     if (settings.outputs.tensorboard)
       write_final_scores(metrics, record.history != nullptr ? record.history->size() : 0, folder);
     if (fs::exists(folder / "model"))
-      base::write_file(folder / "model/scores.json", base::with_checksum(main_scores(metrics)));
+      base::write_file(folder / "model/scores.json", io::with_checksum(main_scores(metrics)));
   }
   folder.finish(metrics);
 }

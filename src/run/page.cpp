@@ -81,7 +81,7 @@ RunView::Sample sample_of(const base::Path& embeddings, const std::vector<corpus
   rows.resize(std::min(rows.size(), kMapped));
   std::ranges::sort(rows);
 
-  const auto file = base::H5File::open(embeddings);
+  const auto file = io::H5File::open(embeddings);
   RunView::Sample sample{.out_of = std::ssize(stories)};
   for (const corpus::Row row : rows) {
     sample.ids.push_back(stories[row].id);

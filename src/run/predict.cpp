@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "base/format.h"
-#include "base/json_file.h"
-#include "base/output.h"
+#include "io/json_file.h"
+#include "io/output.h"
 #include "base/progress.h"
 #include "base/tensors.h"
 #include "base/text.h"
@@ -53,7 +53,7 @@ class Input {
 void require_replaceable_output(const PredictOptions& options, const sources::OtherColumns& others) {
   std::vector<base::Path> inputs{options.run, options.input, options.reading.labels};
   if (options.reading.events) inputs.emplace_back(options.reading.events->path());
-  base::OutputGuard("predict", std::move(inputs), options.force)
+  io::OutputGuard("predict", std::move(inputs), options.force)
       .require_replaceable(options.output, [&](const base::Path& file) { return is_listing(file, others); });
 }
 
@@ -66,13 +66,13 @@ std::optional<int32_t> class_to_rank(const PredictOptions& options, const std::v
   return found - classes.begin();
 }
 
-Listing predict_all(Committee& committee, const corpus::Corpus& corpus, const dist::Group& group) {
+Listing predict_all(Ensemble& committee, const corpus::Corpus& corpus, const dist::Group& group) {
   std::vector<Row> rows(corpus.counts().stories);
   std::ranges::iota(rows, 0);
   const corpus::EvidenceFinder finder(corpus);
   std::vector<int64_t> own;
   const base::Stopwatch clock;
-  auto probabilities = eval::Judge(committee, corpus, rows, group).probabilities([&](const corpus::Thread& thread) {
+  auto probabilities = eval::DistributedPredictor(committee, corpus, rows, group).probabilities([&](const corpus::Thread& thread) {
     const bool is_unfamiliar = committee.trust(thread.story.text) < 1;
     own.push_back((committee.usual_evidence() & ~finder.of(thread)) | (is_unfamiliar ? kUnfamiliar : 0));
   });
@@ -82,12 +82,12 @@ Listing predict_all(Committee& committee, const corpus::Corpus& corpus, const di
 }
 
 /// A line for each kind of reason, for each of these stories.
-std::vector<std::string> explain_all(Committee& committee, std::vector<Row> stories, std::optional<int32_t> target,
+std::vector<std::string> explain_all(Ensemble& committee, std::vector<Row> stories, std::optional<int32_t> target,
                                      const corpus::Corpus& corpus, const dist::Group& group) {
   const corpus::EvidenceFinder finder(corpus);
-  const eval::Judge judge(committee, corpus, std::move(stories), group);
+  const eval::DistributedPredictor judge(committee, corpus, std::move(stories), group);
   std::string own;
-  judge.for_each_block([&](const std::vector<corpus::Thread>& threads, const eval::Judge::Ask& ask) {
+  judge.for_each_block([&](const std::vector<corpus::Thread>& threads, const eval::DistributedPredictor::Ask& ask) {
     for (const corpus::Thread& thread : threads) {
       committee.expect_copies(finder.of(thread));
       for (const auto& reasons : eval::explain(thread, target, corpus, ask)) {
@@ -107,7 +107,7 @@ std::vector<std::string> explain_all(Committee& committee, std::vector<Row> stor
 std::string track_record(const base::Path& run) {
   for (const char* name : {"model/scores.json", "scores.json", "metrics.json"}) {
     if (fs::exists(run / name))
-      return base::reading(run / name, [&] { return report::track_record(base::read_json(run / name)); });
+      return io::reading(run / name, [&] { return report::track_record(io::read_json(run / name)); });
   }
   return "The model's test scores are not known, since its run's metrics.json is not at hand.\n";
 }
@@ -123,7 +123,7 @@ std::string predict(const PredictOptions& options, const dist::Group& group) {
   if (group.rank() == 0 && !options.output.empty()) require_replaceable_output(options, input.other_columns);
   trained.settings.corpus = input.path;
   const corpus::Corpus corpus = open_corpus(trained.settings, group);
-  Committee committee(trained.folders, corpus, dist::Resources::acquire(trained.settings.dist, group));
+  Ensemble committee(trained.folders, corpus, dist::Resources::acquire(trained.settings.dist, group));
   const auto ranked = class_to_rank(options, committee.classes());
 
   Listing listing = predict_all(committee, corpus, group);

@@ -96,7 +96,7 @@ Interim train_on(const split::Split& split, const Settings& settings, const Job&
   fit.save(record);
   record.predictions = &predictions;
   record.protocol = describe_protocol(settings, {&split, 1});
-  record.baselines = baselines_on(split, settings, job, fit.pause());
+  record.baselines = baselines_on(split, settings, job, fit.maybe_checkpoint());
   conclude(record, settings, job.corpus, folder);
   return std::nullopt;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "checkpoint/keeper.h"
+#include "checkpoint/manager.h"
 #include "dist/resources.h"
 #include "models/settings.h"
 #include "split/split.h"

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/format.h"
-#include "dist/cards.h"
+#include "dist/gpus.h"
 #include "dist/world.h"
 
 namespace hearsay::run {

@@ -98,7 +98,7 @@ std::vector<std::string> saved_classes(std::span<const base::Path> models) {
   return all;
 }
 
-Committee::Committee(std::span<const base::Path> folders, const corpus::Corpus& corpus,
+Ensemble::Ensemble(std::span<const base::Path> folders, const corpus::Corpus& corpus,
                      const dist::Resources& resources) {
   for (const base::Path& folder : folders) {
     require_undamaged(folder, resources.group);
@@ -116,12 +116,12 @@ Committee::Committee(std::span<const base::Path> folders, const corpus::Corpus& 
   classes_ = saved_classes(folders);
 }
 
-void Committee::expect_copies(corpus::EvidenceSet of_story) {
+void Ensemble::expect_copies(corpus::EvidenceSet of_story) {
   shrinks_ = false;
   for (const auto& member : members_) member->predictor->expect_copies(of_story);
 }
 
-metrics::Probabilities Committee::predict(std::span<const corpus::Thread> threads) {
+metrics::Probabilities Ensemble::predict(std::span<const corpus::Thread> threads) {
   metrics::Probabilities mean{std::ssize(classes_), std::vector<double>(threads.size() * classes_.size())};
   for (const auto& member : members_) {
     metrics::Probabilities own = member->predictor->predict(threads);

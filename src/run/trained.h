@@ -34,14 +34,14 @@ std::vector<std::string> saved_column_map(const base::Path& model);
 /// The models that a finished run's test stories were scored by: its own, or one for each fold.
 std::vector<base::Path> tested_models(const base::Path& run);
 
-/// Those that any of the models knows, in the order of Committee::classes().
+/// Those that any of the models knows, in the order of Ensemble::classes().
 std::vector<std::string> saved_classes(std::span<const base::Path> models);
 
 /// The mean of some saved models, each shrunk toward its class shares for a story that it finds unfamiliar.
-class Committee : public models::Predictor {
+class Ensemble : public models::Predictor {
  public:
   /// Collective. They can then judge the threads of this corpus.
-  Committee(std::span<const base::Path> folders, const corpus::Corpus& corpus, const dist::Resources& resources);
+  Ensemble(std::span<const base::Path> folders, const corpus::Corpus& corpus, const dist::Resources& resources);
 
   /// Those that any of the models knows.
   const std::vector<std::string>& classes() const { return classes_; }

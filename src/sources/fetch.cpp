@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/format.h"
-#include "base/output.h"
+#include "io/output.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "corpus/writer.h"
@@ -69,7 +69,7 @@ std::string fetch(const FetchOptions& options) {
   }
   if (options.retries < 0) throw InputError("--retries takes a number from 0 up, not {}", options.retries);
   // An output that cannot be written should fail before the download.
-  base::OutputGuard("fetch", {}, options.force)
+  io::OutputGuard("fetch", {}, options.force)
       .require_replaceable(options.output, std::bind_back(corpus::is_corpus_from, "import"));
   std::ignore = base::Draft(options.output).path();
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/format.h"
-#include "base/output.h"
+#include "io/output.h"
 #include "base/text.h"
 #include "sources/folder.h"
 #include "sources/formats.h"
@@ -54,7 +54,7 @@ void refuse_idle_options(const ImportOptions& options, std::string_view format) 
 void require_replaceable_output(const ImportOptions& options) {
   std::vector<base::Path> inputs{options.input, options.labels};
   if (options.events) inputs.emplace_back(options.events->path());
-  base::OutputGuard("import", std::move(inputs), options.force)
+  io::OutputGuard("import", std::move(inputs), options.force)
       .require_replaceable(options.output, std::bind_back(corpus::is_corpus_from, "import"));
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
-#include "base/json_file.h"
+#include "io/json_file.h"
 
 namespace hearsay::sweep {
 
@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, values, contest, trials)
 bool is_sweep_folder(const base::Path& folder) { return std::filesystem::is_regular_file(folder / kFile); }
 
 Outline Outline::read(const base::Path& folder) {
-  const nlohmann::json json = base::read_json(folder / kFile);
+  const nlohmann::json json = io::read_json(folder / kFile);
   try {
     Outline outline{json.at("grid"), static_cast<Metric>(base::Schema::choose(json.at("metric"), kMetrics)),
                     json.at("keys"), json.at("averaged"), json.at("candidates")};
@@ -36,7 +36,7 @@ void Outline::write(const base::Path& folder) const {
                             {"keys", keys},
                             {"averaged", averaged},
                             {"candidates", candidates}};
-  base::write_file(folder / kFile, base::with_checksum(json, -1));
+  base::write_file(folder / kFile, io::with_checksum(json, -1));
 }
 
 std::string Outline::describe(const Candidate& candidate) const {

@@ -37,13 +37,13 @@ bool has_only_keys_between(std::string_view header, std::string_view first, std:
 
 bool is_own_outline(const base::Path& file) {
   // A damaged one is still the sweep's if its trials lie beside it.
-  const std::string line = base::first_line_of(file);
+  const std::string line = io::first_line_of(file);
   return (line.contains("\"candidates\":[") && line.contains("\"averaged\":[")) ||
          std::filesystem::exists(file.parent_path() / "trials");
 }
 
 bool is_own_config(const base::Path& file) {
-  if (base::has_signature(file)) return base::is_signed(file);
+  if (io::has_signature(file)) return io::is_signed(file);
   // 0.2.0 signed nothing.
   return base::read_file(file).contains("\ncheckpoint:\n") && run::is_saved_config(base::load_document(file));
 }
@@ -76,7 +76,7 @@ std::string config_of(const Standing& winner, const base::Path& folder, const Ou
   base::Document config = base::load_document(TrialFolder(folder, winner.example).path() / "config.yaml");
   config.erase("out");
   if (std::ranges::count(outline.averaged, "split.fold") > 0) config.erase("split.fold");
-  return base::sign("best.yaml", base::to_yaml(config));
+  return io::sign("best.yaml", base::to_yaml(config));
 }
 
 std::string summary_of(const Standing& winner, const Outline& outline) {
@@ -92,7 +92,7 @@ std::string summary_of(const Standing& winner, const Outline& outline) {
 
 }  // namespace
 
-void require_usable_folder(const base::Path& folder, const base::OutputGuard& guard) {
+void require_usable_folder(const base::Path& folder, const io::OutputGuard& guard) {
   for (const char* name : {"trials", "shared", "logs", "leaderboard.csv", "best.yaml", "report.html", "config.yaml"}) {
     // In this order, because another job may be beginning the sweep, and writes the outline first.
     if (std::filesystem::exists(folder / name) && !is_sweep_folder(folder)) guard.require_unused(folder / name);
@@ -101,7 +101,7 @@ void require_usable_folder(const base::Path& folder, const base::OutputGuard& gu
   guard.require_replaceable(folder / "best.yaml", is_own_config);
   guard.require_replaceable(folder / "report.html", run::is_own_page);
   guard.require_replaceable(folder / "leaderboard.csv", [](const base::Path& file) {
-    return has_only_keys_between(base::first_line_of(file), "rank", columns_after_keys());
+    return has_only_keys_between(io::first_line_of(file), "rank", columns_after_keys());
   });
 }
 
@@ -117,7 +117,7 @@ bool is_report_header(std::string_view line) {
 std::string write_results(const base::Path& folder, const Outline& outline) {
   const std::vector<Standing> standings = rank_candidates(folder, outline);
   base::write_file(folder / "leaderboard.csv", leaderboard_csv(outline, standings));
-  base::write_file(folder / "report.html", base::sign("report.html", page(outline, standings)));
+  base::write_file(folder / "report.html", io::sign("report.html", page(outline, standings)));
 
   std::string summary;
   std::map<std::string, const TrialState*> failures;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/output.h"
+#include "io/output.h"
 #include "sweep/outline.h"
 
 namespace hearsay::sweep {
@@ -12,7 +12,7 @@ namespace hearsay::sweep {
 std::string write_results(const base::Path& folder, const Outline& outline);
 
 /// Refuses a folder in which the sweep would replace something that no sweep wrote.
-void require_usable_folder(const base::Path& folder, const base::OutputGuard& guard);
+void require_usable_folder(const base::Path& folder, const io::OutputGuard& guard);
 
 /// Whether it is the first line of the table that `report` makes of a sweep, with no column added.
 bool is_report_header(std::string_view line);

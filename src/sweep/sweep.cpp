@@ -40,7 +40,7 @@ std::string run_grid(const Grid& grid, bool retry, bool force, const dist::Group
   base::note("{}", census(plan));
   std::vector<base::Path> inputs = plan.input_files();
   inputs.emplace_back(grid.name);
-  const base::OutputGuard guard("sweep", std::move(inputs), force);
+  const io::OutputGuard guard("sweep", std::move(inputs), force);
   if (world.rank() == 0) {
     require_usable_folder(grid.out, guard);
     plan.outline().write(grid.out);

@@ -4,14 +4,14 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "base/json_file.h"
+#include "io/json_file.h"
 #include "report/results.h"
 
 namespace hearsay::sweep {
 namespace {
 
 namespace fs = std::filesystem;
-using json = base::Json;
+using json = io::Json;
 
 constexpr const char* kState = "trial.json";
 constexpr const char* kMetricsFile = "metrics.json";
@@ -27,7 +27,7 @@ Scores read_scores(const json& part) {
 template <class Read>
 auto read_trial(const base::Path& path, Read read) {
   try {
-    return base::reading(path, [&] { return read(base::read_json(path)); });
+    return io::reading(path, [&] { return read(io::read_json(path)); });
   } catch (const InputError& error) {
     throw InputError("{}. Remove its folder, and the trial runs again", error.what());
   }
@@ -58,7 +58,7 @@ void TrialFolder::write(const TrialState& state) const {
     json& rung = all["rungs"].emplace_back(json{{"epochs", epochs}});
     for (size_t m = 0; m < scores.size(); ++m) rung[kMetrics[m]] = scores[m];
   }
-  base::write_file(path_ / kState, base::with_checksum(all));
+  base::write_file(path_ / kState, io::with_checksum(all));
 }
 
 std::optional<TrialResult> TrialFolder::result() const {

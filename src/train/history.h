@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "train/settings.h"
 
 namespace hearsay::train {

@@ -51,7 +51,7 @@ void Loop::train_epoch(const checkpoint::Pause& pause) {
   const int64_t number = history_.size();
   auto stories = task_.split.rows(Part::kTrain);
   base::Random(task_.seed, Purpose::kBatchOrder).keyed(number).shuffle(stories);
-  Feed feed(store_, *model_, task_.resources, stories, settings_.batch,
+  DataLoader feed(store_, *model_, task_.resources, stories, settings_.batch,
             base::Random(task_.seed, Purpose::kDropout).keyed(number), step_, passes_.room());
   base::Progress progress(base::format("epoch {}/{}", number + 1, settings_.epochs), "steps", feed.steps(), step_);
   epoch_.rate = history_.next_rate();
@@ -64,7 +64,7 @@ void Loop::train_epoch(const checkpoint::Pause& pause) {
     epoch_.loss += gradients.loss * static_cast<double>(portion->stories.size()) / static_cast<double>(stories.size());
     epoch_.seconds += clock.seconds();
     progress.reach(++step_);
-    pause();
+    maybe_checkpoint();
   }
 }
 
@@ -80,7 +80,7 @@ void Loop::validate() {
 
 metrics::Probabilities Loop::predict(std::span<const corpus::Row> stories) {
   metrics::Probabilities probabilities{.classes = task_.split.learnable};
-  Feed feed(store_, *model_, task_.resources, stories, kPredictionsPerRank * task_.resources.group.size(),
+  DataLoader feed(store_, *model_, task_.resources, stories, kPredictionsPerRank * task_.resources.group.size(),
             std::nullopt);
   while (const auto portion = feed.next()) {
     for (const double value : base::to_vector<double>(passes_.forward(*portion).softmax(1, at::kDouble))) {

@@ -38,7 +38,7 @@ class Loop : public models::Estimator {
   Settings settings_;
   Observer after_epoch_;
   RecordStore store_;
-  Passes passes_;
+  TrainStep passes_;
   Optimiser optimiser_;
   Snapshot best_;
   History history_;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "train/passes.h"
+#include "train/train_step.h"
 
 namespace hearsay::train {
 

@@ -10,7 +10,7 @@ namespace hearsay::train {
 namespace {
 
 template <class T>
-void append_lists(base::H5File& file, const std::string& name, const std::vector<models::Record>& records,
+void append_lists(io::H5File& file, const std::string& name, const std::vector<models::Record>& records,
                   std::vector<T> models::Record::* list) {
   std::vector<T> values;
   std::vector<int64_t> sizes;
@@ -23,7 +23,7 @@ void append_lists(base::H5File& file, const std::string& name, const std::vector
 }
 
 template <class T>
-std::vector<T> read_list(const base::H5File& file, const std::string& name, int64_t index) {
+std::vector<T> read_list(const io::H5File& file, const std::string& name, int64_t index) {
   const auto range = file.read_offsets(name + "/offsets", index, index + 1);
   return file.read<T>(name + "/values", range[0], range[1]);
 }
@@ -53,7 +53,7 @@ void RecordStore::write(const models::Task& task, const models::Model& model) {
   const dist::Group& group = task.resources.group;
   const auto [begin, end] = group.share(task.corpus.counts().stories);
   base::Progress progress("preparing", "stories", end - begin);
-  auto file = base::H5File::create(path_of(group.rank()));
+  auto file = io::H5File::create(path_of(group.rank()));
   task.corpus.scan(begin, end, corpus::Detail::kAll, [&](corpus::Row first, const auto& threads) {
     std::vector<models::Record> records(threads.size());
     base::parallel_for(std::ssize(threads), task.resources.threads,
@@ -92,8 +92,8 @@ std::shared_ptr<const models::Record> RecordStore::read(corpus::Row story, bool 
   const corpus::Row key = thin ? ~story : story;
   if (const auto cached = cache_.find(key); cached != cache_.end()) return cached->second;
   const int64_t rank = std::ranges::upper_bound(firsts_, story) - firsts_.begin() - 1;
-  if (!files_.contains(rank)) files_.emplace(rank, base::H5File::open(path_of(rank)));
-  const base::H5File& file = files_.at(rank);
+  if (!files_.contains(rank)) files_.emplace(rank, io::H5File::open(path_of(rank)));
+  const io::H5File& file = files_.at(rank);
   const int64_t index = story - firsts_[rank];
   auto record = std::make_shared<const models::Record>(
       models::Record{read_list<int32_t>(file, thin ? "thin/integers" : "integers", index),

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/h5.h"
+#include "io/h5.h"
 #include "models/model.h"
 #include "models/task.h"
 
@@ -40,7 +40,7 @@ class RecordStore {
   std::vector<int64_t> costs_;
   /// The first story of each rank's file.
   std::vector<int64_t> firsts_;
-  std::map<int64_t, base::H5File> files_;
+  std::map<int64_t, io::H5File> files_;
   // Batches are drawn at random, so no rule for eviction would beat keeping what came first. A thin record's key is
   // its story's complement.
   std::unordered_map<corpus::Row, std::shared_ptr<const models::Record>> cache_;

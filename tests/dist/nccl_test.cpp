@@ -83,10 +83,10 @@ HEARSAY_TEST_ON_DEVICES(Ranks);
 // Alone, this goes through a one-rank ProcessGroupNCCL. tests/e2e/test_gpu.py also starts it on several ranks.
 TEST_P(Ranks, EveryCollectiveWorksInTheWorldAndInSubGroups) {
   const int status = run_world([&](const Group& world) {
-    if (device.is_cuda()) device.set_index(static_cast<c10::DeviceIndex>(choose_card(world).index));
+    if (device.is_cuda()) device.set_index(static_cast<c10::DeviceIndex>(choose_gpu(world).index));
     const Group part = world.split(world.rank() % 2);
-    EXPECT_EQ(part.seat(), world.local_rank());
-    EXPECT_EQ(part.split(0).seat(), world.local_rank());
+    EXPECT_EQ(part.host_rank(), world.local_rank());
+    EXPECT_EQ(part.split(0).host_rank(), world.local_rank());
     for (const Group& group : {world, part}) {
       expect_keys_to_travel(group);
       expect_every_type(group, device);

@@ -27,7 +27,7 @@ Thread thread(std::vector<Post> posts) { return {{.time = 0}, std::move(posts)};
 std::vector<std::pair<Row, float>> edges(const Graph& graph, const Csr& csr, Node node) {
   std::vector<std::pair<Row, float>> found;
   for (const auto [user, weight] : csr.of(node)) {
-    found.emplace_back(user == graph.newcomers(node) ? kNewcomer : graph.user_rows.at(user - graph.stories()), weight);
+    found.emplace_back(user == graph.unseen_users(node) ? kNewcomer : graph.user_rows.at(user - graph.stories()), weight);
   }
   return found;
 }
@@ -91,7 +91,7 @@ TEST_F(GraphTest, HeldOutStoriesAddNoUsersUnlessTheScopeIsAll) {
   const std::vector parts{Part::kTrain, Part::kTest, Part::kValidation, Part::kNone};
   settings.scope = Scope::kTrain;
   make(threads, parts);
-  EXPECT_THAT(graph.is_guest, ElementsAre(false, true, true, false));
+  EXPECT_THAT(graph.is_held_out, ElementsAre(false, true, true, false));
   EXPECT_THAT(graph.user_rows, ElementsAre(1, 4));
   EXPECT_THAT(spreaders(1), ElementsAre(Pair(kNewcomer, 1), Pair(1, 0.5), Pair(kNewcomer, 0.25)));
 
@@ -100,7 +100,7 @@ TEST_F(GraphTest, HeldOutStoriesAddNoUsersUnlessTheScopeIsAll) {
   EXPECT_THAT(graph.user_rows, IsEmpty());
   settings.scope = Scope::kAll;
   make(threads, parts);
-  EXPECT_FALSE(graph.has_guests);
+  EXPECT_FALSE(graph.has_held_out);
   EXPECT_THAT(graph.user_rows, ElementsAre(1, 2));
 }
 

@@ -100,7 +100,7 @@ TEST(Walk, GoesNowhereInAGraphOfNoEdges) {
 
 TEST(Walk, NeverEntersAGuest) {
   Graph graph = graph_of({{{2, 0.01F}}, {{2, 1}}}, 1);
-  graph.is_guest[1] = graph.has_guests = true;
+  graph.is_held_out[1] = graph.has_held_out = true;
   const WalkGraph walks(graph, {spread_path()}, true);
   EXPECT_THAT(walk(walks, 2), ElementsAre(2, 0, 2, 0, 2, 0, 2));
   EXPECT_FALSE(walks.can_start(1));

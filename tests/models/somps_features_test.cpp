@@ -103,8 +103,8 @@ struct Features : testing::Test {
     return corpus->until(cutoff, corpus::Start::kFirstShare).threads(0, 1, corpus::Detail::kAll)[0];
   }
 
-  static auto of(const Crowd& crowd, size_t seat) {
-    return std::vector(&crowd.activity[seat * kActivities], &crowd.activity[seat * kActivities] + kActivities);
+  static auto of(const Crowd& crowd, size_t slot) {
+    return std::vector(&crowd.activity[slot * kActivities], &crowd.activity[slot * kActivities] + kActivities);
   }
 
   Scratch scratch;
@@ -114,13 +114,13 @@ struct Features : testing::Test {
 
 TEST_F(Features, SharersActivityMatchesAWorkedExample) {
   EXPECT_THAT(crowd_of(thread(), kShares, {}, *people).users, ElementsAre(0, 3));
-  const Shape shape{.kinds = {{{Kind::kShare, Kind::kReply}, {Kind::kRepost}}}, .seats = {2, 2}};
-  const Crowd crowd = crowd_of(thread(), kShares, shape, *people);
+  const Config config{.kinds = {{{Kind::kShare, Kind::kReply}, {Kind::kRepost}}}, .slots = {2, 2}};
+  const Crowd crowd = crowd_of(thread(), kShares, config, *people);
   ASSERT_THAT(crowd.users, ElementsAre(0, 1));
   // 500 posts in 100 days; an account of six hours counts as one of a day.
   EXPECT_THAT(of(crowd, 0), Near(logs({0, 1, 0, 1, 0, 3, 2, 10, 20, 30, 40, 9, 5, 100, 2}, 5)));
   EXPECT_THAT(of(crowd, 1), Near(logs({NAN, 0, NAN, NAN, NAN, 0, NAN, 0, NAN, NAN, NAN, NAN, 7, 0.25, 1}, 5)));
-  EXPECT_THAT(texts_of(thread(), kShares, shape), testing::SizeIs(2));
+  EXPECT_THAT(texts_of(thread(), kShares, config), testing::SizeIs(2));
 }
 
 TEST_F(Features, RepostersHaveTheHoursSinceTheFirstShare) {

@@ -52,13 +52,13 @@ TEST_P(SompsLayers, TheAttentionsKernelsAgreeWithLibTorch) {
   const at::Tensor taken = base::to_tensor(std::vector<int64_t>{0, 1, 3, 6});
   for (const int heads : {1, 16, 19}) {
     const at::Tensor queries = at::randn({4, 5, 3, heads}).requires_grad_();
-    const at::Tensor seats = at::randn({4, 6, 3 + 7, heads}).requires_grad_();
-    const MeanAttention plain{queries.to(device), seats.to(device), taken.to(device)};
-    const Tensors expected = differentiate(plain.on_any_device(), {queries, seats});
+    const at::Tensor slots = at::randn({4, 6, 3 + 7, heads}).requires_grad_();
+    const MeanAttention plain{queries.to(device), slots.to(device), taken.to(device)};
+    const Tensors expected = differentiate(plain.on_any_device(), {queries, slots});
     EXPECT_FALSE(expected[0][0].any().item<bool>());
-    EXPECT_TRUE(expected[0][1].allclose(seats[1][0].slice(0, 3)));
+    EXPECT_TRUE(expected[0][1].allclose(slots[1][0].slice(0, 3)));
     for_each_vector_target(
-        [&] { expect_close(differentiate(MeanAttention{queries, seats, taken}(), {queries, seats}), expected); });
+        [&] { expect_close(differentiate(MeanAttention{queries, slots, taken}(), {queries, slots}), expected); });
   }
 }
 

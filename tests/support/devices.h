@@ -3,7 +3,7 @@
 #include <c10/core/Device.h>
 #include <gtest/gtest.h>
 
-#include "dist/cards.h"
+#include "dist/gpus.h"
 
 namespace hearsay {
 
@@ -11,7 +11,7 @@ namespace hearsay {
 struct OnDevice : testing::TestWithParam<c10::DeviceType> {
   void SetUp() override {
     if (GetParam() == c10::kCPU) return;
-    const dist::CardChoice choice = dist::choose_card({});
+    const dist::GpuChoice choice = dist::choose_gpu({});
     if (!choice.obstacle.empty()) GTEST_SKIP() << choice.obstacle;
     device = c10::Device(c10::kCUDA, 0);
   }

@@ -2,10 +2,10 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "models/best/blend.h"
+#include "models/best/stacker.h"
 #include "models/best/evidence.h"
-#include "models/best/panel.h"
-#include "models/linear/judge.h"
+#include "models/best/base_learners.h"
+#include "models/linear/classifier.h"
 #include "models/model.h"
 #include "models/settings.h"
 
@@ -22,17 +22,17 @@ struct Settings {
 
 /// A panel's opinions, blended one way for stories on known events and another for those on new ones. A gate judges
 /// which a story is. Each view has blends and a gate of its own, on the same panel.
-class Best : public linear::Judge {
+class Best : public linear::SparseClassifier {
  public:
   Best(const Task& task, const Settings& settings, bool thin_stories)
-      : Judge(task, 1, thin_stories ? corpus::kHasAll : 0),
+      : SparseClassifier(task, 1, thin_stories ? corpus::kHasAll : 0),
         settings_(settings),
         observer_(task.corpus),
         panel_(task, settings.members, thin_stories) {}
 
   void fit(const checkpoint::Pause& pause) override {
     auto [training, validation] = read(settings_.max_stories);
-    const Rehearsal rehearsal(task(), training.rows, validation.rows);
+    const FoldPlan rehearsal(task(), training.rows, validation.rows);
     panel_.fit(std::move(training.evidence), training.labels, rehearsal, pause);
     make_stackers();
     base::parallel_for(std::ssize(stackers_), task().resources.threads,
@@ -42,7 +42,7 @@ class Best : public linear::Judge {
   }
 
   Tuned tuned() const override {
-    Tuned all = Judge::tuned();
+    Tuned all = SparseClassifier::tuned();
     all["known_share"] = known_share_;
     return all;
   }
@@ -50,7 +50,7 @@ class Best : public linear::Judge {
   void persist(checkpoint::Archive& archive) override { panel_.persist(archive); }
 
   void save(checkpoint::Archive& archive) override {
-    Judge::save(archive);
+    SparseClassifier::save(archive);
     panel_.save(archive);
     make_stackers();
     for (size_t view = 0; view < stackers_.size(); ++view) {
@@ -63,8 +63,8 @@ class Best : public linear::Judge {
 
  private:
   struct Stacker {
-    std::array<Blend, kSituations> blends;
-    Blend gate{{2, 2}, kSituations};
+    std::array<Stacker, kSituations> blends;
+    Stacker gate{{2, 2}, kSituations};
   };
 
   linear::Evidence observe(const corpus::Thread& thread) const override { return observer_.observe(thread); }
@@ -93,10 +93,10 @@ class Best : public linear::Judge {
 
   void make_stackers() {
     stackers_.resize(views().size(),
-                     {{Blend(panel_.prior(kKnownEvent), classes()), Blend(panel_.prior(kNewEvent), classes())}});
+                     {{Stacker(panel_.prior(kKnownEvent), classes()), Stacker(panel_.prior(kNewEvent), classes())}});
   }
 
-  void fit_stacker(size_t view, const Examples& training, const Rehearsal& rehearsal) {
+  void fit_stacker(size_t view, const Examples& training, const FoldPlan& rehearsal) {
     // A blend has few parameters, so for the thinner views a sample of a large corpus serves as well as all of it.
     constexpr size_t kMostInThinView = 10'000;
     std::vector<size_t> stories;
@@ -134,7 +134,7 @@ class Best : public linear::Judge {
 
   Settings settings_;
   Observer observer_;
-  Panel panel_;
+  BaseLearners panel_;
   /// By view.
   std::vector<Stacker> stackers_;
   double known_share_ = 0.5;

@@ -59,13 +59,13 @@ void run_forward(const Attention a, float* result) {
   const int64_t means = a.length * a.taken;
   const float scale = 1 / std::sqrt(static_cast<float>(a.key_width));
   for_all_heads(a.heads, [=](auto heads) HWY_ATTR {
-    for (int64_t seat = 0; seat < a.taken; ++seat) heads.set(a.weights, means + seat, hn::Zero(d));
+    for (int64_t slot = 0; slot < a.taken; ++slot) heads.set(a.weights, means + slot, hn::Zero(d));
     for (int64_t query = 0; query < a.length; ++query) {
       const int64_t first = query * a.taken;
       Vector peak = hn::Set(d, hwy::LowestValue<float>());
-      for (int64_t seat = 0; seat < a.taken; ++seat) {
-        const Vector logit = heads.dot({a.queries, query * a.key_width}, {a.keys_values, seat * width}, a.key_width);
-        heads.set(a.weights, first + seat, logit);
+      for (int64_t slot = 0; slot < a.taken; ++slot) {
+        const Vector logit = heads.dot({a.queries, query * a.key_width}, {a.keys_values, slot * width}, a.key_width);
+        heads.set(a.weights, first + slot, logit);
         peak = hn::Max(peak, logit);
       }
       Vector total = hn::Zero(d);
@@ -75,10 +75,10 @@ void run_forward(const Attention a, float* result) {
         total = hn::Add(total, power);
       }
       const Vector share = hn::Div(hn::Set(d, 1 / static_cast<float>(a.length)), total);
-      for (int64_t seat = 0; seat < a.taken; ++seat) {
-        const Vector weight = hn::Mul(share, heads.get(a.weights, first + seat));
-        heads.set(a.weights, first + seat, weight);
-        heads.set(a.weights, means + seat, hn::Add(weight, heads.get(a.weights, means + seat)));
+      for (int64_t slot = 0; slot < a.taken; ++slot) {
+        const Vector weight = hn::Mul(share, heads.get(a.weights, first + slot));
+        heads.set(a.weights, first + slot, weight);
+        heads.set(a.weights, means + slot, hn::Add(weight, heads.get(a.weights, means + slot)));
       }
     }
     for (int64_t i = 0; i < a.value_width; ++i)
@@ -93,29 +93,29 @@ void run_backward(const Attention a, const float* of_result, float* of_queries, 
   const int64_t means = a.length * a.taken;
   const float scale = 1 / std::sqrt(static_cast<float>(a.key_width));
   for_all_heads(a.heads, [=](auto heads) HWY_ATTR {
-    for (int64_t seat = 0; seat < a.taken; ++seat) {
-      const int64_t values = seat * width + a.key_width;
-      const Vector mean = heads.get(a.weights, means + seat);
+    for (int64_t slot = 0; slot < a.taken; ++slot) {
+      const int64_t values = slot * width + a.key_width;
+      const Vector mean = heads.get(a.weights, means + slot);
       for (int64_t i = 0; i < a.value_width; ++i)
         heads.set(of_keys_values, values + i, hn::Mul(mean, heads.get(of_result, i)));
-      heads.set(a.weights, means + seat, heads.dot({of_result, 0}, {a.keys_values, values}, a.value_width));
+      heads.set(a.weights, means + slot, heads.dot({of_result, 0}, {a.keys_values, values}, a.value_width));
     }
     for (int64_t query = 0; query < a.length; ++query) {
       const int64_t first = query * a.taken;
       const Vector expected =
           hn::Mul(hn::Set(d, static_cast<float>(a.length)), heads.dot({a.weights, first}, {a.weights, means}, a.taken));
-      for (int64_t seat = 0; seat < a.taken; ++seat) {
-        const Vector weight = hn::Mul(hn::Set(d, scale), heads.get(a.weights, first + seat));
-        heads.set(a.weights, first + seat, hn::Mul(weight, hn::Sub(heads.get(a.weights, means + seat), expected)));
+      for (int64_t slot = 0; slot < a.taken; ++slot) {
+        const Vector weight = hn::Mul(hn::Set(d, scale), heads.get(a.weights, first + slot));
+        heads.set(a.weights, first + slot, hn::Mul(weight, hn::Sub(heads.get(a.weights, means + slot), expected)));
       }
       for (int64_t i = 0; i < a.key_width; ++i)
         heads.set(of_queries, query * a.key_width + i,
                   heads.dot({a.weights, first}, {a.keys_values, i, width}, a.taken));
     }
-    for (int64_t seat = 0; seat < a.taken; ++seat) {
+    for (int64_t slot = 0; slot < a.taken; ++slot) {
       for (int64_t i = 0; i < a.key_width; ++i) {
-        heads.set(of_keys_values, seat * width + i,
-                  heads.dot({a.weights, seat, a.taken}, {a.queries, i, a.key_width}, a.length));
+        heads.set(of_keys_values, slot * width + i,
+                  heads.dot({a.weights, slot, a.taken}, {a.queries, i, a.key_width}, a.length));
       }
     }
   });

@@ -18,7 +18,7 @@ struct Attention {
 };
 
 void attend(const Attention& attention, float* result);
-/// It uses up the weights, and leaves empty seats' gradients as they are.
+/// It uses up the weights, and leaves empty slots' gradients as they are.
 void back_through_attention(const Attention& attention, const float* of_result, float* of_queries,
                             float* of_keys_values);
 

@@ -37,11 +37,11 @@ at::Tensor MeanAttention::on_any_device() const {
 
 at::Tensor MeanAttention::on_cpu() const {
   const at::Tensor asking = queries.to(at::kFloat).contiguous();
-  const at::Tensor seats = keys_values.to(at::kFloat).contiguous();
+  const at::Tensor slots = keys_values.to(at::kFloat).contiguous();
   const int64_t stories = asking.size(0);
   const int64_t heads = asking.size(3);
-  const int64_t value_width = seats.size(2) - asking.size(2);
-  const at::Tensor weights = asking.new_empty({stories, asking.size(1) + 1, seats.size(1), heads});
+  const int64_t value_width = slots.size(2) - asking.size(2);
+  const at::Tensor weights = asking.new_empty({stories, asking.size(1) + 1, slots.size(1), heads});
   const auto of = [=, counts = taken.contiguous()](int64_t story) {
     return Attention{asking.size(1),
                      counts.const_data_ptr<int64_t>()[story],
@@ -49,14 +49,14 @@ at::Tensor MeanAttention::on_cpu() const {
                      value_width,
                      heads,
                      row(asking, story),
-                     row(seats, story),
+                     row(slots, story),
                      row(weights, story)};
   };
   const at::Tensor result = asking.new_empty({stories, value_width, heads});
   for_each_story(stories, [&](int64_t story) { attend(of(story), row(result, story)); });
 
-  return with_derivative(result, {asking, seats}, [=](const at::Tensor& of_result) {
-    std::vector gradients{asking.new_empty(asking.sizes()), seats.new_zeros(seats.sizes())};
+  return with_derivative(result, {asking, slots}, [=](const at::Tensor& of_result) {
+    std::vector gradients{asking.new_empty(asking.sizes()), slots.new_zeros(slots.sizes())};
     for_each_story(stories, [&](int64_t story) {
       back_through_attention(of(story), row(of_result, story), row(gradients[0], story), row(gradients[1], story));
     });

@@ -8,9 +8,9 @@ namespace hearsay::models {
 struct MeanAttention {
   /// [stories, queries, key width, heads].
   at::Tensor queries;
-  /// [stories, seats, key width + value width, heads].
+  /// [stories, slots, key width + value width, heads].
   at::Tensor keys_values;
-  /// int64 [stories]: how many of the first seats are taken. With none the result is 0.
+  /// int64 [stories]: how many of the first slots are taken. With none the result is 0.
   at::Tensor taken;
 
   /// [stories, value width, heads].

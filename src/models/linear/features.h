@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "models/linear/terms.h"
 
 namespace hearsay::models::linear {

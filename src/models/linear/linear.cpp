@@ -4,7 +4,7 @@
 
 #include "base/parallel.h"
 #include "models/linear/features.h"
-#include "models/linear/judge.h"
+#include "models/linear/classifier.h"
 #include "models/linear/svm.h"
 #include "models/model.h"
 #include "models/settings.h"
@@ -20,16 +20,16 @@ constexpr std::array<std::pair<Share, corpus::EvidenceSet>, 5> kBlocks{{{{0, 1},
                                                                         {{4, 0.7F}, corpus::kHasSpreaders}}};
 
 /// An SVM for each view: with replies or without, and with spreaders or without.
-class Linear : public Judge {
+class Linear : public SparseClassifier {
  public:
   Linear(const Task& task, const Settings& settings)
-      : Judge(task, 3, settings.thin_stories ? corpus::kHasReplies | corpus::kHasSpreaders : 0),
+      : SparseClassifier(task, 3, settings.thin_stories ? corpus::kHasReplies | corpus::kHasSpreaders : 0),
         settings_(settings),
         spreaders_(task.corpus) {}
 
   void fit(const checkpoint::Pause& pause) override {
     auto [training, validation] = read(settings_.max_stories);
-    pause();
+    maybe_checkpoint();
     const int threads = task().resources.threads;
     features_.fit_and_encode(training.evidence, threads);
 
@@ -54,7 +54,7 @@ class Linear : public Judge {
   void persist(checkpoint::Archive&) override {}
 
   void save(checkpoint::Archive& archive) override {
-    Judge::save(archive);
+    SparseClassifier::save(archive);
     features_.persist(archive);
     svms_.resize(views().size(), Svm(classes()));
     for (size_t view = 0; view < svms_.size(); ++view) svms_[view].persist(archive, views().name_in(view, "svm"));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "models/linear/terms.h"
 
 namespace hearsay::models::linear {

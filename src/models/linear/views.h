@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "corpus/evidence.h"
 
 namespace hearsay::models::linear {

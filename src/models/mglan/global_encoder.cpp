@@ -13,17 +13,17 @@ Segments stories_of(const Batch& batch) { return {batch.inputs[kNodeOwners], bat
 
 }  // namespace
 
-GlobalEncoder::GlobalEncoder(Parameters& parameters, const Shape& shape, int64_t node_width)
-    : slope_(shape.graph_slope),
-      dropout_(shape.graph_dropout),
-      first_(parameters, "graph1", node_width, shape.graph_heads * shape.graph_head_width, Linear::Bias::kWithout),
-      second_(parameters, "graph2", shape.graph_heads * shape.graph_head_width, shape.graph_width) {
-  const int64_t heads = shape.graph_heads;
-  const int64_t width = shape.graph_head_width;
+GlobalEncoder::GlobalEncoder(Parameters& parameters, const Config& config, int64_t node_width)
+    : slope_(config.graph_slope),
+      dropout_(config.graph_dropout),
+      first_(parameters, "graph1", node_width, config.graph_heads * config.graph_head_width, Linear::Bias::kWithout),
+      second_(parameters, "graph2", config.graph_heads * config.graph_head_width, config.graph_width) {
+  const int64_t heads = config.graph_heads;
+  const int64_t width = config.graph_head_width;
   first_sender_ = parameters.add("graph1.sender", {heads, width}, glorot(heads, width));
   first_receiver_ = parameters.add("graph1.receiver", {heads, width}, glorot(heads, width));
   first_bias_ = parameters.add("graph1.bias", {heads * width}, 0);
-  second_sides_ = parameters.add("graph2.sender_receiver", {shape.graph_width, 2}, glorot(1, shape.graph_width));
+  second_sides_ = parameters.add("graph2.sender_receiver", {config.graph_width, 2}, glorot(1, config.graph_width));
 }
 
 at::Tensor GlobalEncoder::attention(const Batch& batch, const at::Tensor& as_sender,

@@ -2,7 +2,7 @@
 
 #include "models/layers/linear.h"
 #include "models/layers/segments.h"
-#include "models/mglan/shape.h"
+#include "models/mglan/config.h"
 #include "models/model.h"
 
 namespace hearsay::models::mglan {
@@ -11,7 +11,7 @@ namespace hearsay::models::mglan {
 /// so a user attends only to itself.
 class GlobalEncoder {
  public:
-  GlobalEncoder(Parameters& parameters, const Shape& shape, int64_t node_width);
+  GlobalEncoder(Parameters& parameters, const Config& config, int64_t node_width);
 
   at::Tensor operator()(const Batch& batch, const at::Tensor& features) const;
 

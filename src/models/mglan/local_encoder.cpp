@@ -12,21 +12,21 @@ namespace hearsay::models::mglan {
 
 constexpr auto kNoBias = Linear::Bias::kWithout;
 
-LocalEncoder::LocalEncoder(Parameters& parameters, const Shape& shape, int64_t word_width)
-    : heads_(shape.reply_heads),
-      dropout_(shape.dropout),
-      source_filters_(parameters, "source", word_width, shape.windows, shape.filters),
-      reply_filters_(parameters, "reply", word_width, shape.windows, shape.filters),
-      queries_keys_values_(parameters, "qkv", shape.text_width(), 3 * heads_ * shape.reply_head_width, kNoBias),
-      attended_(parameters, "attended", heads_ * shape.reply_head_width, shape.text_width(), kNoBias),
-      feed_in_(parameters, "feed_in", shape.text_width(), shape.text_width()),
-      feed_out_(parameters, "feed_out", shape.text_width(), shape.text_width()),
-      reply_out_(parameters, "reply_out", shape.text_width(), shape.text_width()),
-      score_source_(parameters, "score_source", shape.text_width(), shape.text_width()),
-      score_reply_(parameters, "score_reply", shape.text_width(), shape.text_width(), kNoBias),
-      score_(parameters, "score", shape.text_width(), 1, kNoBias),
-      gate_(parameters, "gate", 4 * shape.text_width(), 1) {
-  gate_.bias().detach().fill_(shape.gate_bias);
+LocalEncoder::LocalEncoder(Parameters& parameters, const Config& config, int64_t word_width)
+    : heads_(config.reply_heads),
+      dropout_(config.dropout),
+      source_filters_(parameters, "source", word_width, config.windows, config.filters),
+      reply_filters_(parameters, "reply", word_width, config.windows, config.filters),
+      queries_keys_values_(parameters, "qkv", config.text_width(), 3 * heads_ * config.reply_head_width, kNoBias),
+      attended_(parameters, "attended", heads_ * config.reply_head_width, config.text_width(), kNoBias),
+      feed_in_(parameters, "feed_in", config.text_width(), config.text_width()),
+      feed_out_(parameters, "feed_out", config.text_width(), config.text_width()),
+      reply_out_(parameters, "reply_out", config.text_width(), config.text_width()),
+      score_source_(parameters, "score_source", config.text_width(), config.text_width()),
+      score_reply_(parameters, "score_reply", config.text_width(), config.text_width(), kNoBias),
+      score_(parameters, "score", config.text_width(), 1, kNoBias),
+      gate_(parameters, "gate", 4 * config.text_width(), 1) {
+  gate_.bias().detach().fill_(config.gate_bias);
 }
 
 at::Tensor LocalEncoder::operator()(const Batch& batch, std::span<const at::Tensor> rows) const {
@@ -40,11 +40,11 @@ at::Tensor LocalEncoder::operator()(const Batch& batch, std::span<const at::Tens
 
 // Only the attention itself is padded; every product with weights is on packed rows.
 at::Tensor LocalEncoder::relate_replies(const Batch& batch, const at::Tensor& replies) const {
-  const at::Tensor& seats = batch.inputs[kReplySeats];
-  const at::Tensor& taken = batch.inputs[kSeatTaken];
+  const at::Tensor& slots = batch.inputs[kReplySlots];
+  const at::Tensor& taken = batch.inputs[kSlotTaken];
   const at::Tensor packed = queries_keys_values_(replies);
   const auto qkv = packed.new_zeros({taken.numel(), packed.size(1)})
-                       .index_copy_(0, seats, packed)
+                       .index_copy_(0, slots, packed)
                        .view({taken.size(0), taken.size(1), 3, heads_, -1})
                        .permute({2, 0, 3, 1, 4})
                        .unbind();
@@ -53,7 +53,7 @@ at::Tensor LocalEncoder::relate_replies(const Batch& batch, const at::Tensor& re
                                  .div(std::sqrt(qkv[0].size(3)))
                                  .masked_fill(taken.logical_not().unsqueeze(1).unsqueeze(1), -1e30)
                                  .softmax(3);
-  const at::Tensor mixed = weights.matmul(qkv[2]).transpose(1, 2).reshape({taken.numel(), -1}).index_select(0, seats);
+  const at::Tensor mixed = weights.matmul(qkv[2]).transpose(1, 2).reshape({taken.numel(), -1}).index_select(0, slots);
   const at::Tensor attended = replies.add(attended_(mixed));
   return reply_out_(attended.add(feed_out_(feed_in_(attended).relu())));
 }
@@ -64,7 +64,7 @@ at::Tensor LocalEncoder::fuse(const Batch& batch, const at::Tensor& sources, con
   const at::Tensor summary = stories.sum(replies.mul(stories.softmax(scores)));
   const at::Tensor difference = sources.sub(summary);
   const at::Tensor gate = gate_(at::cat({sources, summary, sources.mul(summary), difference}, 1)).sigmoid();
-  return summary.addcmul(gate, difference).where(batch.inputs[kSeatTaken].narrow(1, 0, 1), sources);
+  return summary.addcmul(gate, difference).where(batch.inputs[kSlotTaken].narrow(1, 0, 1), sources);
 }
 
 }  // namespace hearsay::models::mglan

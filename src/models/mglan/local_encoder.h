@@ -2,7 +2,7 @@
 
 #include "models/layers/linear.h"
 #include "models/layers/text_convolution.h"
-#include "models/mglan/shape.h"
+#include "models/mglan/config.h"
 #include "models/model.h"
 
 namespace hearsay::models::mglan {
@@ -10,7 +10,7 @@ namespace hearsay::models::mglan {
 /// Reads a story's source and replies into one vector.
 class LocalEncoder {
  public:
-  LocalEncoder(Parameters& parameters, const Shape& shape, int64_t word_width);
+  LocalEncoder(Parameters& parameters, const Config& config, int64_t word_width);
 
   at::Tensor operator()(const Batch& batch, std::span<const at::Tensor> rows) const;
 

@@ -89,10 +89,10 @@ void Metapaths::link_items(Path& path, const Task& task, const graph::Settings& 
       std::make_unique<graph::Graph>(graph::link(to_items, std::ssize(path.items.words()), task.split.parts, own));
 }
 
-Metapaths::Metapaths(const Task& task, const Shape& shape, const Settings& shared, const graph::Graph& spread,
+Metapaths::Metapaths(const Task& task, const Config& config, const Settings& shared, const graph::Graph& spread,
                      Parameters& parameters, checkpoint::Archive* saved)
     : epochs_(shared.embed.epochs) {
-  for (const Through through : std::set(shape.metapaths.begin(), shape.metapaths.end())) {
+  for (const Through through : std::set(config.metapaths.begin(), config.metapaths.end())) {
     const std::string_view name = kThroughNames[static_cast<size_t>(through)];
     Path path{through, base::format("metapaths/{}", name)};
     if (through == Through::kPublishers || through == Through::kWords) link_items(path, task, shared.graph, saved);
@@ -110,11 +110,11 @@ Metapaths::Metapaths(const Task& task, const Shape& shape, const Settings& share
     task.resources.require_memory(
         [&](int ranks) { return embed::MetaPath2Vec::bytes_needed(graph, settings.dimensions, 0, ranks); });
     path.embedding = std::make_unique<embed::MetaPath2Vec>(graph, settings, epochs_, task.seed, task.resources);
-    projections_.emplace_back(parameters, base::format("metapath_{}", name), settings.dimensions, shape.graph_width);
+    projections_.emplace_back(parameters, base::format("metapath_{}", name), settings.dimensions, config.graph_width);
     paths_.push_back(std::move(path));
   }
   if (paths_.empty()) return;
-  hidden_.emplace(parameters, "metapath_hidden", shape.graph_width, kAttentionWidth);
+  hidden_.emplace(parameters, "metapath_hidden", config.graph_width, kAttentionWidth);
   score_.emplace(parameters, "metapath_score", kAttentionWidth, 1, Linear::Bias::kWithout);
 }
 
@@ -139,7 +139,7 @@ void Metapaths::admit(std::span<const corpus::Thread> threads, std::span<const s
   for (Path& path : paths_) {
     std::vector<std::vector<graph::Edge>> own;
     for (const corpus::Thread& thread : path.graph ? threads : threads.first(0))
-      own.push_back(path.graph->resolve(edges_of(thread.story, path.through, path.items), path.graph->newcomers(0)));
+      own.push_back(path.graph->resolve(edges_of(thread.story, path.through, path.items), path.graph->unseen_users(0)));
     const at::Tensor rows = path.embedding->fold_in(path.graph ? own : spreaders);
     path.admitted = embed::Table::of(rows.slice(0, 0, rows.size(0), 2).to(path.embedding->vectors().held().device()));
   }

@@ -6,7 +6,7 @@
 
 #include "models/layers/dropout.h"
 #include "models/layers/linear.h"
-#include "models/mglan/shape.h"
+#include "models/mglan/config.h"
 #include "models/model.h"
 #include "models/settings.h"
 #include "text/vocabulary.h"
@@ -18,7 +18,7 @@ namespace hearsay::models::mglan {
 class Metapaths {
  public:
   /// `spread` must outlive it. Without `saved`, it is fitted to the task.
-  Metapaths(const Task& task, const Shape& shape, const Settings& shared, const graph::Graph& spread,
+  Metapaths(const Task& task, const Config& config, const Settings& shared, const graph::Graph& spread,
             Parameters& parameters, checkpoint::Archive* saved);
 
   bool empty() const { return paths_.empty(); }

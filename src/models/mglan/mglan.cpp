@@ -17,50 +17,50 @@ using embed::Coupling;
 
 namespace {
 
-graph::Graph make_graph(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive* saved) {
+graph::Graph make_graph(const Task& task, const Config& config, const Settings& shared, checkpoint::Archive* saved) {
   if (saved != nullptr) {
     std::vector<corpus::Row> rows(task.corpus.counts().users);
     std::iota(rows.begin(), rows.end(), 0);
     return embed::load_graph(*saved, "graph", task.corpus.user_ids(rows), shared.graph);
   }
-  graph::Extras extras = shape.embeds ? graph::extras_for(shared.embed.metapaths) : graph::Extras();
-  extras.follows = extras.follows || std::ranges::count(shape.metapaths, Through::kFollows) > 0;
-  extras.mentions = extras.mentions || std::ranges::count(shape.metapaths, Through::kMentions) > 0;
+  graph::Extras extras = config.embeds ? graph::extras_for(shared.embed.metapaths) : graph::Extras();
+  extras.follows = extras.follows || std::ranges::count(config.metapaths, Through::kFollows) > 0;
+  extras.mentions = extras.mentions || std::ranges::count(config.metapaths, Through::kMentions) > 0;
   return graph::build(task.corpus, task.split.parts, shared.graph, extras);
 }
 
-Words make_words(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive* saved) {
+Words make_words(const Task& task, const Config& config, const Settings& shared, checkpoint::Archive* saved) {
   if (saved != nullptr) return Words::load(task, *saved);
-  const auto texts = [&](const corpus::Thread& thread) { return texts_of(thread, shape); };
-  return Words::fit(task, shared.text, texts, shape.max_tokens, shape.word_dimensions);
+  const auto texts = [&](const corpus::Thread& thread) { return texts_of(thread, config); };
+  return Words::fit(task, shared.text, texts, config.max_tokens, config.word_dimensions);
 }
 
 }  // namespace
 
-Mglan::Mglan(const Task& task, Shape shape, const Settings& shared) : Mglan(task, std::move(shape), shared, nullptr) {}
+Mglan::Mglan(const Task& task, Config config, const Settings& shared) : Mglan(task, std::move(config), shared, nullptr) {}
 
-Mglan::Mglan(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive& archive)
-    : Mglan(task, shape, shared, &archive) {
+Mglan::Mglan(const Task& task, const Config& config, const Settings& shared, checkpoint::Archive& archive)
+    : Mglan(task, config, shared, &archive) {
   Mglan::persist(archive);
 }
 
-Mglan::Mglan(const Task& task, Shape shape, const Settings& shared, checkpoint::Archive* saved)
-    : shape_(std::move(shape)),
+Mglan::Mglan(const Task& task, Config config, const Settings& shared, checkpoint::Archive* saved)
+    : config_(std::move(config)),
       embed_(shared.embed),
       spread_(shared.graph),
       shared_(task.shared),
       corpus_(task.corpus),
-      graph_(make_graph(task, shape_, shared, saved)),
+      graph_(make_graph(task, config_, shared, saved)),
       nodes_(make_nodes(task, saved == nullptr)),
-      words_(make_words(task, shape_, shared, saved)),
+      words_(make_words(task, config_, shared, saved)),
       parameters_(task.seed, task.resources.device),
-      local_(parameters_, shape_, words_.vectors.width()),
-      global_(parameters_, shape_, nodes_.width()),
-      out_(parameters_, "out", shape_.hidden > 0 ? shape_.hidden : shape_.text_width() + shape_.graph_width,
+      local_(parameters_, config_, words_.vectors.width()),
+      global_(parameters_, config_, nodes_.width()),
+      out_(parameters_, "out", config_.hidden > 0 ? config_.hidden : config_.text_width() + config_.graph_width,
            task.split.learnable),
-      metapaths_(task, shape_, shared, graph_, parameters_, saved) {
-  if (shape_.hidden > 0)
-    hidden_.emplace(parameters_, "hidden", shape_.text_width() + shape_.graph_width, shape_.hidden);
+      metapaths_(task, config_, shared, graph_, parameters_, saved) {
+  if (config_.hidden > 0)
+    hidden_.emplace(parameters_, "hidden", config_.text_width() + config_.graph_width, config_.hidden);
   parameters_.seal();
 }
 
@@ -71,23 +71,23 @@ embed::Table Mglan::make_nodes(const Task& task, bool trains) {
                      : embed_.coupling == Coupling::kAlternate && trains ? 2
                                                                          : 0;
   task.resources.require_memory([&](int ranks) {
-    if (shape_.embeds) return embed::MetaPath2Vec::bytes_needed(graph_, embed_.dimensions, copies, ranks);
-    return (1 + trained) * embed::Partition(graph_, ranks).most_rows() * shape_.node_dimensions *
+    if (config_.embeds) return embed::MetaPath2Vec::bytes_needed(graph_, embed_.dimensions, copies, ranks);
+    return (1 + trained) * embed::Partition(graph_, ranks).most_rows() * config_.node_dimensions *
            int64_t{sizeof(float)};
   });
-  if (shape_.embeds) {
+  if (config_.embeds) {
     const int64_t epochs = embed_.coupling == Coupling::kAlternate ? task.epochs : embed_.epochs;
     embedding_ = std::make_unique<embed::MetaPath2Vec>(graph_, embed_, epochs, task.seed, task.resources);
     return embedding_->vectors();
   }
   const dist::Group& group = task.resources.group;
-  embed::Table nodes(embed::Partition(graph_, group.size()).placement(group), shape_.node_dimensions,
+  embed::Table nodes(embed::Partition(graph_, group.size()).placement(group), config_.node_dimensions,
                      task.resources.device);
   nodes.randomise(base::Random(task.seed, base::Purpose::kTable), embed::Table::Noise::kNormal, 0.02);
   // Nothing can be learnt of a guest, and noise would tie its result to its place in the corpus.
   std::vector<int64_t> guests;
   for (graph::Node story = 0; story < graph_.stories(); ++story) {
-    if (graph_.is_guest[story]) guests.insert(guests.end(), {story, graph_.newcomers(story)});
+    if (graph_.is_held_out[story]) guests.insert(guests.end(), {story, graph_.unseen_users(story)});
   }
   nodes.assign(base::to_tensor(guests), nodes.held().new_zeros({std::ssize(guests), nodes.width()}));
   return nodes;
@@ -95,7 +95,7 @@ embed::Table Mglan::make_nodes(const Task& task, bool trains) {
 
 Record Mglan::encode(corpus::Row story, const corpus::Thread& thread) const {
   const auto node = static_cast<graph::Node>(story);
-  return make_record(node, graph_.spreaders.of(node), texts_of(thread, shape_), words_.vocabulary, shape_);
+  return make_record(node, graph_.spreaders.of(node), texts_of(thread, config_), words_.vocabulary, config_);
 }
 
 Record Mglan::encode_thin(corpus::Row story, const corpus::Thread& thin) const {
@@ -105,7 +105,7 @@ Record Mglan::encode_thin(corpus::Row story, const corpus::Thread& thin) const {
   };
   if (std::ranges::any_of(thin.posts, is_spreader)) return encode(story, thin);
   // A new story with no spreaders has the zero vector, so this one's own vector is masked, by a loop of weight 0.
-  Record record = make_record(node, {}, texts_of(thin, shape_), words_.vocabulary, shape_);
+  Record record = make_record(node, {}, texts_of(thin, config_), words_.vocabulary, config_);
   record.reals[0] = 0;
   return record;
 }
@@ -113,7 +113,7 @@ Record Mglan::encode_thin(corpus::Row story, const corpus::Thread& thin) const {
 // The admitted table has a row for each story, then one for each story's newcomers, then those of known users.
 std::vector<Record> Mglan::admit(std::span<const corpus::Thread> threads, int workers) {
   const auto count = static_cast<graph::Node>(threads.size());
-  const graph::Node newcomer = graph_.newcomers(0);
+  const graph::Node newcomer = graph_.unseen_users(0);
   std::vector<std::vector<graph::Edge>> edges(count);
   base::parallel_for(count, workers, [&](int64_t i, int) {
     edges[i] = graph_.resolve(graph::spread_of(threads[i], spread_), newcomer);
@@ -125,7 +125,7 @@ std::vector<Record> Mglan::admit(std::span<const corpus::Thread> threads, int wo
   std::vector<int64_t> users;
   std::unordered_map<graph::Node, graph::Node> places;
   for (graph::Node i = 0; i < count; ++i) {
-    edges[i].resize(std::min(std::ssize(edges[i]), shape_.max_spreaders));
+    edges[i].resize(std::min(std::ssize(edges[i]), config_.max_spreaders));
     for (graph::Edge& edge : edges[i]) {
       if (edge.node != newcomer && places.try_emplace(edge.node, 2 * count + users.size()).second)
         users.push_back(edge.node);
@@ -136,20 +136,20 @@ std::vector<Record> Mglan::admit(std::span<const corpus::Thread> threads, int wo
   std::vector<Record> records(count);
   base::parallel_for(count, workers, [&](int64_t i, int) {
     records[i] =
-        make_record(static_cast<graph::Node>(i), edges[i], texts_of(threads[i], shape_), words_.vocabulary, shape_);
+        make_record(static_cast<graph::Node>(i), edges[i], texts_of(threads[i], config_), words_.vocabulary, config_);
   });
   return records;
 }
 
 Batch Mglan::batch(std::span<const Example> examples) const {
-  Batch batch = make_batch(examples, shape_);
+  Batch batch = make_batch(examples, config_);
   if (!metapaths_.empty())
     metapaths_.look_up(batch, kNodeTable + 1, batch.lookups[kNodes].ids.index_select(0, batch.inputs[kStoryNodes]));
   return batch;
 }
 
 at::Tensor Mglan::forward(const Batch& batch, std::span<const at::Tensor> rows) const {
-  const Dropout dropout{batch.inputs[kStoryKeys], batch.training ? shape_.dropout : 0};
+  const Dropout dropout{batch.inputs[kStoryKeys], batch.training ? config_.dropout : 0};
   const at::Tensor local = local_(batch, rows);
   const at::Tensor nodes = batch.training ? rows[kNodes].mul(batch.inputs[kNodeWeights].gt(0)) : rows[kNodes];
   const at::Tensor global = metapaths_.mix(global_(batch, nodes), rows.subspan(kNodes + 1), dropout);

@@ -15,15 +15,15 @@ namespace hearsay::models::mglan {
 /// GLAN and MGLAN: a local encoder of text, a global encoder of spreaders, and a head on both.
 class Mglan : public Model {
  public:
-  Mglan(const Task& task, Shape shape, const Settings& shared);
+  Mglan(const Task& task, Config config, const Settings& shared);
   /// Loads a saved model, to admit the threads of the task's corpus.
-  Mglan(const Task& task, const Shape& shape, const Settings& shared, checkpoint::Archive& archive);
+  Mglan(const Task& task, const Config& config, const Settings& shared, checkpoint::Archive& archive);
 
   Record encode(corpus::Row story, const corpus::Thread& thread) const override;
   Record encode_thin(corpus::Row story, const corpus::Thread& thin) const override;
   std::vector<Record> admit(std::span<const corpus::Thread> threads, int workers) override;
   Batch batch(std::span<const Example> examples) const override;
-  bool pad(Batch& batch, Room& room) const override {
+  bool pad(Batch& batch, PaddedShape& room) const override {
     if (metapaths_.empty()) pad_batch(batch, room);
     return metapaths_.empty();
   }
@@ -39,11 +39,11 @@ class Mglan : public Model {
 
  private:
   /// Without `saved`, it is fitted to the task.
-  Mglan(const Task& task, Shape shape, const Settings& shared, checkpoint::Archive* saved);
+  Mglan(const Task& task, Config config, const Settings& shared, checkpoint::Archive* saved);
 
   embed::Table make_nodes(const Task& task, bool trains);
 
-  Shape shape_;
+  Config config_;
   embed::Settings embed_;
   graph::Settings spread_;
   checkpoint::Shared shared_;

@@ -40,27 +40,27 @@ class TextPacker {
 
 }  // namespace
 
-std::vector<std::string_view> texts_of(const corpus::Thread& thread, const Shape& shape) {
+std::vector<std::string_view> texts_of(const corpus::Thread& thread, const Config& config) {
   std::vector<std::string_view> texts{thread.story.text};
   for (const corpus::Post& post : thread.posts) {
-    if (std::ssize(texts) > shape.max_replies) break;
-    if (std::ranges::count(shape.replies, post.kind) > 0 && !base::trim(post.text).empty())
+    if (std::ssize(texts) > config.max_replies) break;
+    if (std::ranges::count(config.replies, post.kind) > 0 && !base::trim(post.text).empty())
       texts.emplace_back(post.text);
   }
   return texts;
 }
 
 Record make_record(graph::Node story, std::span<const graph::Edge> spreaders,
-                   const std::vector<std::string_view>& texts, const text::Vocabulary& vocabulary, const Shape& shape) {
+                   const std::vector<std::string_view>& texts, const text::Vocabulary& vocabulary, const Config& config) {
   Record record{.integers = {story}, .reals = {1}};
-  for (const graph::Edge& edge : spreaders.first(std::min(std::ssize(spreaders), shape.max_spreaders))) {
+  for (const graph::Edge& edge : spreaders.first(std::min(std::ssize(spreaders), config.max_spreaders))) {
     record.integers.push_back(edge.node);
     record.reals.push_back(edge.weight);
   }
   // In rough proportion to the arithmetic of a node, a text and a word.
   record.cost = 2 * std::ssize(record.reals);
   for (const std::string_view text : texts) {
-    const auto words = vocabulary.encode(text::tokenise(text, shape.max_tokens));
+    const auto words = vocabulary.encode(text::tokenise(text, config.max_tokens));
     record.integers.push_back(static_cast<int32_t>(words.size()));
     record.integers.insert(record.integers.end(), words.begin(), words.end());
     record.cost += 16 + std::ssize(words);
@@ -68,9 +68,9 @@ Record make_record(graph::Node story, std::span<const graph::Edge> spreaders,
   return record;
 }
 
-Batch make_batch(std::span<const Example> examples, const Shape& shape) {
-  TextPacker sources(shape.max_tokens);
-  TextPacker replies(shape.max_tokens);
+Batch make_batch(std::span<const Example> examples, const Config& config) {
+  TextPacker sources(config.max_tokens);
+  TextPacker replies(config.max_tokens);
   std::array<std::vector<int64_t>, kInputCount> lists;
   std::vector<int64_t> nodes;
   std::vector<float> weights;
@@ -81,7 +81,7 @@ Batch make_batch(std::span<const Example> examples, const Shape& shape) {
     lists[kStoryKeys].push_back(static_cast<int64_t>(random.next()));
     lists[kStoryNodes].push_back(std::ssize(nodes));
     for (size_t edge = 0; edge < record->reals.size(); ++edge) {
-      if (noise && edge > 0 && random.uniform() < shape.edge_dropout) continue;
+      if (noise && edge > 0 && random.uniform() < config.edge_dropout) continue;
       nodes.push_back(record->integers[edge]);
       weights.push_back(record->reals[edge]);
       lists[kNodeOwners].push_back(story);
@@ -89,16 +89,16 @@ Batch make_batch(std::span<const Example> examples, const Shape& shape) {
     }
     auto rest = std::span(record->integers).subspan(record->reals.size());
     sources.take(rest);
-    for (int64_t seat = 0; !rest.empty(); most_replies = std::max(most_replies, ++seat)) {
+    for (int64_t slot = 0; !rest.empty(); most_replies = std::max(most_replies, ++slot)) {
       replies.take(rest);
       lists[kReplyOwners].push_back(story);
-      lists[kReplySeats].push_back(seat);
+      lists[kReplySlots].push_back(slot);
       lists[kReplyKeys].push_back(static_cast<int64_t>(random.next()));
     }
   }
   const at::Tensor taken = at::empty({std::ssize(examples), most_replies}, at::kBool).zero_();
-  for (size_t reply = 0; reply < lists[kReplySeats].size(); ++reply) {
-    taken.data_ptr<bool>()[lists[kReplySeats][reply] += lists[kReplyOwners][reply] * most_replies] = true;
+  for (size_t reply = 0; reply < lists[kReplySlots].size(); ++reply) {
+    taken.data_ptr<bool>()[lists[kReplySlots][reply] += lists[kReplyOwners][reply] * most_replies] = true;
   }
 
   Batch batch{
@@ -107,7 +107,7 @@ Batch make_batch(std::span<const Example> examples, const Shape& shape) {
   for (const auto& list : lists) batch.inputs.push_back(base::to_tensor(list));
   batch.inputs[kSourceTokens] = sources.tokens();
   batch.inputs[kReplyTokens] = replies.tokens();
-  batch.inputs[kSeatTaken] = taken;
+  batch.inputs[kSlotTaken] = taken;
   batch.inputs[kNodeWeights] = base::to_tensor(weights).unsqueeze(1);
   return batch;
 }

@@ -8,26 +8,26 @@
 
 namespace hearsay::models::somps {
 
-Encoder::Encoder(const Shape& shape, const Preparation& prepared, const corpus::People& people)
-    : shape_(shape), prepared_(prepared), people_(people) {
+Encoder::Encoder(const Config& config, const Preparation& prepared, const corpus::People& people)
+    : config_(config), prepared_(prepared), people_(people) {
   const auto next = [&](int64_t rows, int64_t columns) {
     return Field{std::exchange(size_, size_ + rows * columns), rows, columns};
   };
   fields_.statistics =
       next(1, prepared.numbers.width() + std::ssize(prepared.tags.words()) + std::ssize(prepared.publishers.words()));
-  if (!shape.has_graphs()) return;
+  if (!config.has_graphs()) return;
   if (prepared.frozen) vectors_ = prepared.words->vectors.held().cpu();
   for (const Branch branch : kBranches) {
-    fields_.links[branch] = next(shape.seats[branch], shape.seats[branch]);
-    fields_.activity[branch] = next(shape.seats[branch], prepared.activity[branch].width());
-    if (prepared.frozen) fields_.text[branch] = next(shape.max_tokens, vectors_.size(1));
+    fields_.links[branch] = next(config.slots[branch], config.slots[branch]);
+    fields_.activity[branch] = next(config.slots[branch], prepared.activity[branch].width());
+    if (prepared.frozen) fields_.text[branch] = next(config.max_tokens, vectors_.size(1));
   }
 }
 
 Record Encoder::encode(const corpus::Thread& thread, bool is_training) const {
   Record record{.integers = {0, 0}, .reals = std::vector<float>(size_)};
-  if (shape_.has_statistics()) add_statistics(thread, is_training, record);
-  if (!shape_.has_graphs()) return record;
+  if (config_.has_statistics()) add_statistics(thread, is_training, record);
+  if (!config_.has_graphs()) return record;
   for (const Branch branch : kBranches) {
     add_crowd(thread, branch, record);
     add_texts(thread, branch, record);
@@ -39,13 +39,13 @@ void Encoder::add_statistics(const corpus::Thread& thread, bool is_training, Rec
   float* numbers = &record.reals[fields_.statistics.first];
   float* tags = numbers + prepared_.numbers.width();
   float* publishers = tags + prepared_.tags.words().size();
-  prepared_.numbers.apply(prepared_.numbers_of(thread, is_training, shape_), numbers);
+  prepared_.numbers.apply(prepared_.numbers_of(thread, is_training, config_), numbers);
   for (const int32_t tag : prepared_.tags.encode(thread.story.tags)) tags[tag] = 1;
   if (const auto publisher = prepared_.publishers.find(thread.story.publisher)) publishers[*publisher] = 1;
 }
 
 void Encoder::add_crowd(const corpus::Thread& thread, Branch branch, Record& record) const {
-  const auto [users, activity] = crowd_of(thread, branch, shape_, people_);
+  const auto [users, activity] = crowd_of(thread, branch, config_, people_);
   std::vector<Circle> circles;
   circles.reserve(users.size());
   for (const corpus::Row user : users) circles.push_back({people_.followers(user), people_.followees(user)});
@@ -57,16 +57,16 @@ void Encoder::add_crowd(const corpus::Thread& thread, Branch branch, Record& rec
 
 // An unknown word keeps its position, and counts as the zero vector, like the padding after a short post.
 void Encoder::add_texts(const corpus::Thread& thread, Branch branch, Record& record) const {
-  const auto texts = texts_of(thread, branch, shape_);
-  std::vector<std::vector<int32_t>> positions(shape_.max_tokens);
+  const auto texts = texts_of(thread, branch, config_);
+  std::vector<std::vector<int32_t>> positions(config_.max_tokens);
   for (const std::string_view text : texts) {
-    const auto tokens = text::tokenise(text, shape_.max_tokens);
+    const auto tokens = text::tokenise(text, config_.max_tokens);
     for (size_t i = 0; i < tokens.size(); ++i) {
       if (const auto word = prepared_.words->vocabulary.find(tokens[i])) positions[i].push_back(*word);
     }
   }
   std::vector<int32_t> counts(prepared_.words->vocabulary.words().size());
-  for (int64_t position = 0; position < shape_.max_tokens; ++position) {
+  for (int64_t position = 0; position < config_.max_tokens; ++position) {
     std::vector<int32_t>& words = positions[position];
     std::erase_if(words, [&](int32_t word) { return counts[word]++ > 0; });
     std::vector<float> weights(words.size());
@@ -86,7 +86,7 @@ void Encoder::add_position(Branch branch, int64_t position, std::span<const int3
     add_weighted_rows(&record.reals[field.first + position * field.columns], rows.data(), weights.data(), rows.size(),
                       field.columns);
   } else {
-    const auto slot = static_cast<int32_t>(branch * shape_.max_tokens + position);
+    const auto slot = static_cast<int32_t>(branch * config_.max_tokens + position);
     for (const int32_t word : words) record.integers.insert(record.integers.end(), {slot, word});
     record.reals.insert(record.reals.end(), weights.begin(), weights.end());
   }
@@ -109,7 +109,7 @@ Batch Encoder::batch(std::span<const Example> examples) const {
 }
 
 void Encoder::add_bags(std::span<const Example> examples, Batch& batch) const {
-  const auto length = static_cast<int32_t>(shape_.max_tokens);
+  const auto length = static_cast<int32_t>(config_.max_tokens);
   const auto stories = static_cast<int32_t>(examples.size());
   std::vector<int32_t> places(prepared_.words->vocabulary.words().size());
   std::vector<Bags::Entry> entries;

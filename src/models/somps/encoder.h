@@ -40,7 +40,7 @@ class Encoder {
   };
 
   /// All three must outlive it.
-  Encoder(const Shape& shape, const Preparation& prepared, const corpus::People& people);
+  Encoder(const Config& config, const Preparation& prepared, const corpus::People& people);
 
   Record encode(const corpus::Thread& thread, bool is_training) const;
   Batch batch(std::span<const Example> examples) const;
@@ -54,7 +54,7 @@ class Encoder {
                     Record& record) const;
   void add_bags(std::span<const Example> examples, Batch& batch) const;
 
-  const Shape& shape_;
+  const Config& config_;
   const Preparation& prepared_;
   const corpus::People& people_;
   /// Frozen vectors, on the CPU.

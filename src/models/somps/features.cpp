@@ -24,8 +24,8 @@ float elapsed(Time from, Time to, double unit) {
   return static_cast<float>(std::max(static_cast<double>(to) - static_cast<double>(from), 0.0) / unit);
 }
 
-auto posts_of(const corpus::Thread& thread, Branch branch, const Shape& shape) {
-  return thread.posts | std::views::filter([&kinds = shape.kinds[branch]](const Post& post) {
+auto posts_of(const corpus::Thread& thread, Branch branch, const Config& config) {
+  return thread.posts | std::views::filter([&kinds = config.kinds[branch]](const Post& post) {
            return std::ranges::find(kinds, post.kind) != kinds.end();
          });
 }
@@ -48,14 +48,14 @@ void add_hashtags(std::string_view text, std::unordered_set<std::string>& hashta
 
 }  // namespace
 
-Crowd crowd_of(const corpus::Thread& thread, Branch branch, const Shape& shape, const corpus::People& people) {
+Crowd crowd_of(const corpus::Thread& thread, Branch branch, const Config& config, const corpus::People& people) {
   const Time start = first_share(thread);
   Crowd crowd;
-  for (const Post& post : posts_of(thread, branch, shape)) {
+  for (const Post& post : posts_of(thread, branch, config)) {
     if (post.user == corpus::kNoRow) continue;
-    const int64_t seat = std::ranges::find(crowd.users, post.user) - crowd.users.begin();
-    if (seat == shape.seats[branch]) continue;
-    if (seat == std::ssize(crowd.users)) {
+    const int64_t slot = std::ranges::find(crowd.users, post.user) - crowd.users.begin();
+    if (slot == config.slots[branch]) continue;
+    if (slot == std::ssize(crowd.users)) {
       const corpus::Profile& profile = people.profile(post.user);
       const float days = elapsed(profile.created, post.time, kDay);
       crowd.users.push_back(post.user);
@@ -63,7 +63,7 @@ Crowd crowd_of(const corpus::Thread& thread, Branch branch, const Shape& shape, 
       crowd.activity.back() /= days < 1 ? 1 : days;
       crowd.activity.insert(crowd.activity.end(), {days, branch == kShares ? 0 : elapsed(start, post.time, kHour)});
     }
-    if (branch == kShares) ++crowd.activity[seat * kActivities + kEngagement];
+    if (branch == kShares) ++crowd.activity[slot * kActivities + kEngagement];
   }
   for (size_t i = 0; i < crowd.activity.size(); ++i) {
     if (i % kActivities >= kActivityFlags) crowd.activity[i] = std::log1p(crowd.activity[i]);
@@ -71,9 +71,9 @@ Crowd crowd_of(const corpus::Thread& thread, Branch branch, const Shape& shape, 
   return crowd;
 }
 
-std::vector<std::string_view> texts_of(const corpus::Thread& thread, Branch branch, const Shape& shape) {
+std::vector<std::string_view> texts_of(const corpus::Thread& thread, Branch branch, const Config& config) {
   std::vector<std::string_view> texts;
-  for (const Post& post : posts_of(thread, branch, shape)) {
+  for (const Post& post : posts_of(thread, branch, config)) {
     if (!base::trim(post.text).empty()) texts.emplace_back(post.text);
   }
   return texts;

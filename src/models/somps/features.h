@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "corpus/people.h"
-#include "models/somps/shape.h"
+#include "models/somps/config.h"
 
 // The entries of the paper's tables 2 and 3, before they are standardised. Counts and spans of time have gone through
 // log1p, and what is missing is NaN.
@@ -30,10 +30,10 @@ struct Crowd {
   std::vector<float> activity;
 };
 
-Crowd crowd_of(const corpus::Thread& thread, Branch branch, const Shape& shape, const corpus::People& people);
+Crowd crowd_of(const corpus::Thread& thread, Branch branch, const Config& config, const corpus::People& people);
 
 /// The posts of a branch that have text.
-std::vector<std::string_view> texts_of(const corpus::Thread& thread, Branch branch, const Shape& shape);
+std::vector<std::string_view> texts_of(const corpus::Thread& thread, Branch branch, const Config& config);
 
 /// The first three count the kinds of post. Hashtags and mentioned users are distinct.
 enum Count : size_t { kHashtags = 3, kLikes, kMentioned, kLifetimeDays, kCounts };

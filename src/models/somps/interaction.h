@@ -5,17 +5,17 @@
 
 #include "models/layers/linear.h"
 #include "models/layers/lstm.h"
-#include "models/somps/shape.h"
+#include "models/somps/config.h"
 
 namespace hearsay::models::somps {
 
 /// One branch of the social interaction graph: what was written attends to those who wrote it.
 class Interaction {
  public:
-  Interaction(Parameters& parameters, const std::string& name, const Shape& shape, int64_t word_width,
+  Interaction(Parameters& parameters, const std::string& name, const Config& config, int64_t word_width,
               int64_t activity_width);
 
-  /// From text [B, tokens, word width], links [B, seats, seats], activity [B, seats, activity width] and taken [B].
+  /// From text [B, tokens, word width], links [B, slots, slots], activity [B, slots, activity width] and taken [B].
   at::Tensor operator()(const at::Tensor& text, const at::Tensor& links, const at::Tensor& activity,
                         const at::Tensor& taken) const;
 

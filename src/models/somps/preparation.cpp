@@ -12,19 +12,19 @@ namespace {
 
 using corpus::Part;
 
-void fit_words(Preparation& prepared, Task task, const Shape& shape, const TextSettings& text) {
+void fit_words(Preparation& prepared, Task task, const Config& config, const TextSettings& text) {
   prepared.frozen = !text.vectors.empty();
   // Words that the file lacks keep their random vectors, which frozen records then hold.
   if (prepared.frozen) task.seed = 0;
   const auto texts = [&](const corpus::Thread& thread) {
-    auto both = texts_of(thread, kShares, shape);
-    std::ranges::copy(texts_of(thread, kReposts, shape), std::back_inserter(both));
+    auto both = texts_of(thread, kShares, config);
+    std::ranges::copy(texts_of(thread, kReposts, config), std::back_inserter(both));
     return both;
   };
-  prepared.words = Words::fit(task, text, texts, shape.max_tokens, shape.word_dimensions);
+  prepared.words = Words::fit(task, text, texts, config.max_tokens, config.word_dimensions);
 }
 
-void fit_publishers(Preparation& prepared, const Task& task, const Shape& shape) {
+void fit_publishers(Preparation& prepared, const Task& task, const Config& config) {
   auto stories = task.corpus.stories(0, task.corpus.counts().stories, corpus::Detail::kStructure);
   std::vector<corpus::Story> training;
   std::vector<int32_t> labels;
@@ -38,8 +38,8 @@ void fit_publishers(Preparation& prepared, const Task& task, const Shape& shape)
   }
   prepared.standings = Publishers(training, labels, task.split.learnable);
   prepared.numbers = Scaler(int64_t{kCounts} + prepared.standings.width(), 0);
-  prepared.tags = commonest(tags, shape.min_stories, shape.max_tags);
-  prepared.publishers = commonest(publishers, shape.min_stories, shape.max_publishers);
+  prepared.tags = commonest(tags, config.min_stories, config.max_tags);
+  prepared.publishers = commonest(publishers, config.min_stories, config.max_publishers);
 }
 
 void note_lacks(const std::vector<int64_t>& own, const Task& task) {
@@ -53,7 +53,7 @@ void note_lacks(const std::vector<int64_t>& own, const Task& task) {
 }
 
 /// Observes in the order of the stories, so that the number of threads changes no bit.
-void fit_scalers(Preparation& prepared, const Task& task, const Shape& shape, const corpus::People& people) {
+void fit_scalers(Preparation& prepared, const Task& task, const Config& config, const corpus::People& people) {
   struct Seen {
     std::array<std::vector<float>, 2> activity;
     std::vector<float> numbers;
@@ -68,10 +68,10 @@ void fit_scalers(Preparation& prepared, const Task& task, const Shape& shape, co
       for (size_t k = 0; k < lacks.size(); ++k)
         seen.has[k] = people.has(threads[i], static_cast<corpus::Ingredient>(k));
       if (task.split.parts[first + i] != Part::kTrain) return;
-      if (shape.has_statistics()) seen.numbers = prepared.numbers_of(threads[i], true, shape);
-      if (!shape.has_graphs()) return;
+      if (config.has_statistics()) seen.numbers = prepared.numbers_of(threads[i], true, config);
+      if (!config.has_graphs()) return;
       for (const Branch branch : kBranches)
-        seen.activity[branch] = crowd_of(threads[i], branch, shape, people).activity;
+        seen.activity[branch] = crowd_of(threads[i], branch, config, people).activity;
     });
     for (const Seen& seen : block) {
       for (const Branch branch : kBranches) prepared.activity[branch].observe(seen.activity[branch]);
@@ -80,43 +80,43 @@ void fit_scalers(Preparation& prepared, const Task& task, const Shape& shape, co
     }
   });
   for (Scaler& scaler : prepared.activity) scaler.agree(task.resources.group);
-  if (shape.has_statistics()) prepared.numbers.agree(task.resources.group);
+  if (config.has_statistics()) prepared.numbers.agree(task.resources.group);
   note_lacks(lacks, task);
 }
 
 }  // namespace
 
-Preparation Preparation::fit(const Task& task, const Shape& shape, const TextSettings& text,
+Preparation Preparation::fit(const Task& task, const Config& config, const TextSettings& text,
                              const corpus::People& people) {
   Preparation prepared;
-  if (shape.has_graphs()) fit_words(prepared, task, shape, text);
-  if (shape.has_statistics()) fit_publishers(prepared, task, shape);
-  fit_scalers(prepared, task, shape, people);
+  if (config.has_graphs()) fit_words(prepared, task, config, text);
+  if (config.has_statistics()) fit_publishers(prepared, task, config);
+  fit_scalers(prepared, task, config, people);
   return prepared;
 }
 
-std::vector<float> Preparation::numbers_of(const corpus::Thread& thread, bool is_training, const Shape& shape) const {
+std::vector<float> Preparation::numbers_of(const corpus::Thread& thread, bool is_training, const Config& config) const {
   const auto counts = counts_of(thread);
-  std::vector<float> row = standings.standing(thread.story, is_training, shape.shrinkage);
+  std::vector<float> row = standings.standing(thread.story, is_training, config.shrinkage);
   row.insert(row.begin(), counts.begin(), counts.end());
   return row;
 }
 
-Preparation Preparation::load(const Task& task, const Shape& shape, checkpoint::Archive& archive) {
+Preparation Preparation::load(const Task& task, const Config& config, checkpoint::Archive& archive) {
   Preparation prepared;
-  if (shape.has_graphs()) prepared.words = Words::load(task, archive);
-  prepared.persist(archive, shape);
+  if (config.has_graphs()) prepared.words = Words::load(task, archive);
+  prepared.persist(archive, config);
   return prepared;
 }
 
-void Preparation::persist(checkpoint::Archive& archive, const Shape& shape) {
-  if (shape.has_statistics()) {
+void Preparation::persist(checkpoint::Archive& archive, const Config& config) {
+  if (config.has_statistics()) {
     standings.persist(archive);
     numbers.persist(archive, "scalers/numbers");
     somps::persist(tags, archive, "tags");
     somps::persist(publishers, archive, "publishers");
   }
-  if (!shape.has_graphs()) return;
+  if (!config.has_graphs()) return;
   activity[kShares].persist(archive, "scalers/shares");
   activity[kReposts].persist(archive, "scalers/reposts");
   words->save_vocabulary(archive);

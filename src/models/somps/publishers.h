@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "checkpoint/archive.h"
+#include "checkpoint/state_dict.h"
 #include "corpus/schema.h"
 #include "text/vocabulary.h"
 

@@ -10,13 +10,13 @@ namespace hearsay::models::somps {
 /// SOMPS-Net: social interaction graphs of shares and of reposts, publisher and news statistics, and a head on them.
 class Somps final : public Model {
  public:
-  Somps(const Task& task, Shape shape, const TextSettings& text);
+  Somps(const Task& task, Config config, const TextSettings& text);
   /// Reads what a finished run saved.
-  Somps(const Task& task, Shape shape, checkpoint::Archive& archive);
+  Somps(const Task& task, Config config, checkpoint::Archive& archive);
 
   Record encode(corpus::Row story, const corpus::Thread& thread) const override;
   Batch batch(std::span<const Example> examples) const override { return encoder_.batch(examples); }
-  bool pad(Batch& batch, Room& room) const override;
+  bool pad(Batch& batch, PaddedShape& room) const override;
   at::Tensor forward(const Batch& batch, std::span<const at::Tensor> rows) const override;
 
   const Parameters& parameters() const override { return parameters_; }
@@ -28,10 +28,10 @@ class Somps final : public Model {
  private:
   void add_layers(int64_t classes);
 
-  Shape shape_;
+  Config config_;
   corpus::People people_;
   Preparation prepared_;
-  Encoder encoder_{shape_, prepared_, people_};
+  Encoder encoder_{config_, prepared_, people_};
   std::vector<corpus::Part> parts_;
   Parameters parameters_;
   /// By branch, or none.

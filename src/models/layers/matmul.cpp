@@ -1,0 +1,69 @@
+#include "models/layers/matmul.h"
+
+#include <ATen/Parallel.h>
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "models/layers/matmul.cpp"
+#include <hwy/foreach_target.h>
+// This follows foreach_target.h, which includes this file again for each target.
+#include "models/layers/panels-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hearsay::models::HWY_NAMESPACE {
+namespace {
+
+constexpr int64_t kPanelDepth = 512;
+
+Matrix matrix(const at::Tensor& tensor) { return {tensor.data_ptr<float>(), tensor.stride(0), tensor.stride(1)}; }
+
+/// Pieces are the tiles of the result, panel by panel.
+void multiply_pieces(const at::Tensor& a, const at::Tensor& b, const float* bias, const at::Tensor& c, int64_t share,
+                     int64_t shares) {
+  const int64_t tiles = hwy::DivCeil(c.size(0), kTileRows);
+  const int64_t pieces = tiles * hwy::DivCeil(c.size(1), kPanelWidth);
+  const int64_t end = pieces * (share + 1) / shares;
+  // A transposed a takes a cache line for each step, and the next tile should find those still there.
+  const int64_t depth = a.stride(1) == 1 ? kPanelDepth : 96;
+  HWY_ALIGN float packed[kPanelDepth][kPanelWidth];
+  BaseLearners panel{.values = packed};
+  for (int64_t piece = pieces * share / shares, count = 0; piece < end; piece += count) {
+    count = std::min(tiles - piece % tiles, end - piece);
+    const int64_t row = piece % tiles * kTileRows;
+    panel.column = panel_edge(piece / tiles, c.size(1));
+    panel.width = panel_edge(piece / tiles + 1, c.size(1)) - panel.column;
+    panel.first = 0;
+    do {
+      panel.depth = std::min(depth, b.size(0) - panel.first);
+      pack(matrix(b), panel);
+      multiply_panel(matrix(a), panel, bias, matrix(c), row, std::min(row + count * kTileRows, c.size(0)));
+    } while ((panel.first += depth) < b.size(0));
+  }
+}
+
+}  // namespace
+}  // namespace hearsay::models::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hearsay::models {
+
+HWY_EXPORT(multiply_pieces);
+
+at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bias) {
+  TORCH_CHECK(a.size(1) == b.size(0), "cannot multiply ", a.sizes(), " by ", b.sizes());
+  if (b.stride(0) != 1 && b.stride(1) != 1 && !b.is_contiguous()) return matmul(a, b.contiguous(), bias);
+  at::Tensor c = a.new_empty({a.size(0), b.size(1)});
+  const float* start = bias.defined() ? bias.const_data_ptr<float>() : nullptr;
+  constexpr int64_t kWorthAThread = 1 << 20;
+  const int64_t shares = std::clamp<int64_t>(c.numel() * a.size(1) / kWorthAThread, 1, at::get_num_threads());
+  at::parallel_for(0, shares, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t share = begin; share < end; ++share)
+      HWY_DYNAMIC_DISPATCH(multiply_pieces)(a, b, start, c, share, shares);
+  });
+  return c;
+}
+
+}  // namespace hearsay::models
+#endif

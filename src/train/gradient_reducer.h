@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "dist/group.h"
+#include "models/parameters.h"
+
+namespace hearsay::train {
+
+/// Sums the dense gradients over the ranks in buckets, each as soon as the backward pass has filled it.
+/// Buckets always leave from the last parameter to the first, so ranks agree even if some get no gradient.
+class GradientReducer {
+ public:
+  /// The parameters must outlive it.
+  GradientReducer(const models::Parameters& parameters, dist::Group group, int64_t bucket_bytes);
+  GradientReducer(const GradientReducer&) = delete;
+  GradientReducer& operator=(const GradientReducer&) = delete;
+  ~GradientReducer();
+
+  /// Collective. `backward` makes at most one backward pass, on this thread.
+  void during(const std::function<void()>& backward);
+  /// Collective, and matches during() on other ranks. For gradients that are already complete.
+  void now() {
+    during([] {});
+  }
+
+ private:
+  struct Bucket {
+    at::Tensor gradients;
+    int parameters = 0;
+    int missing = 0;
+  };
+
+  void arrive(size_t bucket);
+  void send_next();
+
+  const models::Parameters& parameters_;
+  dist::Group group_;
+  std::vector<Bucket> buckets_;
+  bool listening_ = false;
+  /// What waits for each bucket that has left.
+  std::vector<std::function<void()>> sent_;
+};
+
+}  // namespace hearsay::train
