@@ -28,7 +28,7 @@ class Bayes : public models::Estimator, public models::Predictor {
  public:
   Bayes(const models::Task& task, double smoothing) : task_(task), smoothing_(smoothing) {}
 
-  void fit(const checkpoint::Pause&) override {
+  void fit(const checkpoint::Hook&) override {
     weights_.assign(task_.split.learnable * kBuckets, smoothing_);
     for (const corpus::Row story : task_.split.rows(corpus::Part::kTrain)) {
       for (const int64_t bucket : buckets_of(thread(story))) ++weights_of(task_.split.labels[story])[bucket];

@@ -15,7 +15,7 @@ struct Settings {
 };
 
 /// Long work calls this on every rank, wherever its state is whole.
-using Pause = std::function<void()>;
+using Hook = std::function<void()>;
 
 /// Takes a run's checkpoints, and keeps the last two.
 class CheckpointManager {

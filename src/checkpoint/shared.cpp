@@ -30,7 +30,7 @@ bool Shared::provide(Stage stage, const std::function<void()>& make, const Persi
   return true;
 }
 
-void Shared::obtain(Stage stage, const std::function<void()>& make, const Persist& persist, const Pause& pause) const {
+void Shared::obtain(Stage stage, const std::function<void()>& make, const Persist& persist, const Hook& maybe_checkpoint) const {
   const auto own = folder(stage);
   if (!own) return make();
   for (const base::Stopwatch waiting; !is_ready(*own / "saved"); rest(waiting)) {

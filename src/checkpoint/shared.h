@@ -23,8 +23,8 @@ class Shared {
   std::optional<base::Path> folder(Stage stage) const;
 
   /// Calls `make` and saves the result, or loads what another run has made. While a live one is at work it waits, and
-  /// calls `pause`.
-  void obtain(Stage stage, const std::function<void()>& make, const Persist& persist, const Pause& pause = [] {}) const;
+  /// calls `maybe_checkpoint`.
+  void obtain(Stage stage, const std::function<void()>& make, const Persist& persist, const Hook& maybe_checkpoint = [] {}) const;
   /// Makes and saves a shared result, unless another run has done so or is at work on it. Returns whether it did.
   bool provide(Stage stage, const std::function<void()>& make, const Persist& persist) const;
 

@@ -172,7 +172,7 @@ int64_t MetaPath2Vec::train_round(int64_t epoch, int64_t begin, int64_t end) {
   return steps;
 }
 
-void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Pause& pause) {
+void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Hook& maybe_checkpoint) {
   if (has_trained(epochs)) return;
   const dist::Group& group = resources_.group;
   base::Progress progress("embedding", "walks", epochs * epoch_walks_, effort_.walks);

@@ -32,7 +32,7 @@ class MetaPath2Vec {
   static int64_t bytes_needed(const graph::Graph& graph, int64_t dimensions, int extra_tables, int ranks);
 
   /// Collective. Trains until that many epochs are done, then folds the guests in. Does nothing if that is so already.
-  void train_until(int64_t epochs, const checkpoint::Pause& pause);
+  void train_until(int64_t epochs, const checkpoint::Hook& maybe_checkpoint);
   bool has_trained(int64_t epochs) const { return finished_epochs_ >= epochs; }
 
   /// Collective. Two rows on the CPU for each story with these edges: its own, and that of its newcomers.

@@ -16,7 +16,7 @@ class Estimator {
   virtual ~Estimator() = default;
 
   /// Goes on from wherever persist() has left it.
-  virtual void fit(const checkpoint::Pause& pause) = 0;
+  virtual void fit(const checkpoint::Hook& maybe_checkpoint) = 0;
   virtual metrics::Probabilities predict(std::span<const corpus::Row> stories) = 0;
 
   /// After a fold's fit: what the final fit should take over, as Task::tuned.

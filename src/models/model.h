@@ -85,7 +85,7 @@ class Model {
   virtual const embed::MetaPath2Vec* embedding() const { return nullptr; }
 
   /// Collective. It is called again when a run resumes within the epoch.
-  virtual void begin_epoch(int64_t /*epoch*/, const checkpoint::Pause& /*pause*/) {}
+  virtual void begin_epoch(int64_t /*epoch*/, const checkpoint::Hook& /*maybe_checkpoint*/) {}
   /// Saves or loads all that training changes.
   virtual void persist(checkpoint::Archive& archive) = 0;
   /// Saves what was fitted before training, such as the vocabulary. With persist(), that is the whole model.

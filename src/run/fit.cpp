@@ -62,7 +62,7 @@ Fit::Fit(models::Task task, const Settings& settings, const Job& job, const Fold
 Interim Fit::run(Record& record) {
   if (loop_ != nullptr && may_pause_) interim_ = interim_of(loop_->history(), settings_, job_);
   try {
-    if (!interim_) record.measure([&] { estimator_->fit(pause()); });
+    if (!interim_) record.measure([&] { estimator_->fit(maybe_checkpoint()); });
   } catch (const Paused&) {
     keeper_.save_now();
   }

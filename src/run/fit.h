@@ -30,7 +30,7 @@ class Fit {
   void save(Record& record);
 
   models::Tuned tuned() const { return estimator_->tuned(); }
-  checkpoint::Pause maybe_checkpoint() {
+  checkpoint::Hook maybe_checkpoint() {
     return [this] { keeper_.maybe_checkpoint(); };
   }
 

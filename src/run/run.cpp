@@ -53,7 +53,7 @@ models::Task task_of(const split::Split& split, const Settings& settings, const 
 
 /// A fold keeps its baselines' answers too.
 std::map<std::string, Predictions> baselines_on(
-    const split::Split& split, const Settings& settings, const Job& job, const checkpoint::Pause& pause = [] {}) {
+    const split::Split& split, const Settings& settings, const Job& job, const checkpoint::Hook& maybe_checkpoint = [] {}) {
   const base::Path kept = base::Path(settings.out) / "baselines";
   eval::Baselines baselines;
   const auto persist = [&](checkpoint::Archive& archive) { baselines.persist(archive); };
@@ -62,7 +62,7 @@ std::map<std::string, Predictions> baselines_on(
   } else {
     const models::Task task = task_of(split, settings, job);
     const auto fit = [&] { baselines = eval::Baselines::fit(task, Predictions::wanted(split)); };
-    task.shared.obtain(checkpoint::Stage::kBaselines, fit, persist, pause);
+    task.shared.obtain(checkpoint::Stage::kBaselines, fit, persist, maybe_checkpoint);
     if (settings.split.fold && job.trial == nullptr) checkpoint::save(kept, job.resources.group, persist);
   }
   std::map<std::string, Predictions> predictions;

@@ -34,10 +34,10 @@ Loop::Loop(std::unique_ptr<models::Model> model, const models::Task& task, const
       best_(*model_),
       history_(settings_) {}
 
-void Loop::fit(const checkpoint::Pause& pause) {
+void Loop::fit(const checkpoint::Hook& maybe_checkpoint) {
   while (!history_.is_finished()) {
-    model_->begin_epoch(history_.size(), pause);
-    train_epoch(pause);
+    model_->begin_epoch(history_.size(), maybe_checkpoint);
+    train_epoch(maybe_checkpoint);
     validate();
     history_.add(std::exchange(epoch_, {}));
     step_ = 0;
@@ -47,7 +47,7 @@ void Loop::fit(const checkpoint::Pause& pause) {
   best_.restore();
 }
 
-void Loop::train_epoch(const checkpoint::Pause& pause) {
+void Loop::train_epoch(const checkpoint::Hook& maybe_checkpoint) {
   const int64_t number = history_.size();
   auto stories = task_.split.rows(Part::kTrain);
   base::Random(task_.seed, Purpose::kBatchOrder).keyed(number).shuffle(stories);

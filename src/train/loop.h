@@ -20,7 +20,7 @@ class Loop : public models::Estimator {
   Loop(std::unique_ptr<models::Model> model, const models::Task& task, const Settings& settings,
        const base::Path& cache, Observer after_epoch);
 
-  void fit(const checkpoint::Pause& pause) override;
+  void fit(const checkpoint::Hook& maybe_checkpoint) override;
   metrics::Probabilities predict(std::span<const corpus::Row> stories) override;
   models::Tuned tuned() const override { return {{"epochs", history_.best() + 1}}; }
   void persist(checkpoint::Archive& archive) override;
@@ -30,7 +30,7 @@ class Loop : public models::Estimator {
   const History& history() const { return history_; }
 
  private:
-  void train_epoch(const checkpoint::Pause& pause);
+  void train_epoch(const checkpoint::Hook& maybe_checkpoint);
   void validate();
 
   std::unique_ptr<models::Model> model_;

@@ -3,7 +3,7 @@
 namespace hearsay::train {
 
 void Settings::declare(base::Schema& schema) {
-  schema.add("train.epochs", epochs, {1, 1e5}, "TrainStep over the training stories");
+  schema.add("train.epochs", epochs, {1, 1e5}, "Passes over the training stories");
   schema.add("train.batch", batch, {1}, "Stories in a step, over all ranks together");
   schema.add("train.optimiser", optimiser, {"adam", "sgd"}, "Adam, or stochastic gradient descent with momentum");
   schema.add("train.lr", lr, {1e-12, 1e38}, "The first learning rate");

@@ -194,7 +194,7 @@ void BaseLearners::rehearse_neighbours(std::span<const Evidence> stories, const 
 }
 
 void BaseLearners::fit(std::vector<Evidence> stories, std::span<const int32_t> labels, const FoldPlan& rehearsal,
-                const checkpoint::Pause& pause) {
+                const checkpoint::Hook& maybe_checkpoint) {
   features_.fit_and_encode(stories, resources_.threads);
   labels_.assign(labels.begin(), labels.end());
   weights_ = rehearsal.weights(kKnownEvent, FoldPlan::kNoFold, true);

@@ -40,7 +40,7 @@ class BaseLearners {
 
   /// Collective. Goes on from the last learner that persist() has.
   void fit(std::vector<linear::Evidence> stories, std::span<const int32_t> labels, const FoldPlan& rehearsal,
-           const checkpoint::Pause& pause);
+           const checkpoint::Hook& maybe_checkpoint);
   /// The scores of each training story in turn, from learners that were fitted without its fold.
   std::span<const double> rehearsed(Situation situation) const { return rehearsed_[situation]; }
   /// width() numbers, from which its opinions in any view follow.

@@ -30,10 +30,10 @@ class Best : public linear::SparseClassifier {
         observer_(task.corpus),
         panel_(task, settings.members, thin_stories) {}
 
-  void fit(const checkpoint::Pause& pause) override {
+  void fit(const checkpoint::Hook& maybe_checkpoint) override {
     auto [training, validation] = read(settings_.max_stories);
     const FoldPlan rehearsal(task(), training.rows, validation.rows);
-    panel_.fit(std::move(training.evidence), training.labels, rehearsal, pause);
+    panel_.fit(std::move(training.evidence), training.labels, rehearsal, maybe_checkpoint);
     make_stackers();
     base::parallel_for(std::ssize(stackers_), task().resources.threads,
                        [&](int64_t view, int) { fit_stacker(view, training, rehearsal); });

@@ -27,7 +27,7 @@ class Linear : public SparseClassifier {
         settings_(settings),
         spreaders_(task.corpus) {}
 
-  void fit(const checkpoint::Pause& pause) override {
+  void fit(const checkpoint::Hook& maybe_checkpoint) override {
     auto [training, validation] = read(settings_.max_stories);
     maybe_checkpoint();
     const int threads = task().resources.threads;

@@ -126,10 +126,10 @@ std::vector<TableUse> Metapaths::tables() const {
   return tables;
 }
 
-void Metapaths::train(const checkpoint::Pause& pause) {
+void Metapaths::train(const checkpoint::Hook& maybe_checkpoint) {
   for (const Path& path : paths_) {
     if (path.embedding->has_trained(epochs_)) continue;
-    path.embedding->train_until(epochs_, pause);
+    path.embedding->train_until(epochs_, maybe_checkpoint);
     // Folded-in vectors differ from trained ones, so the classifier learns from the kind that new stories will have.
     path.embedding->settle(/*guests=*/false);
   }

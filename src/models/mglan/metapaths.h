@@ -23,7 +23,7 @@ class Metapaths {
 
   bool empty() const { return paths_.empty(); }
   std::vector<TableUse> tables() const;
-  void train(const checkpoint::Pause& pause);
+  void train(const checkpoint::Hook& maybe_checkpoint);
   /// Collective. The tables then have a row for each of these threads, whose edges in the graph of spread are given.
   void admit(std::span<const corpus::Thread> threads, std::span<const std::vector<graph::Edge>> spreaders);
 

@@ -167,17 +167,17 @@ std::vector<TableUse> Mglan::tables() const {
   return tables;
 }
 
-void Mglan::begin_epoch(int64_t epoch, const checkpoint::Pause& pause) {
+void Mglan::begin_epoch(int64_t epoch, const checkpoint::Hook& maybe_checkpoint) {
   if (!embedding_) return;
   if (embed_.coupling == Coupling::kAlternate) {
-    embedding_->train_until(epoch + 1, pause);
+    embedding_->train_until(epoch + 1, maybe_checkpoint);
   } else if (!embedding_->has_trained(embed_.epochs)) {
     // From then on the vectors may be finetuned, and are this run's own.
     shared_.obtain(
-        checkpoint::Stage::kEmbedding, [&] { embedding_->train_until(embed_.epochs, pause); },
-        [&](checkpoint::Archive& archive) { embedding_->persist(archive); }, pause);
+        checkpoint::Stage::kEmbedding, [&] { embedding_->train_until(embed_.epochs, maybe_checkpoint); },
+        [&](checkpoint::Archive& archive) { embedding_->persist(archive); }, maybe_checkpoint);
   }
-  metapaths_.train(pause);
+  metapaths_.train(maybe_checkpoint);
 }
 
 void Mglan::persist(checkpoint::Archive& archive) {

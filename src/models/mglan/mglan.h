@@ -33,7 +33,7 @@ class Mglan : public Model {
   std::vector<TableUse> tables() const override;
   const embed::MetaPath2Vec* embedding() const override { return embedding_.get(); }
 
-  void begin_epoch(int64_t epoch, const checkpoint::Pause& pause) override;
+  void begin_epoch(int64_t epoch, const checkpoint::Hook& maybe_checkpoint) override;
   void persist(checkpoint::Archive& archive) override;
   void save_preparation(checkpoint::Archive& archive) const override;
 
