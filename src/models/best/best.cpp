@@ -62,7 +62,7 @@ class Best : public linear::SparseClassifier {
   }
 
  private:
-  struct Stacker {
+  struct ViewStackers {
     std::array<Stacker, kSituations> blends;
     Stacker gate{{2, 2}, kSituations};
   };
@@ -136,7 +136,7 @@ class Best : public linear::SparseClassifier {
   Observer observer_;
   BaseLearners panel_;
   /// By view.
-  std::vector<Stacker> stackers_;
+  std::vector<ViewStackers> stackers_;
   double known_share_ = 0.5;
 };
 

@@ -24,17 +24,17 @@ class Factor {
     for (int64_t i = 0; i * kPanelWidth < columns; ++i) {
       const int64_t column = panel_edge(i, columns);
       auto* values = reinterpret_cast<float (*)[kPanelWidth]>(values_.get() + i * kPanelWidth * rows);
-      pack(b, panels_.emplace_back(BaseLearners{0, rows, column, panel_edge(i + 1, columns) - column, values}));
+      pack(b, panels_.emplace_back(Panel{0, rows, column, panel_edge(i + 1, columns) - column, values}));
     }
   }
 
   void multiply(const Matrix& a, const Matrix& c, int64_t rows) const {
-    for (const BaseLearners& panel : panels_) multiply_panel(a, panel, nullptr, c, 0, rows);
+    for (const Panel& panel : panels_) multiply_panel(a, panel, nullptr, c, 0, rows);
   }
 
  private:
   hwy::AlignedFreeUniquePtr<float[]> values_;
-  std::vector<BaseLearners> panels_;
+  std::vector<Panel> panels_;
 };
 
 /// tanh, to within 1e-6, by the seventh step of Lambert's continued fraction on x / 2 and the rule for a double angle.

@@ -27,7 +27,7 @@ void multiply_pieces(const at::Tensor& a, const at::Tensor& b, const float* bias
   // A transposed a takes a cache line for each step, and the next tile should find those still there.
   const int64_t depth = a.stride(1) == 1 ? kPanelDepth : 96;
   HWY_ALIGN float packed[kPanelDepth][kPanelWidth];
-  BaseLearners panel{.values = packed};
+  Panel panel{.values = packed};
   for (int64_t piece = pieces * share / shares, count = 0; piece < end; piece += count) {
     count = std::min(tiles - piece % tiles, end - piece);
     const int64_t row = piece % tiles * kTileRows;

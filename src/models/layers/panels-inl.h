@@ -29,7 +29,7 @@ struct Matrix {
   int64_t column_stride = 1;
 };
 
-struct BaseLearners {
+struct Panel {
   int64_t first;
   int64_t depth;
   int64_t column;
@@ -60,7 +60,7 @@ HWY_INLINE void transpose(Vector (&square)[kLanes]) {
 }
 
 /// Either the rows or the columns of b are contiguous.
-inline void pack(const Matrix& b, const BaseLearners& panel) {
+inline void pack(const Matrix& b, const Panel& panel) {
   const Floats d;
   for (int64_t j = 0; j < panel.width; j += kLanes) {
     if (b.column_stride == 1) {
@@ -85,7 +85,7 @@ inline void pack(const Matrix& b, const BaseLearners& panel) {
 
 /// Rows [row, end) of c gain a × panel. The first panel of a column starts them from the bias.
 template <int64_t kVectors = kTileVectors, int64_t kRows = kTileRows>
-void multiply_panel(const Matrix& a, const BaseLearners& panel, const float* bias, const Matrix& c, int64_t row, int64_t end) {
+void multiply_panel(const Matrix& a, const Panel& panel, const float* bias, const Matrix& c, int64_t row, int64_t end) {
   if constexpr (kVectors > 1) {
     if (panel.width <= (kVectors - 1) * int64_t{kLanes})
       return multiply_panel<kVectors - 1, kRows>(a, panel, bias, c, row, end);
