@@ -52,7 +52,7 @@ void Schema::add_scalar(const std::string& key, const std::string& help,
                         const std::function<void(const std::string&)>& parse,
                         const std::function<std::string()>& show) {
   fields_[key] = {help, [parse](const std::string&, const Entry& entry) { parse(single(entry)); },
-                  [show, key](Document& document) { document[key] = {.items = {show()}}; }};
+                  [show, key](Document& document) { document[key] = {.items = {show()}}; }, scope_};
 }
 
 void Schema::add(const std::string& key, bool& value, const std::string& help) {
@@ -81,6 +81,11 @@ void Schema::add_path(const std::string& key, std::string& value, const std::str
     value = text.empty() ? text : std::filesystem::absolute(text).string();
   };
   add_scalar(key, help, parse, [&value] { return value; });
+}
+
+void Schema::add_file(const std::string& key, std::string& value, const std::string& help) {
+  incidental([&] { add_path(key, value, help); });
+  fields_[key].declared.is_file = true;
 }
 
 void Schema::add(const std::string& key, Duration& value, const std::string& help) {
@@ -127,7 +132,24 @@ void Schema::add(const std::string& key, std::map<std::string, std::string>& val
     if (values.empty()) document[key] = {.items = {"none"}};
     for (const auto& [subkey, value] : values) document[base::format("{}.{}", key, subkey)] = {.items = {value}};
   };
-  fields_[key] = {help, read, write, true};
+  fields_[key] = {help, read, write, scope_, true};
+}
+
+void Schema::affecting(const Stages& stages, const std::function<void()>& declare) {
+  const Stages outer = scope_.stages;
+  std::erase_if(scope_.stages, [&](Stage stage) { return !std::ranges::contains(stages, stage); });
+  declare();
+  scope_.stages = outer;
+}
+
+void Schema::incidental(const std::function<void()>& declare) {
+  const bool outer = std::exchange(scope_.is_incidental, true);
+  declare();
+  scope_.is_incidental = outer;
+}
+
+void Schema::exempt(Stage stage, const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) exemptions_.emplace(key, stage);
 }
 
 void Schema::read(const Document& document) const {
@@ -155,6 +177,20 @@ Document Schema::resolved() const {
   Document document;
   for (const auto& [key, field] : fields_) field.write(document);
   return document;
+}
+
+std::map<std::string, Setting> Schema::describe() const {
+  std::map<std::string, Setting> settings;
+  for (const auto& [key, field] : fields_) {
+    Setting declared = field.declared;
+    for (const auto& [name, stage] : exemptions_) {
+      if (name.ends_with('.') ? key.starts_with(name) : key == name) std::erase(declared.stages, stage);
+    }
+    Document values;
+    field.write(values);
+    for (auto& [full_key, entry] : values) (settings[full_key] = declared).entry = std::move(entry);
+  }
+  return settings;
 }
 
 std::map<std::string, std::string> Schema::help() const {

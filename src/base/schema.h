@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/document.h"
+#include "base/stage.h"
 #include "base/time.h"
 
 namespace hearsay::base {
@@ -16,6 +17,16 @@ namespace hearsay::base {
 struct Range {
   double low;
   double high = 1e9;
+};
+
+/// A setting's value, and what it was declared to affect.
+struct Setting {
+  Entry entry;
+  Stages stages{Stage::kVocabulary, Stage::kRecords, Stage::kEmbedding, Stage::kBaselines};
+  /// It names an input file, which counts by its contents and not by its path.
+  bool is_file = false;
+  /// Its value changes only where or how fast a run goes. That is true of an input file's path too.
+  bool is_incidental = false;
 };
 
 /// Binds dotted keys to the fields of the components' own settings structs, which must outlive it.
@@ -34,8 +45,10 @@ class Schema {
   void add(const std::string& key, std::vector<int64_t>& values, Range range, const std::string& help);
   /// Takes every key below `key`.
   void add(const std::string& key, std::map<std::string, std::string>& values, const std::string& help);
-  /// A file's path, made absolute so that resolved settings hold from any folder.
+  /// A path, made absolute so that resolved settings hold from any folder.
   void add_path(const std::string& key, std::string& value, const std::string& help);
+  /// The path of an input file. A run notices when the file's contents change.
+  void add_file(const std::string& key, std::string& value, const std::string& help);
 
   /// `names[i]` stands for the enumerator whose value is i.
   template <class Enum>
@@ -67,13 +80,23 @@ class Schema {
       Entry& entry = document[key] = {.is_list = true};
       for (const T& value : values) entry.items.push_back(show(value));
     };
-    fields_[key] = {help, read, write};
+    fields_[key] = {help, read, write, scope_};
   }
+
+  /// The keys that `declare` adds affect no cached stage but these. A key that is added outside any such call affects
+  /// every stage, which may cost a sweep time but never gives it a stale result.
+  void affecting(const Stages& stages, const std::function<void()>& declare);
+  /// The keys that `declare` adds change no result.
+  void incidental(const std::function<void()>& declare);
+  /// Declares that some keys of other components do not affect this stage. "embed." stands for the whole section.
+  void exempt(Stage stage, const std::vector<std::string>& keys);
 
   /// Sets the fields. Refuses an unknown key or a bad value.
   void read(const Document& document) const;
   /// Every field's present value.
   Document resolved() const;
+  /// The same, with what each setting affects.
+  std::map<std::string, Setting> describe() const;
   /// Each key's help text.
   std::map<std::string, std::string> help() const;
 
@@ -85,6 +108,7 @@ class Schema {
     std::string help;
     std::function<void(const std::string& subkey, const Entry&)> read;
     std::function<void(Document&)> write;
+    Setting declared;
     bool takes_subkeys = false;
   };
 
@@ -92,6 +116,9 @@ class Schema {
   static std::vector<std::string> list_items(const Entry& entry);
 
   std::map<std::string, Field> fields_;
+  /// What the next key is declared to affect.
+  Setting scope_;
+  std::multimap<std::string, Stage> exemptions_;
 };
 
 }  // namespace hearsay::base

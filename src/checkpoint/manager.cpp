@@ -16,12 +16,12 @@ void Settings::declare(base::Schema& schema) {
   schema.add("checkpoint.every", every, "Time between checkpoints; 0 saves at every step");
 }
 
-CheckpointManager::CheckpointManager(base::Path folder, const Settings& settings, dist::Group group, Persist persist,
+CheckpointManager::CheckpointManager(base::Path folder, const Settings& settings, dist::Group group, Stateful state,
                std::function<void()> before_saving)
     : folder_(std::move(folder)),
       every_(settings.every),
       group_(std::move(group)),
-      persist_(std::move(persist)),
+      state_(std::move(state)),
       before_saving_(std::move(before_saving)) {}
 
 base::Path CheckpointManager::path_of(int64_t number) const { return folder_ / base::format("{:06}", number); }
@@ -49,7 +49,7 @@ void CheckpointManager::resume() {
       base::note("{}; going back to the checkpoint before it, or to the start", damage);
       continue;
     }
-    load(path_of(number), persist_);
+    state_.load_state_dict(StateDict::open(path_of(number)));
     latest_ = number;
     base::note("resuming from {}", path_of(number).string());
     break;
@@ -60,7 +60,7 @@ void CheckpointManager::resume() {
 void CheckpointManager::save_now() {
   before_saving_();
   try {
-    group_.together([&] { save(path_of(latest_ + 1), group_, persist_); });
+    group_.together([&] { state_.state_dict().save(path_of(latest_ + 1), group_); });
   } catch (const Error& error) {
     std::error_code ignored;
     if (group_.rank() == 0) fs::remove_all(path_of(latest_ + 1), ignored);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/schema.h"
+#include "checkpoint/marker.h"
 #include "checkpoint/state_dict.h"
 
 namespace hearsay::checkpoint {
@@ -14,14 +15,14 @@ struct Settings {
   void declare(base::Schema& schema);
 };
 
-/// Long work calls this on every rank, wherever its state is whole.
+/// Long work calls this on every rank, at each point where it could resume from a checkpoint.
 using Hook = std::function<void()>;
 
 /// Takes a run's checkpoints, and keeps the last two.
 class CheckpointManager {
  public:
   /// `before_saving` may throw to prevent a save.
-  CheckpointManager(base::Path folder, const Settings& settings, dist::Group group, Persist persist,
+  CheckpointManager(base::Path folder, const Settings& settings, dist::Group group, Stateful state,
          std::function<void()> before_saving);
 
   /// Loads the newest sound checkpoint, if there is one.
@@ -38,7 +39,7 @@ class CheckpointManager {
   base::Path folder_;
   base::Duration every_;
   dist::Group group_;
-  Persist persist_;
+  Stateful state_;
   std::function<void()> before_saving_;
   int64_t latest_ = 0;
   base::Stopwatch since_save_;

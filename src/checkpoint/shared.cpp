@@ -12,32 +12,32 @@ std::optional<base::Path> Shared::folder(Stage stage) const {
   return folders_.contains(stage) ? std::optional(folders_.at(stage)) : std::nullopt;
 }
 
-// A host may remember for a while that a file was absent, so only one rank looks until it is there.
+// NFS caches the absence of a file, so only the first rank looks for the marker until it exists.
 bool Shared::is_ready(const base::Path& saved) const {
   return group_.max(group_.rank() == 0 && is_complete(saved) ? 1 : 0) > 0 && find_damage(saved, group_).empty();
 }
 
-bool Shared::provide(Stage stage, const std::function<void()>& make, const Persist& persist) const {
+bool Shared::provide(Stage stage, const std::function<void()>& make, const Stateful& result) const {
   const auto own = folder(stage);
   if (!own || is_ready(*own / "saved")) return false;
   const auto claim = group_.rank() == 0 ? Claim::attempt(*own) : nullptr;
-  // Its maker may have finished since the first look.
+  // Another run may have finished it between the first look and the claim.
   if (group_.max(claim ? 1 : 0) == 0 || is_ready(*own / "saved")) return false;
   base::note("making {}", own->filename().string());
   make();
   if (claim) claim->verify();
-  save(*own / "saved", group_, persist);
+  result.state_dict().save(*own / "saved", group_);
   return true;
 }
 
-void Shared::obtain(Stage stage, const std::function<void()>& make, const Persist& persist, const Hook& maybe_checkpoint) const {
+void Shared::obtain(Stage stage, const std::function<void()>& make, const Stateful& result, const Hook& maybe_checkpoint) const {
   const auto own = folder(stage);
   if (!own) return make();
   for (const base::Stopwatch waiting; !is_ready(*own / "saved"); rest(waiting)) {
-    if (provide(stage, make, persist)) return;
+    if (provide(stage, make, result)) return;
     maybe_checkpoint();
   }
-  load(*own / "saved", persist);
+  result.load_state_dict(StateDict::open(*own / "saved"));
 }
 
 }  // namespace hearsay::checkpoint

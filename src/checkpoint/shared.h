@@ -8,8 +8,7 @@
 
 namespace hearsay::checkpoint {
 
-/// A part of a run that other runs may need too. run/stages.cpp says what each depends on.
-enum class Stage { kVocabulary, kRecords, kEmbedding, kBaselines };
+using base::Stage;
 
 /// The results that the trials of a sweep have in common, each in a folder that is named after all it depends on.
 /// A run has one result for each stage. Every call is collective.
@@ -22,11 +21,11 @@ class Shared {
   /// For files that `make` writes itself. Nothing if the stage is not shared.
   std::optional<base::Path> folder(Stage stage) const;
 
-  /// Calls `make` and saves the result, or loads what another run has made. While a live one is at work it waits, and
-  /// calls `maybe_checkpoint`.
-  void obtain(Stage stage, const std::function<void()>& make, const Persist& persist, const Hook& maybe_checkpoint = [] {}) const;
+  /// Calls `make` and saves the result, or loads what another run has made. While another is still making it, this
+  /// waits, and calls `maybe_checkpoint` meanwhile.
+  void obtain(Stage stage, const std::function<void()>& make, const Stateful& result, const Hook& maybe_checkpoint = [] {}) const;
   /// Makes and saves a shared result, unless another run has done so or is at work on it. Returns whether it did.
-  bool provide(Stage stage, const std::function<void()>& make, const Persist& persist) const;
+  bool provide(Stage stage, const std::function<void()>& make, const Stateful& result) const;
 
  private:
   bool is_ready(const base::Path& saved) const;

@@ -1,8 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <ATen/core/Tensor.h>
+
 #include <functional>
+#include <map>
+#include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "base/files.h"
@@ -10,37 +14,67 @@
 
 namespace hearsay::checkpoint {
 
-/// A component lists its state once, to an archive that either saves it or loads it in place.
-/// All but `rows` hold the same value on every rank.
-class Archive {
- public:
-  virtual ~Archive() = default;
-
-  virtual void tensor(const std::string& name, const at::Tensor& value) = 0;
-  /// This rank's rows of a table. Any number of ranks can load them.
-  virtual void rows(const std::string& name, const at::Tensor& held, const dist::Placement& placement) = 0;
-  virtual void texts(const std::string& name, std::vector<std::string>& values) = 0;
-  virtual void integers(const std::string& name, std::vector<int64_t>& values) = 0;
-  virtual void reals(const std::string& name, std::vector<double>& values) = 0;
-  /// Whether the numbers or the tensor of that name can be loaded; an older release may not have saved them. Always
-  /// true while saving.
-  virtual bool has(const std::string& /*name*/) const { return true; }
-  /// The columns of a table that is about to be loaded.
-  virtual int64_t width(const std::string& name) const = 0;
-
-  void number(const std::string& name, int64_t& value);
-  void number(const std::string& name, double& value);
+/// This rank's rows of a table that is spread over ranks. Any number of ranks can load a table that was saved so.
+struct Shard {
+  at::Tensor rows;
+  std::shared_ptr<const dist::Placement> placement;
 };
 
-using Persist = std::function<void(Archive&)>;
+/// A component's state by name, like PyTorch's. Tensors and shards refer to the live values, and are not copies.
+/// Every entry but a shard must be the same on all ranks, since only the first rank saves it.
+///
+/// Reading checks each entry's type and shape, and throws an InputError that names the entry if it does not fit.
+class StateDict {
+ public:
+  using Integers = std::vector<int64_t>;
+  using Reals = std::vector<double>;
+  using Texts = std::vector<std::string>;
+  using Value = std::variant<int64_t, double, Integers, Reals, Texts, at::Tensor, Shard>;
 
-/// Each rank writes its shard into the folder; the marker, which lists their checksums, comes last.
-void save(const base::Path& folder, const dist::Group& group, const Persist& persist);
-/// Removes the marker first, so that what a kill leaves behind does not look damaged.
-void discard(const base::Path& folder);
-bool is_complete(const base::Path& folder);
-/// Why the folder cannot be loaded, on every rank; empty if it can.
-std::string find_damage(const base::Path& folder, const dist::Group& group);
-void load(const base::Path& folder, const Persist& persist);
+  StateDict() = default;
+  StateDict(std::initializer_list<std::pair<const std::string, Value>> entries) : entries_(entries) {}
+  /// Opens a folder that save() wrote. An entry is read only when it is asked for.
+  static StateDict open(const base::Path& folder);
+  /// Collective. Each rank writes a file into the folder. The marker, which lists their checksums, is written last.
+  void save(const base::Path& folder, const dist::Group& group) const;
+
+  void set(const std::string& name, Value value) { entries_.insert_or_assign(name, std::move(value)); }
+  /// Adds the entries of a part, with `prefix` before their names.
+  void add(StateDict part, const std::string& prefix = "");
+
+  /// The entries whose names begin with `prefix`, without it.
+  StateDict under(const std::string& prefix) const;
+  /// An earlier release may not have saved an entry.
+  bool contains(const std::string& name) const;
+  /// T is a number, Integers, Reals or Texts.
+  template <class T>
+  T get(const std::string& name) const;
+  /// Loads an entry in place.
+  void copy_to(const std::string& name, const at::Tensor& tensor) const;
+  void copy_to(const std::string& name, const Shard& shard) const;
+  /// The number of columns of a sharded table.
+  int64_t width(const std::string& name) const;
+
+ private:
+  struct Files;
+  /// Returns the entry, or null if it is in the files.
+  const Value* require(const std::string& name, const Value& like) const;
+
+  std::map<std::string, Value> entries_;
+  std::shared_ptr<const Files> files_;
+  std::string prefix_;
+};
+
+/// Refers to anything that can give its state and take it back.
+struct Stateful {
+  template <class T>
+  static Stateful of(T& object) {
+    return {[&object] { return object.state_dict(); },
+            [&object](const StateDict& state) { object.load_state_dict(state); }};
+  }
+
+  std::function<StateDict()> state_dict;
+  std::function<void(const StateDict&)> load_state_dict;
+};
 
 }  // namespace hearsay::checkpoint

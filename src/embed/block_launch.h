@@ -4,7 +4,7 @@
 
 namespace hearsay::embed {
 
-/// How the chosen card holds a job's blocks.
+/// How the chosen GPU holds a job's blocks.
 struct Occupancy {
   /// That run at once.
   int32_t blocks;

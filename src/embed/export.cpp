@@ -8,8 +8,9 @@
 
 namespace hearsay::embed {
 
-void export_vectors(const base::Path& path, const Table& vectors, int64_t walk_steps, const graph::Graph& graph,
-                    const corpus::Corpus& corpus) {
+void export_vectors(const base::Path& path, const MetaPath2Vec& trainer, const corpus::Corpus& corpus) {
+  const Table& vectors = trainer.embedding().vectors;
+  const graph::Graph& graph = *trainer.embedding().graph;
   const int64_t block = std::max<int64_t>(1, (1 << 22) / std::max<int64_t>(vectors.width(), 64));
   std::optional<io::H5File> file;
   if (vectors.placement().group.rank() == 0) file = io::H5File::create(path);
@@ -34,7 +35,7 @@ void export_vectors(const base::Path& path, const Table& vectors, int64_t walk_s
     return corpus.user_ids(std::span(graph.user_rows).subspan(begin, end - begin));
   });
   if (!file) return;
-  file->set_attribute("walk_steps", walk_steps);
+  file->set_attribute("walk_steps", trainer.effort().walk_steps);
   file->commit();
 }
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
-#include <set>
+
+
+#include "dist/balance.h"
 
 namespace hearsay::embed {
 
@@ -11,7 +12,7 @@ using graph::Node;
 
 Partition::Partition(const graph::Graph& graph, int ranks) : homes(graph.nodes()), is_shared(graph.nodes(), ranks > 1) {
   if (ranks == 1) return;
-  // First each user's home is named by its story.
+  // Until the stories have ranks, a user's entry holds their first story.
   constexpr Node kUnseen = -1;
   std::ranges::fill(homes, kUnseen);
   std::vector<int64_t> sizes(graph.stories(), 1);
@@ -32,17 +33,7 @@ Partition::Partition(const graph::Graph& graph, int ranks) : homes(graph.nodes()
     }
   }
 
-  std::vector<Node> order(graph.stories());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Node story) { return sizes[story]; });
-  std::set<std::pair<int64_t, int32_t>> loads;
-  for (int32_t rank = 0; rank < ranks; ++rank) loads.emplace(0, rank);
-  std::vector<int32_t> rank_of(graph.stories());
-  for (const Node story : order) {
-    const auto [load, rank] = loads.extract(loads.begin()).value();
-    rank_of[story] = rank;
-    loads.emplace(load + sizes[story], rank);
-  }
+  const auto rank_of = dist::assign_by_cost(sizes, ranks);
   for (int32_t& home : homes) home = rank_of[home];
 }
 

@@ -8,9 +8,9 @@
 
 namespace hearsay::embed {
 
-/// A division of the nodes among ranks, by story. A walk lingers at one story, so most of it finds its rows at home.
+/// A division of the nodes among ranks, by story. A walk keeps returning to one story, so most of its rows are local.
 struct Partition {
-  /// Stories are dealt by size. A user is at home with their first story.
+  /// Stories are assigned to ranks by their size. A user's home is the rank of their first story.
   Partition(const graph::Graph& graph, int ranks);
 
   /// The rows of a user with one story and no other links are private to their home; all others are shared.

@@ -9,7 +9,7 @@
 namespace hearsay::embed {
 namespace {
 
-// Both were set by the probe. A row that overshoots by less than 2 still settles.
+// Both were tuned by the accuracy of a linear probe. A row that overshoots by a factor below 2 still converges.
 constexpr float kEffortPerStep = 5;
 constexpr float kOvershoot = 1.5;
 

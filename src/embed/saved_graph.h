@@ -8,12 +8,11 @@
 
 namespace hearsay::embed {
 
-/// Saves the graph with its users' ids, so that new stories can be folded in without the corpus. Rank 0 alone calls it.
-void save_graph(checkpoint::Archive& archive, const std::string& name, const graph::Graph& graph,
-                std::vector<std::string> user_ids);
+/// The graph with its users' ids, so that new stories can be folded in without the training corpus.
+checkpoint::StateDict graph_state(const graph::Graph& graph, std::vector<std::string> user_ids);
 
 /// The saved graph, made to resolve the rows of another corpus, whose users have these ids.
-graph::Graph load_graph(checkpoint::Archive& archive, const std::string& name, const std::vector<std::string>& ids,
+graph::Graph load_graph(const checkpoint::StateDict& state, const std::vector<std::string>& ids,
                         const graph::Settings& settings);
 
 }  // namespace hearsay::embed

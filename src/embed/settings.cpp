@@ -20,9 +20,11 @@ void Settings::declare(base::Schema& schema) {
              "Negatives drawn for a walk, which all its pairs share");
   schema.add("embed.lr", lr, {1e-9, 1e6}, "The first learning rate; it falls to zero in a line");
   schema.add("embed.round", round, {1, 1e13}, "Walks of all ranks between merges; by default it follows the graph");
-  schema.add("embed.coupling", coupling, {"frozen", "alternate", "finetune"},
-             "`frozen`: embed first. `alternate`: an epoch before each of the classifier's. `finetune`: embed first, "
-             "then train the vectors with the classifier");
+  schema.affecting({base::Stage::kVocabulary, base::Stage::kRecords}, [&] {
+    schema.add("embed.coupling", coupling, {"frozen", "alternate", "finetune"},
+               "`frozen`: embed first. `alternate`: an epoch before each of the classifier's. `finetune`: embed first, "
+               "then train the vectors with the classifier");
+  });
 }
 
 }  // namespace hearsay::embed

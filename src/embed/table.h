@@ -14,7 +14,7 @@ namespace hearsay::embed {
 /// A Table is a handle: copies share their rows.
 class Table {
  public:
-  /// Of zeros.
+  /// A table of zeros.
   Table(std::shared_ptr<const dist::Placement> placement, int64_t width, at::Device device);
   /// A table of zeros that every rank holds whole.
   static Table replicated(int64_t rows, int64_t width, at::Device device, const dist::Group& group);
@@ -45,7 +45,7 @@ class Table {
   /// The places of those `ids` that this rank holds, and their `rows`.
   std::pair<at::Tensor, at::Tensor> own(const at::Tensor& ids, const at::Tensor& rows) const;
 
-  void persist(checkpoint::Archive& archive, const std::string& name) const { archive.rows(name, held_, *placement_); }
+  checkpoint::Shard shard() const { return {held_, placement_}; }
 
  private:
   std::shared_ptr<const dist::Placement> placement_;

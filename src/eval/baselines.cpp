@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "eval/familiarity.h"
+#include "eval/predict.h"
 #include "models/linear/linear.h"
 
 namespace hearsay::eval {
@@ -65,20 +67,28 @@ Baselines Baselines::fit(const models::Task& task, std::span<const Row> stories)
   }
   const auto linear = models::linear::make(task);
   linear->fit([] {});
-  baselines.answers["linear"] = linear->predict(stories);
+  baselines.answers["linear"] = predict(*linear, task, stories);
   Familiarity::fit(task).shrink(task.corpus, stories, baselines.answers["linear"]);
   return baselines;
 }
 
-void Baselines::persist(checkpoint::Archive& archive) {
-  std::vector<std::string> names;
-  names.reserve(answers.size());
-  for (const auto& [name, answer] : answers) names.push_back(name);
-  archive.texts("baselines", names);
-  for (const std::string& name : names) {
-    archive.number(name + "/classes", answers[name].classes);
-    archive.reals(name + "/probabilities", answers[name].values);
-  }
+checkpoint::StateDict Baselines::state_dict() const {
+  checkpoint::StateDict state{{"baselines", answers | std::views::keys | std::ranges::to<std::vector>()}};
+  for (const auto& [name, answer] : answers) state.add(probabilities_state(answer), name + "/");
+  return state;
+}
+
+void Baselines::load_state_dict(const checkpoint::StateDict& state) {
+  for (const std::string& name : state.get<checkpoint::StateDict::Texts>("baselines"))
+    answers[name] = load_probabilities(state.under(name + "/"));
+}
+
+checkpoint::StateDict probabilities_state(const metrics::Probabilities& probabilities) {
+  return {{"classes", probabilities.classes}, {"probabilities", probabilities.values}};
+}
+
+metrics::Probabilities load_probabilities(const checkpoint::StateDict& state) {
+  return {state.get<int64_t>("classes"), state.get<checkpoint::StateDict::Reals>("probabilities")};
 }
 
 }  // namespace hearsay::eval

@@ -10,13 +10,17 @@
 
 namespace hearsay::eval {
 
-/// What each simple rule says of some stories, by the rule's name in metrics.json.
+/// Each baseline's probabilities for some stories, by its name in metrics.json.
 struct Baselines {
   std::map<std::string, metrics::Probabilities> answers;
 
   /// Collective. Fits each on the task's training stories. They depend on the corpus, the cutoff and the split alone.
   static Baselines fit(const models::Task& task, std::span<const corpus::Row> stories);
-  void persist(checkpoint::Archive& archive);
+  checkpoint::StateDict state_dict() const;
+  void load_state_dict(const checkpoint::StateDict& state);
 };
+
+checkpoint::StateDict probabilities_state(const metrics::Probabilities& probabilities);
+metrics::Probabilities load_probabilities(const checkpoint::StateDict& state);
 
 }  // namespace hearsay::eval

@@ -16,7 +16,7 @@ namespace {
 using corpus::Row;
 using corpus::Thread;
 
-/// Of each kind, only the first so many are weighed.
+/// Only the first so many words, replies and spreaders are tried.
 constexpr size_t kMostWords = 128;
 constexpr size_t kMostReplies = 32;
 constexpr size_t kMostSpreaders = 64;
@@ -124,7 +124,7 @@ Things replies_of(const Thread& thread) {
   return things;
 }
 
-/// A user who is taken out leaves their posts behind, unsigned.
+/// Taking a user out leaves their posts in place, with no author.
 Things spreaders_of(const Thread& thread, const corpus::Corpus& corpus) {
   std::vector<Row> users;
   std::unordered_map<Row, size_t> places;

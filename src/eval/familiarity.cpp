@@ -79,7 +79,7 @@ Familiarity Familiarity::fit(const models::Task& task) {
   }
   fitted.trust_without_words_ = 10 * wordless >= std::ssize(rows) ? 1 : 0;
 
-  // Each training story as a new one would find the others.
+  // A training story's n-gram is in its own event, so it counts as known if it is in three.
   std::vector<double> shares;
   for (const Row row : evenly_spaced(rows, kSampledTexts)) {
     const auto grams = grams_of(stories[row].text);
@@ -121,16 +121,23 @@ void Familiarity::shrink(const corpus::Corpus& corpus, std::span<const Row> stor
     shrink(all[row].text, std::span(probabilities.values).subspan(i * probabilities.classes, probabilities.classes));
 }
 
-void Familiarity::persist(checkpoint::Archive& archive) {
-  if (!archive.has("familiarity/threshold")) return;
+checkpoint::StateDict Familiarity::state_dict() const {
   std::vector<int64_t> grams(known_.begin(), known_.end());
   std::ranges::sort(grams);
-  archive.integers("familiarity/grams", grams);
-  known_.insert(grams.begin(), grams.end());
-  archive.number("familiarity/threshold", threshold_);
-  archive.number("familiarity/trust_without_words", trust_without_words_);
-  archive.reals("familiarity/class_shares", class_shares_);
-  archive.number("familiarity/usual_evidence", usual_evidence_);
+  return {{"grams", std::move(grams)},
+          {"threshold", threshold_},
+          {"trust_without_words", trust_without_words_},
+          {"class_shares", class_shares_},
+          {"usual_evidence", usual_evidence_}};
+}
+
+void Familiarity::load_state_dict(const checkpoint::StateDict& state) {
+  if (!state.contains("threshold")) return;
+  for (const int64_t gram : state.get<checkpoint::StateDict::Integers>("grams")) known_.insert(gram);
+  threshold_ = state.get<double>("threshold");
+  trust_without_words_ = state.get<double>("trust_without_words");
+  class_shares_ = state.get<checkpoint::StateDict::Reals>("class_shares");
+  usual_evidence_ = state.get<int64_t>("usual_evidence");
 }
 
 }  // namespace hearsay::eval

@@ -33,7 +33,8 @@ class Familiarity {
   /// The kinds of evidence that the training stories usually had.
   corpus::EvidenceSet usual_evidence() const { return static_cast<corpus::EvidenceSet>(usual_evidence_); }
 
-  void persist(checkpoint::Archive& archive);
+  checkpoint::StateDict state_dict() const;
+  void load_state_dict(const checkpoint::StateDict& state);
 
  private:
   ska::flat_hash_set<uint32_t> known_;

@@ -1,44 +1,45 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "checkpoint/manager.h"
 #include "corpus/evidence.h"
-#include "corpus/schema.h"
 #include "metrics/scores.h"
 #include "models/task.h"
 
 namespace hearsay::models {
 
-/// Something that learns a task's labels. Every call is collective, and gives every rank the same result.
-class Estimator {
- public:
-  virtual ~Estimator() = default;
-
-  /// Goes on from wherever persist() has left it.
-  virtual void fit(const checkpoint::Hook& maybe_checkpoint) = 0;
-  virtual metrics::Probabilities predict(std::span<const corpus::Row> stories) = 0;
-
-  /// After a fold's fit: what the final fit should take over, as Task::tuned.
-  virtual Tuned tuned() const { return {}; }
-
-  /// Saves or loads a fit in progress.
-  virtual void persist(checkpoint::Archive& archive) = 0;
-  /// Saves the finished model, for Recipe::load().
-  virtual void save(checkpoint::Archive& archive) = 0;
-};
-
-/// A saved model, applied to the threads of a corpus that it may never have seen.
+/// Threads in, probabilities out. eval::DistributedPredictor divides the stories among the ranks, and all ranks then
+/// call it equally often, each with stories of its own or with none.
 class Predictor {
  public:
   virtual ~Predictor() = default;
 
   /// A thread's result depends on that thread and on the corpus's users alone. Threads may have been cut or had parts
-  /// taken out. Collective: all ranks call it equally often, each with threads of its own, or none.
+  /// taken out.
   virtual metrics::Probabilities predict(std::span<const corpus::Thread> threads) = 0;
+  /// A model that has encoded its training corpus already may answer for its stories by row. Otherwise they are read.
+  virtual std::optional<metrics::Probabilities> predict_encoded(std::span<const corpus::Row> /*stories*/) {
+    return std::nullopt;
+  }
   /// From now on the threads are altered copies of a story that has this evidence. A model that scores thin stories in
   /// another way should score the copies as it does the story, so that they can be compared.
   virtual void expect_copies(corpus::EvidenceSet /*of_story*/) {}
+};
+
+/// Learns a task's labels, and then predicts. Every call is collective.
+class Estimator : public Predictor {
+ public:
+  virtual void fit(const checkpoint::Hook& maybe_checkpoint) = 0;
+  /// After a fold's fit: what the final fit should take over, as Task::tuned.
+  virtual Tuned tuned() const { return {}; }
+  /// The fitted model, for Recipe::load().
+  virtual checkpoint::StateDict state_dict() const = 0;
+
+  /// A fit in progress, for a checkpoint. Without it, a fit that was stopped starts again.
+  virtual checkpoint::StateDict training_state() const { return {}; }
+  virtual void load_training_state(const checkpoint::StateDict& /*state*/) {}
 };
 
 }  // namespace hearsay::models

@@ -9,33 +9,47 @@
 #include "embed/settings.h"
 #include "graph/graph.h"
 #include "models/estimator.h"
+#include "models/model.h"
 #include "models/task.h"
 
 namespace hearsay::models {
 
-class Model;
+
 struct Settings;
 
 /// A network, which the training loop fits, or an estimator that fits itself.
-using Learner = std::variant<std::unique_ptr<Model>, std::unique_ptr<Estimator>>;
+using Learner = std::variant<Model, std::unique_ptr<Estimator>>;
 
-/// A kind of model: its `model.*` settings, and how to make one.
+/// A kind of model: its `model.*` settings, and how to make one. For a network, see NetworkRecipe.
 class Recipe {
  public:
   virtual ~Recipe() = default;
   virtual void declare(base::Schema& schema) = 0;
+  /// The stages of this model that a sweep's trials can share.
+  virtual base::Stages stages(const Settings& /*shared*/) const { return {}; }
   /// Whether `graph.scope` decides which stories the model's graph holds. A run's protocol reports it.
   virtual bool uses_graph() const { return false; }
   /// Collective. Fits the vocabulary and the like on training stories, and returns an untrained model.
   virtual Learner prepare(const Task& task, const Settings& shared) const = 0;
-  /// Collective. Reads what a finished run saved. The task has the corpus to be judged, the run's seed, and a split
+  /// Collective. Reads what a finished run saved. The task has the corpus to predict for, the run's seed, and a split
   /// with the model's classes but no stories. No other file of the run, such as `text.vectors`, need exist.
   virtual std::unique_ptr<Predictor> load(const Task& task, const Settings& shared,
-                                          checkpoint::Archive& archive) const = 0;
+                                          const checkpoint::StateDict& state) const = 0;
 };
 
 /// Adds a value of `model.kind`. A model's own folder calls it as the program starts.
 bool add_kind(const std::string& kind, std::function<std::unique_ptr<Recipe>()> make);
+
+/// Declares that a model's vocabulary and records depend neither on the seed nor on how anything is trained, so that a
+/// sweep's trials can share them across those settings. The vocabulary must not depend on `graph.*` either.
+void declare_seedless_features(base::Schema& schema);
+
+/// The key that chooses the model, and so decides which other keys there are.
+constexpr const char* kKindKey = "model.kind";
+/// For runs that 0.2.0 saved: a key that it lacked, with the value that gives its behaviour, and the keys whose
+/// defaults have changed since.
+constexpr std::pair kAddedKey{"model.thin_stories", "false"};
+constexpr std::array kChangedDefaults{"graph.scope", "model.max_stories"};
 
 struct TextSettings {
   std::string vectors;

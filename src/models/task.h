@@ -18,7 +18,7 @@ struct Task {
   int64_t seed = 0;
   int64_t epochs = 0;
   dist::Resources resources;
-  /// What other trials of a sweep need too. It holds for this very task, so a copy that is changed must reset it.
+  /// The stages that a sweep's trials share. They belong to this very task, so a copy that is changed must reset it.
   checkpoint::Shared shared;
   /// A final fit has no validation stories. In their place it has the medians of what its folds chose.
   Tuned tuned;

@@ -10,6 +10,8 @@
 namespace hearsay::models {
 namespace {
 
+using checkpoint::StateDict;
+
 text::WordCounts count_own_words(const Task& task, const Words::Texts& texts, int64_t max_tokens) {
   std::vector<text::WordCounts> counts(task.resources.threads);
   const auto [begin, end] = task.resources.group.share(task.corpus.counts().stories);
@@ -45,13 +47,15 @@ struct Lexicon {
     vectors = group.all_gather(base::to_tensor(read.values)).view({std::ssize(known), group.max(read.width)});
   }
 
-  void persist(checkpoint::Archive& archive) {
-    archive.texts("words", words);
-    archive.integers("known", known);
-    int64_t width = vectors.defined() ? vectors.size(1) : 0;
-    archive.number("width", width);
-    if (!vectors.defined()) vectors = at::empty({std::ssize(known), width}, at::kFloat);
-    archive.tensor("vectors", vectors);
+  StateDict state_dict() const {
+    return {{"words", words}, {"known", known}, {"width", vectors.size(1)}, {"vectors", vectors}};
+  }
+
+  void load_state_dict(const StateDict& state) {
+    words = state.get<StateDict::Texts>("words");
+    known = state.get<StateDict::Integers>("known");
+    vectors = at::empty({std::ssize(known), state.get<int64_t>("width")}, at::kFloat);
+    state.copy_to("vectors", vectors);
   }
 };
 
@@ -66,7 +70,7 @@ Words Words::fit(const Task& task, const TextSettings& settings, const Texts& te
         text::Vocabulary::agree(count_own_words(task, texts, max_tokens), settings.min_count, group).words();
     lexicon.read_vectors(settings.vectors, group);
   };
-  task.shared.obtain(checkpoint::Stage::kVocabulary, make, [&](auto& archive) { lexicon.persist(archive); });
+  task.shared.obtain(checkpoint::Stage::kVocabulary, make, checkpoint::Stateful::of(lexicon));
 
   const bool has_vectors = !lexicon.known.empty();
   auto vectors = embed::Table::replicated(std::ssize(lexicon.words), has_vectors ? lexicon.vectors.size(1) : width,
@@ -76,17 +80,11 @@ Words Words::fit(const Task& task, const TextSettings& settings, const Texts& te
   return {text::Vocabulary(std::move(lexicon.words)), std::move(vectors)};
 }
 
-Words Words::load(const Task& task, checkpoint::Archive& archive) {
-  std::vector<std::string> words;
-  archive.texts("vocabulary", words);
-  auto vectors =
-      embed::Table::replicated(std::ssize(words), archive.width("words"), task.resources.device, task.resources.group);
+Words Words::from_state_dict(const StateDict& state, const dist::Resources& resources) {
+  auto words = state.get<StateDict::Texts>("vocabulary");
+  auto vectors = embed::Table::replicated(std::ssize(words), state.width("words"), resources.device, resources.group);
+  state.copy_to("words", vectors.shard());
   return {text::Vocabulary(std::move(words)), std::move(vectors)};
-}
-
-void Words::save_vocabulary(checkpoint::Archive& archive) const {
-  auto words = vocabulary.words();
-  archive.texts("vocabulary", words);
 }
 
 }  // namespace hearsay::models

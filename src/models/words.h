@@ -19,10 +19,8 @@ struct Words {
   /// it has them, and are otherwise uniform in ±0.25.
   static Words fit(const Task& task, const TextSettings& settings, const Texts& texts, int64_t max_tokens,
                    int64_t width);
-  /// The vocabulary that save_vocabulary() stored, and zeros in the shape of the stored table `words`.
-  static Words load(const Task& task, checkpoint::Archive& archive);
-
-  void save_vocabulary(checkpoint::Archive& archive) const;
+  static Words from_state_dict(const checkpoint::StateDict& state, const dist::Resources& resources);
+  checkpoint::StateDict state_dict() const { return {{"vocabulary", vocabulary.words()}, {"words", vectors.shard()}}; }
 
   text::Vocabulary vocabulary;
   embed::Table vectors;

@@ -28,7 +28,7 @@ void Settings::declare(base::Schema& schema) {
   schema.add("split.groups", groups, {"inferred", "duplicates"},
              "For stories with no event: groups `inferred` from text and time, or near-`duplicates` alone");
   schema.add("split.at", at, "A date: stories from then on are tested, whatever `split.kind` says");
-  schema.add_path("split.file", file, "An `id,split` table to follow, whatever `split.kind` says");
+  schema.add_file("split.file", file, "An `id,split` table to follow, whatever `split.kind` says");
   schema.add(
       "split.require", require, {corpus::kIngredientNames.begin(), corpus::kIngredientNames.end()},
       "A story that lacks one of these (`shares`, `reposts`, `replies`, `profiles`, `follows`) counts as unlabelled");

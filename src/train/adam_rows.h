@@ -11,7 +11,9 @@ struct AdamRows {
   float* first;
   float* second;
   int64_t width;
+  /// An L2 penalty, which is added to the gradient, and the factor by which AdamW shrinks the values.
   float weight_decay;
+  float shrink;
   /// The gradient's share in each moment.
   float first_share;
   float second_share;

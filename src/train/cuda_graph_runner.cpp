@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <print>
+#include <ranges>
 
 namespace hearsay::train {
 namespace {
 
-/// The second batch shows up a graph that has taken the first one's values for constants.
+/// The second check catches a graph that has recorded the first batch's values as constants.
 constexpr int kChecks = 2;
 
 /// Atomic sums round differently each time, and that may tip a ReLU or a bf16 value.
@@ -22,11 +23,11 @@ void copy_to_front(const at::Tensor& buffer, const at::Tensor& rows) { buffer.na
 CudaGraphRunner::CudaGraphRunner(Pass pass, at::Tensor dense_gradients, Recorder recorder)
     : pass_(std::move(pass)), dense_(std::move(dense_gradients)), recorder_(std::move(recorder)) {}
 
-Outcome CudaGraphRunner::run(const LocalBatch& portion, const Operands& operands) {
-  if (*portion.room != room_) make_buffers(portion, operands);
-  if (!packed_.is_same(portion.packed)) packed_.copy_(portion.packed);
+Outcome CudaGraphRunner::run(const LocalBatch& batch, const Operands& operands) {
+  if (*batch.shape != shape_) make_buffers(batch, operands);
+  if (!packed_.is_same(batch.packed)) packed_.copy_(batch.packed);
   // Rows beyond these keep old values, which do no harm: the targets of padding are zero.
-  for (size_t i = 0; i < operands.rows.size(); ++i) copy_to_front(buffers_.rows[i], operands.rows[i]);
+  for (const auto& [input, rows] : operands.rows) copy_to_front(buffers_.rows[input], rows);
   copy_to_front(buffers_.targets.zero_(), operands.targets);
 
   if (recorder_ && !launch_) record();
@@ -35,16 +36,15 @@ Outcome CudaGraphRunner::run(const LocalBatch& portion, const Operands& operands
   return checks_due_ > 0 ? verify() : recorded_;
 }
 
-void CudaGraphRunner::make_buffers(const LocalBatch& portion, const Operands& operands) {
+void CudaGraphRunner::make_buffers(const LocalBatch& batch, const Operands& operands) {
   // Dropping a graph frees the cuBLAS workspace of its stream, so it must not outlive the recording of the next.
   recorded_ = {};
   launch_ = nullptr;
-  room_ = *portion.room;
-  packed_ = portion.packed;
-  buffers_ = {operands.batch, {}, operands.targets.new_empty({room_.stories, operands.targets.size(1)})};
-  for (size_t i = 0; i < operands.rows.size(); ++i) {
-    buffers_.rows.push_back(operands.rows[i].new_zeros({room_.rows[i], operands.rows[i].size(1)}));
-  }
+  shape_ = *batch.shape;
+  packed_ = batch.packed;
+  buffers_ = {operands.inputs, {}, operands.targets.new_empty({shape_.stories, operands.targets.size(1)})};
+  for (const auto& [input, rows] : operands.rows)
+    buffers_.rows[input] = rows.new_zeros({shape_.sizes.at(input), rows.size(1)});
 }
 
 void CudaGraphRunner::record() {
@@ -62,17 +62,17 @@ Outcome CudaGraphRunner::verify() {
   --checks_due_;
   const at::Tensor replayed = dense_.clone();
   Outcome plain = pass_(buffers_);
-  // A loss that is not finite is the loop's to report.
+  // The trainer reports a loss that is not finite.
   if (!plain.loss.isfinite().item<bool>()) return plain;
   if (!agree(replayed, dense_) || !agree(recorded_.loss, plain.loss) ||
-      !std::ranges::equal(recorded_.row_gradients, plain.row_gradients, agree)) {
+      !std::ranges::equal(std::views::values(recorded_.row_gradients), std::views::values(plain.row_gradients), agree)) {
     give_up("its result differs from the plain pass's");
   }
   return plain;
 }
 
 void CudaGraphRunner::give_up(const std::string& reason) {
-  // Any rank may be the one, so this is not a note.
+  // This may happen on any rank, and only the first prints notes.
   std::print(stderr, "warning: training without a CUDA graph: {}\n", reason);
   recorded_ = {};
   launch_ = nullptr;

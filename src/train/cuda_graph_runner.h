@@ -8,24 +8,24 @@
 
 namespace hearsay::train {
 
-/// All that a pass forward and back reads, on the device.
+/// All that a forward and backward pass reads, on the device.
 struct Operands {
-  models::Batch batch;
-  /// By lookup.
-  std::vector<at::Tensor> rows;
+  models::Batch inputs;
+  /// For each input of ids, the rows that were looked up.
+  models::Tensors rows;
   /// [stories, classes].
   at::Tensor targets;
 };
 
-/// What it gives, besides the dense gradients.
+/// What the pass gives, besides the dense gradients.
 struct Outcome {
   at::Tensor loss;
-  /// By lookup; undefined if there is none.
-  std::vector<at::Tensor> row_gradients;
+  /// Of those rows that have any.
+  models::Tensors row_gradients;
 };
 
 /// Runs passes on padded batches from one CUDA graph, since launching a small batch's kernels takes longer than they
-/// do. It records the graph again whenever the room grows, and checks each against the plain pass on two batches.
+/// do. It records the graph again whenever the padded shape grows, and checks each against the plain pass on two batches.
 /// After a failure, and on the CPU, it makes the plain pass on the same buffers.
 class CudaGraphRunner {
  public:
@@ -38,13 +38,13 @@ class CudaGraphRunner {
   CudaGraphRunner(const CudaGraphRunner&) = delete;
   CudaGraphRunner& operator=(const CudaGraphRunner&) = delete;
 
-  /// The portion is padded; the operands' rows and targets are not. The outcome lasts until the next call.
-  Outcome run(const LocalBatch& portion, const Operands& operands);
+  /// The batch is padded, but the operands' rows and targets are not. The outcome lasts until the next call.
+  Outcome run(const LocalBatch& batch, const Operands& operands);
 
  private:
-  void make_buffers(const LocalBatch& portion, const Operands& operands);
+  void make_buffers(const LocalBatch& batch, const Operands& operands);
   void record();
-  /// Leaves the plain pass's result.
+  /// Compares the graph's result with the plain pass's, and returns the latter.
   Outcome verify();
   void give_up(const std::string& reason);
 
@@ -52,7 +52,7 @@ class CudaGraphRunner {
   at::Tensor dense_;
   /// Empty after a failure.
   Recorder recorder_;
-  models::PaddedShape room_;
+  models::PaddedShape shape_;
   /// What the graph reads and writes.
   at::Tensor packed_;
   Operands buffers_;

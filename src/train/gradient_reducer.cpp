@@ -8,7 +8,7 @@
 namespace hearsay::train {
 namespace {
 
-/// This kind of hook belongs to the tensor. One on its AccumulateGrad node would tie that node to today's stream,
+/// This kind of hook belongs to the tensor. One on its AccumulateGrad node would tie that node to the present stream,
 /// and a CUDA graph is captured on another.
 struct AfterGradient : torch::autograd::PostAccumulateGradHook {
   explicit AfterGradient(std::function<void()> then) : call(std::move(then)) {}
@@ -19,12 +19,13 @@ struct AfterGradient : torch::autograd::PostAccumulateGradHook {
 
 }  // namespace
 
-GradientReducer::GradientReducer(const models::Parameters& parameters, dist::Group group, int64_t bucket_bytes)
-    : parameters_(parameters), group_(std::move(group)) {
-  const at::Tensor& all = parameters.gradients();
+GradientReducer::GradientReducer(const FlatParameters& parameters, dist::Group group, int64_t bucket_bytes)
+    : group_(std::move(group)) {
+  for (const FlatParameters::Group& own : parameters.groups) parameters_.append_range(own.parameters);
+  const at::Tensor& all = parameters.gradients;
   int64_t end = all.numel();
   int members = 0;
-  for (const auto& [name, parameter] : parameters.named() | std::views::reverse) {
+  for (const at::Tensor& parameter : parameters_ | std::views::reverse) {
     torch::autograd::impl::set_post_acc_grad_hooks(
         parameter, std::make_unique<AfterGradient>([this, bucket = buckets_.size()] { arrive(bucket); }));
     ++members;
@@ -36,7 +37,7 @@ GradientReducer::GradientReducer(const models::Parameters& parameters, dist::Gro
 }
 
 GradientReducer::~GradientReducer() {
-  for (const auto& [name, parameter] : parameters_.named())
+  for (const at::Tensor& parameter : parameters_)
     torch::autograd::impl::set_post_acc_grad_hooks(parameter, {});
 }
 
@@ -56,6 +57,7 @@ void GradientReducer::during(const std::function<void()>& backward) {
   };
   listening_ = true;
   try {
+    
     backward();
     while (sent_.size() < buckets_.size()) send_next();
   } catch (const std::exception&) {

@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "dist/group.h"
-#include "models/parameters.h"
+#include "train/flat_parameters.h"
 
 namespace hearsay::train {
 
 /// Sums the dense gradients over the ranks in buckets, each as soon as the backward pass has filled it.
-/// Buckets always leave from the last parameter to the first, so ranks agree even if some get no gradient.
+/// Buckets are always sent from the last parameter to the first, so ranks agree even if some get no gradient.
 class GradientReducer {
  public:
-  /// The parameters must outlive it.
-  GradientReducer(const models::Parameters& parameters, dist::Group group, int64_t bucket_bytes);
+  
+  GradientReducer(const FlatParameters& parameters, dist::Group group, int64_t bucket_bytes);
   GradientReducer(const GradientReducer&) = delete;
   GradientReducer& operator=(const GradientReducer&) = delete;
   ~GradientReducer();
@@ -35,11 +35,11 @@ class GradientReducer {
   void arrive(size_t bucket);
   void send_next();
 
-  const models::Parameters& parameters_;
+  std::vector<at::Tensor> parameters_;
   dist::Group group_;
   std::vector<Bucket> buckets_;
   bool listening_ = false;
-  /// What waits for each bucket that has left.
+  /// For each bucket that has been sent, the function that waits for its sum.
   std::vector<std::function<void()>> sent_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace hearsay::train {
 
@@ -26,20 +27,27 @@ bool History::is_finished() const {
   return size() >= settings_.epochs || (settings_.stop_after && since_best() >= *settings_.stop_after);
 }
 
-void History::persist(checkpoint::Archive& archive) {
-  const auto column = [&](const std::string& name, double Epoch::* field) {
-    std::vector<double> values(epochs_.size());
-    std::ranges::transform(epochs_, values.begin(), field);
-    archive.reals("history/" + name, values);
+constexpr std::array<std::pair<const char*, double Epoch::*>, 6> kColumns{
+    {{"rate", &Epoch::rate},
+     {"loss", &Epoch::loss},
+     {"seconds", &Epoch::seconds},
+     {"validation_loss", &Epoch::validation_loss},
+     {"validation_accuracy", &Epoch::validation_accuracy},
+     {"validation_macro_f1", &Epoch::validation_macro_f1}}};
+
+checkpoint::StateDict History::state_dict() const {
+  checkpoint::StateDict state;
+  for (const auto& [name, field] : kColumns)
+    state.set(name, epochs_ | std::views::transform(field) | std::ranges::to<std::vector>());
+  return state;
+}
+
+void History::load_state_dict(const checkpoint::StateDict& state) {
+  for (const auto& [name, field] : kColumns) {
+    const auto values = state.get<checkpoint::StateDict::Reals>(name);
     epochs_.resize(values.size());
     for (size_t i = 0; i < values.size(); ++i) epochs_[i].*field = values[i];
-  };
-  column("rate", &Epoch::rate);
-  column("loss", &Epoch::loss);
-  column("seconds", &Epoch::seconds);
-  column("validation_loss", &Epoch::validation_loss);
-  column("validation_accuracy", &Epoch::validation_accuracy);
-  column("validation_macro_f1", &Epoch::validation_macro_f1);
+  }
 }
 
 }  // namespace hearsay::train

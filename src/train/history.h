@@ -32,7 +32,8 @@ class History {
   double next_rate() const;
   bool is_finished() const;
 
-  void persist(checkpoint::Archive& archive);
+  checkpoint::StateDict state_dict() const;
+  void load_state_dict(const checkpoint::StateDict& state);
 
  private:
   int64_t since_best() const { return size() - 1 - best(); }

@@ -2,10 +2,11 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/ops/_fused_adam.h>
+#include <ATen/ops/_fused_adamw.h>
 
-#include <array>
 #include <cmath>
 
+#include "base/format.h"
 #include "base/tensors.h"
 #include "train/adam_rows.h"
 
@@ -14,78 +15,104 @@ namespace hearsay::train {
 constexpr double kSecondDecay = 0.999;
 constexpr double kEpsilon = 1e-8;
 
-Optimiser::Optimiser(const models::Model& model, const Settings& settings)
-    : parameters_(model.parameters()),
-      settings_(settings),
-      steps_(parameters_.values().new_zeros({})),
-      dense_{parameters_.values()} {
-  const auto uses = model.tables();
-  for (size_t i = 0; i < uses.size(); ++i) {
-    if (uses[i].kind == models::TableUse::Kind::kTrained) tables_.push_back({i, uses[i]});
+Optimiser::Optimiser(const FlatParameters& parameters, const std::vector<models::LookupTable>& tables,
+                     const Settings& settings)
+    : parameters_(parameters), settings_(settings), steps_(parameters.values.new_zeros({})), dense_{parameters.values} {
+  for (const models::LookupTable& table : tables) {
+    if (table.requires_grad) tables_[table.name] = {table.table};
   }
-  for (int moments = settings.optimiser == Method::kAdam ? 2 : 1; moments > 0; --moments) {
+  for (int moments = settings.optimiser == Method::kSgd ? 1 : 2; moments > 0; --moments) {
     dense_.push_back(dense_[0].new_zeros(dense_[0].sizes()));
-    for (TableState& table : tables_) table.moments.push_back(table.use.table.zeros_like());
+    for (auto& [name, state] : tables_) state.push_back(state[0].zeros_like());
   }
 }
 
-void Optimiser::update(const std::vector<at::Tensor>& state, const at::Tensor& gradients, double rate) const {
+// Every rank has all the summed gradients, so all find the same norm with no collective.
+void Optimiser::clip(const Gradients& gradients) const {
+  const at::Tensor squares = parameters_.gradients.square().sum();
+  for (const auto& [name, rows] : gradients.tables) squares.add_(rows.values.square().sum());
+  const at::Tensor scale = squares.sqrt_().add_(1e-6).reciprocal_().mul_(settings_.clip_norm).clamp_max_(1);
+  parameters_.gradients.mul_(scale);
+  for (const auto& [name, rows] : gradients.tables) rows.values.mul_(scale);
+}
+
+void Optimiser::update(const std::vector<at::Tensor>& state, const at::Tensor& gradients, double rate,
+                       double decay) const {
+  const double momentum = settings_.momentum;
+  switch (settings_.optimiser) {
+    case Method::kAdam:
+      return at::_fused_adam_(state[0], gradients, state[1], state[2], {}, steps_, rate, momentum, kSecondDecay, decay,
+                              kEpsilon, false, false);
+    case Method::kAdamW:
+      return at::_fused_adamw_(state[0], gradients, state[1], state[2], {}, steps_, rate, momentum, kSecondDecay, decay,
+                               kEpsilon, false, false);
+    case Method::kSgd:
+      state[1].mul_(momentum).add_(gradients);
+      if (decay > 0) state[1].add_(state[0], decay);
+      state[0].add_(state[1], -rate);
+  }
+}
+
+void Optimiser::update_table(const std::vector<embed::Table>& state, const RowGradients& gradients, double rate) const {
+  const auto [places, own] = state[0].own(gradients.ids, gradients.values.contiguous());
   const double decay = settings_.weight_decay;
-  if (settings_.optimiser == Method::kAdam) {
-    at::_fused_adam_(state[0], gradients, state[1], state[2], {}, steps_, rate, settings_.momentum, kSecondDecay, decay,
-                     kEpsilon, false, false);
-  } else {
-    state[1].mul_(settings_.momentum).add_(gradients);
-    if (decay > 0) state[1].add_(state[0], decay);
-    state[0].add_(state[1], -rate);
+  if (!own.is_cpu() || settings_.optimiser == Method::kSgd) {
+    std::vector<at::Tensor> rows(state.size());
+    for (size_t i = 0; i < rows.size(); ++i) rows[i] = state[i].held().index_select(0, places);
+    update(rows, own, rate, decay);
+    for (size_t i = 0; i < rows.size(); ++i) state[i].put(places, rows[i]);
+    return;
   }
-}
-
-void Optimiser::update_rows(const std::vector<at::Tensor>& state, const at::Tensor& places, const at::Tensor& gradients,
-                            double rate) const {
   const auto steps = steps_.item<double>();
-  const AdamRows adam{.values = state[0].data_ptr<float>(),
-                      .first = state[1].data_ptr<float>(),
-                      .second = state[2].data_ptr<float>(),
-                      .width = state[0].size(1),
-                      .weight_decay = static_cast<float>(settings_.weight_decay),
+  const bool is_decoupled = settings_.optimiser == Method::kAdamW;
+  const AdamRows adam{.values = state[0].held().data_ptr<float>(),
+                      .first = state[1].held().data_ptr<float>(),
+                      .second = state[2].held().data_ptr<float>(),
+                      .width = state[0].width(),
+                      .weight_decay = static_cast<float>(is_decoupled ? 0 : decay),
+                      .shrink = static_cast<float>(is_decoupled ? 1 - rate * decay : 1),
                       .first_share = static_cast<float>(1 - settings_.momentum),
                       .second_share = static_cast<float>(1 - kSecondDecay),
                       .rate = static_cast<float>(rate / (1 - std::pow(settings_.momentum, steps))),
                       .second_scale = static_cast<float>(1 / (1 - std::pow(kSecondDecay, steps))),
                       .epsilon = kEpsilon};
   const auto rows = base::elements<const int64_t>(places);
+  const float* of_rows = own.const_data_ptr<float>();
   at::parallel_for(0, std::ssize(rows), 256, [&](int64_t begin, int64_t end) {
-    adam.step(rows.subspan(begin, end - begin), gradients.const_data_ptr<float>() + begin * adam.width);
+    adam.step(rows.subspan(begin, end - begin), of_rows + begin * adam.width);
   });
 }
 
 void Optimiser::step(const Gradients& gradients, double rate) {
+  if (settings_.clip_norm > 0) clip(gradients);
   steps_.add_(1);
-  update(dense_, parameters_.gradients(), rate);
-  for (const auto& [index, use, moments] : tables_) {
-    const auto [places, own] = use.table.own(gradients.tables[index].ids, gradients.tables[index].values);
-    std::vector shards{use.table.held()};
-    for (const embed::Table& moment : moments) shards.push_back(moment.held());
-    if (own.is_cpu() && settings_.optimiser == Method::kAdam) {
-      update_rows(shards, places, own.contiguous(), rate);
-      continue;
-    }
-    std::vector<at::Tensor> rows(shards.size());
-    for (size_t i = 0; i < rows.size(); ++i) rows[i] = shards[i].index_select(0, places);
-    update(rows, own, rate);
-    for (size_t i = 0; i < rows.size(); ++i) (i == 0 ? use.table : moments[i - 1]).put(places, rows[i]);
+  for (const FlatParameters::Group& group : parameters_.groups) {
+    std::vector<at::Tensor> state = dense_;
+    for (at::Tensor& part : state) part = part.slice(0, group.begin, group.end);
+    update(state, parameters_.gradients.slice(0, group.begin, group.end), rate * group.lr_scale,
+           group.weight_decay.value_or(settings_.weight_decay));
+  }
+  for (const auto& [name, state] : tables_) update_table(state, gradients.tables.at(name), rate);
+}
+
+void Optimiser::for_each_state(const auto& visit) const {
+  constexpr std::array kMoments{"", "first", "second"};
+  const char* method = settings_.optimiser == Method::kSgd ? "sgd" : "adam";
+  visit(base::format("{}/steps", method), steps_);
+  for (size_t i = 1; i < dense_.size(); ++i) {
+    visit(base::format("{}/{}", method, kMoments[i]), dense_[i]);
+    for (const auto& [name, state] : tables_) visit(base::format("{}/{}/{}", method, name, kMoments[i]), state[i].shard());
   }
 }
 
-void Optimiser::persist(checkpoint::Archive& archive) {
-  constexpr std::array kMoments{"/first", "/second"};
-  const std::string method = settings_.optimiser == Method::kAdam ? "adam" : "sgd";
-  archive.tensor(method + "/steps", steps_);
-  for (size_t i = 1; i < dense_.size(); ++i) archive.tensor(method + kMoments[i - 1], dense_[i]);
-  for (const auto& [index, use, moments] : tables_) {
-    for (size_t i = 0; i < moments.size(); ++i) moments[i].persist(archive, method + "/" + use.name + kMoments[i]);
-  }
+checkpoint::StateDict Optimiser::state_dict() const {
+  checkpoint::StateDict state;
+  for_each_state([&](const std::string& name, const auto& value) { state.set(name, value); });
+  return state;
+}
+
+void Optimiser::load_state_dict(const checkpoint::StateDict& state) {
+  for_each_state([&](const std::string& name, const auto& value) { state.copy_to(name, value); });
 }
 
 }  // namespace hearsay::train

@@ -1,40 +1,37 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "train/train_step.h"
 
 namespace hearsay::train {
 
-/// Adam, or SGD with momentum. A table's rows move only when a batch touches them, and their moments are sharded as
-/// the table is.
+/// Adam, AdamW, or SGD with momentum. As in torch.optim.SparseAdam, a table's rows move only when a step looks them up.
+/// Their moments are sharded as the table is.
 class Optimiser {
  public:
-  Optimiser(const models::Model& model, const Settings& settings);
+  /// The parameters must outlive it.
+  Optimiser(const FlatParameters& parameters, const std::vector<models::LookupTable>& tables, const Settings& settings);
 
+  /// Clips the gradients, if the settings say so, and updates the weights.
   void step(const Gradients& gradients, double rate);
-  void persist(checkpoint::Archive& archive);
+
+  checkpoint::StateDict state_dict() const;
+  void load_state_dict(const checkpoint::StateDict& state);
 
  private:
-  struct TableState {
-    size_t index;
-    models::TableUse use;
-    std::vector<embed::Table> moments;
-  };
-
+  void clip(const Gradients& gradients) const;
   /// `state` is the values, and then their moments.
-  void update(const std::vector<at::Tensor>& state, const at::Tensor& gradients, double rate) const;
-  /// Adam on some rows of a table on the CPU, where copying them out and back would cost more than the step.
-  void update_rows(const std::vector<at::Tensor>& state, const at::Tensor& places, const at::Tensor& gradients,
-                   double rate) const;
+  void update(const std::vector<at::Tensor>& state, const at::Tensor& gradients, double rate, double decay) const;
+  void update_table(const std::vector<embed::Table>& state, const RowGradients& gradients, double rate) const;
+  /// Calls `visit(name, tensor or shard)` for all that a checkpoint holds.
+  void for_each_state(const auto& visit) const;
 
-  const models::Parameters& parameters_;
+  const FlatParameters& parameters_;
   Settings settings_;
   /// How many steps have been taken.
   at::Tensor steps_;
+  // The values and then their moments: of the flat parameters, and of each trained table by its name.
   std::vector<at::Tensor> dense_;
-  std::vector<TableState> tables_;
+  std::map<std::string, std::vector<embed::Table>> tables_;
 };
 
 }  // namespace hearsay::train

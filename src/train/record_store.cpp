@@ -1,6 +1,5 @@
 #include "train/record_store.h"
 
-#include "base/format.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/tensors.h"
@@ -9,23 +8,47 @@
 namespace hearsay::train {
 namespace {
 
-template <class T>
-void append_lists(io::H5File& file, const std::string& name, const std::vector<models::Record>& records,
-                  std::vector<T> models::Record::* list) {
-  std::vector<T> values;
-  std::vector<int64_t> sizes;
-  for (const models::Record& record : records) {
-    values.insert(values.end(), (record.*list).begin(), (record.*list).end());
-    sizes.push_back(std::ssize(record.*list));
-  }
-  file.append(name + "/values", values);
-  file.append_offsets(name + "/offsets", std::move(sizes));
+/// Appends a number of bytes, and then the bytes in as many 32-bit words as they need.
+void pack_bytes(const void* bytes, size_t size, std::vector<int32_t>& words) {
+  words.push_back(static_cast<int32_t>(size));
+  const size_t first = words.size();
+  words.resize(first + (size + 3) / 4);
+  std::copy_n(static_cast<const char*>(bytes), size, reinterpret_cast<char*>(words.data() + first));
 }
 
-template <class T>
-std::vector<T> read_list(const io::H5File& file, const std::string& name, int64_t index) {
-  const auto range = file.read_offsets(name + "/offsets", index, index + 1);
-  return file.read<T>(name + "/values", range[0], range[1]);
+std::string_view unpack_bytes(std::span<const int32_t>& words) {
+  const auto own = std::exchange(words, words.subspan(1 + (words[0] + 3) / 4));
+  return {reinterpret_cast<const char*>(own.data() + 1), static_cast<size_t>(own[0])};
+}
+
+/// Each tensor of a record is its name, its type, its number of dimensions, their sizes, and its bytes.
+void append(io::H5File& file, const std::string& column, const std::vector<models::Record>& records) {
+  std::vector<int32_t> words;
+  std::vector<int64_t> sizes;
+  for (const models::Record& record : records) {
+    const int64_t first = std::ssize(words);
+    for (const auto& [name, tensor] : record) {
+      pack_bytes(name.data(), name.size(), words);
+      words.insert(words.end(), {static_cast<int32_t>(tensor.scalar_type()), static_cast<int32_t>(tensor.dim())});
+      words.append_range(tensor.sizes());
+      pack_bytes(tensor.contiguous().const_data_ptr(), tensor.nbytes(), words);
+    }
+    sizes.push_back(std::ssize(words) - first);
+  }
+  file.append(column + "/words", words);
+  file.append_offsets(column + "/offsets", std::move(sizes));
+}
+
+models::Record unpack(std::span<const int32_t> words) {
+  models::Record record;
+  while (!words.empty()) {
+    at::Tensor& tensor = record[std::string(unpack_bytes(words))];
+    const std::vector<int64_t> shape(std::from_range, words.subspan(2, words[1]));
+    tensor = at::empty(shape, static_cast<at::ScalarType>(words[0]));
+    words = words.subspan(2 + shape.size());
+    std::ranges::copy(unpack_bytes(words), static_cast<char*>(tensor.data_ptr()));
+  }
+  return record;
 }
 
 /// Half of the stories keep their text alone, and the others lose one kind of evidence.
@@ -37,40 +60,34 @@ corpus::EvidenceSet kept_in_thin_copy(corpus::Row story) {
 
 }  // namespace
 
-RecordStore::RecordStore(const base::Path& folder, const models::Task& task, const models::Model& model,
-                         double drop_evidence, int64_t cache_bytes)
-    : folder_(task.shared.folder(checkpoint::Stage::kRecords).value_or(folder)),
-      drop_evidence_(drop_evidence),
-      cache_room_(cache_bytes) {
-  const auto persist = [&](checkpoint::Archive& archive) {
-    archive.integers("costs", costs_);
-    archive.integers("firsts", firsts_);
-  };
-  task.shared.obtain(checkpoint::Stage::kRecords, [&] { write(task, model); }, persist);
+RecordStore::RecordStore(const base::Path& folder, const models::Task& task, const models::Featuriser& featuriser,
+                         double drop_evidence)
+    : folder_(task.shared.folder(base::Stage::kRecords).value_or(folder)), drop_evidence_(drop_evidence) {
+  task.shared.obtain(base::Stage::kRecords, [&] { write(task, featuriser); }, checkpoint::Stateful::of(*this));
 }
 
-void RecordStore::write(const models::Task& task, const models::Model& model) {
+void RecordStore::load_state_dict(const checkpoint::StateDict& state) {
+  costs_ = state.get<checkpoint::StateDict::Integers>("costs");
+  firsts_ = state.get<checkpoint::StateDict::Integers>("firsts");
+}
+
+void RecordStore::write(const models::Task& task, const models::Featuriser& featuriser) {
   const dist::Group& group = task.resources.group;
   const auto [begin, end] = group.share(task.corpus.counts().stories);
   base::Progress progress("preparing", "stories", end - begin);
   auto file = io::H5File::create(path_of(group.rank()));
   task.corpus.scan(begin, end, corpus::Detail::kAll, [&](corpus::Row first, const auto& threads) {
-    std::vector<models::Record> records(threads.size());
-    base::parallel_for(std::ssize(threads), task.resources.threads,
-                       [&](int64_t i, int) { records[i] = model.encode(first + i, threads[i]); });
-    append_lists(file, "integers", records, &models::Record::integers);
-    append_lists(file, "reals", records, &models::Record::reals);
-    for (const models::Record& record : records) costs_.push_back(record.cost);
-    if (drop_evidence_ > 0) {
-      base::parallel_for(std::ssize(threads), task.resources.threads, [&](int64_t i, int) {
-        const corpus::Row story = first + i;
-        records[i] = task.split.parts[story] == corpus::Part::kTrain
-                         ? model.encode_thin(story, corpus::thinned(threads[i], kept_in_thin_copy(story)))
-                         : models::Record();
-      });
-      append_lists(file, "thin/integers", records, &models::Record::integers);
-      append_lists(file, "thin/reals", records, &models::Record::reals);
-    }
+    std::vector<models::Record> whole(threads.size());
+    std::vector<models::Record> thin(threads.size());
+    base::parallel_for(std::ssize(threads), task.resources.threads, [&](int64_t i, int) {
+      const corpus::Row story = first + i;
+      whole[i] = featuriser.encode(threads[i], story);
+      if (drop_evidence_ > 0 && task.split.parts[story] == corpus::Part::kTrain)
+        thin[i] = featuriser.encode_thin(corpus::thinned(threads[i], kept_in_thin_copy(story)), story);
+    });
+    append(file, "whole", whole);
+    if (drop_evidence_ > 0) append(file, "thin", thin);
+    for (const models::Record& record : whole) costs_.push_back(featuriser.cost(record));
     progress.reach(std::ssize(costs_));
   });
   file.commit();
@@ -94,13 +111,11 @@ std::shared_ptr<const models::Record> RecordStore::read(corpus::Row story, bool 
   const int64_t rank = std::ranges::upper_bound(firsts_, story) - firsts_.begin() - 1;
   if (!files_.contains(rank)) files_.emplace(rank, io::H5File::open(path_of(rank)));
   const io::H5File& file = files_.at(rank);
-  const int64_t index = story - firsts_[rank];
-  auto record = std::make_shared<const models::Record>(
-      models::Record{read_list<int32_t>(file, thin ? "thin/integers" : "integers", index),
-                     read_list<float>(file, thin ? "thin/reals" : "reals", index), costs_[story]});
-  constexpr int64_t kOverhead = 160;
-  const int64_t bytes = kOverhead + 4 * (std::ssize(record->integers) + std::ssize(record->reals));
-  if (bytes <= cache_room_) {
+  const std::string column = thin ? "thin" : "whole";
+  const auto range = file.read_offsets(column + "/offsets", story - firsts_[rank], story - firsts_[rank] + 1);
+  auto record = std::make_shared<const models::Record>(unpack(file.read<int32_t>(column + "/words", range[0], range[1])));
+  constexpr int64_t kTensorOverhead = 448;
+  if (const int64_t bytes = kTensorOverhead * std::ssize(*record) + 4 * (range[1] - range[0]); bytes <= cache_room_) {
     cache_room_ -= bytes;
     cache_.emplace(key, record);
   }

@@ -1,39 +1,44 @@
 #pragma once
 
-#include <vector>
+#include <map>
+#include <string>
 
-#include "models/model.h"
+#include "embed/table.h"
 
 namespace hearsay::train {
 
-/// A copy of all that training changes in a model.
+/// A copy of all that training changes, such as that of the best epoch so far.
 class Snapshot {
  public:
-  explicit Snapshot(const models::Model& model) : values_(model.parameters().values()), copy_(values_.clone()) {
-    for (const models::TableUse& use : model.tables()) {
-      if (use.kind != models::TableUse::Kind::kFixed) tables_.emplace_back(use, use.table.zeros_like());
-    }
-  }
+  void add(const std::string& name, const at::Tensor& live) { tensors_.try_emplace(name, live, live.clone()); }
+  void add(const std::string& name, const embed::Table& live) { tables_.try_emplace(name, live, live.zeros_like()); }
 
   void take() const {
-    copy_.copy_(values_);
-    for (const auto& [use, copy] : tables_) copy.held().copy_(use.table.held());
+    for (const auto& [name, both] : tensors_) both.second.copy_(both.first);
+    for (const auto& [name, both] : tables_) both.second.held().copy_(both.first.held());
   }
 
   void restore() const {
-    values_.copy_(copy_);
-    for (const auto& [use, copy] : tables_) use.table.held().copy_(copy.held());
+    for (const auto& [name, both] : tensors_) both.first.copy_(both.second);
+    for (const auto& [name, both] : tables_) both.first.held().copy_(both.second.held());
   }
 
-  void persist(checkpoint::Archive& archive) const {
-    archive.tensor("best/parameters", copy_);
-    for (const auto& [use, copy] : tables_) copy.persist(archive, "best/" + use.name);
+  checkpoint::StateDict state_dict() const {
+    checkpoint::StateDict state;
+    for (const auto& [name, both] : tensors_) state.set(name, both.second);
+    for (const auto& [name, both] : tables_) state.set(name, both.second.shard());
+    return state;
+  }
+
+  void load_state_dict(const checkpoint::StateDict& state) {
+    for (const auto& [name, both] : tensors_) state.copy_to(name, both.second);
+    for (const auto& [name, both] : tables_) state.copy_to(name, both.second.shard());
   }
 
  private:
-  at::Tensor values_;
-  at::Tensor copy_;
-  std::vector<std::pair<models::TableUse, embed::Table>> tables_;
+  // Each pair is the live value and its copy.
+  std::map<std::string, std::pair<at::Tensor, at::Tensor>> tensors_;
+  std::map<std::string, std::pair<embed::Table, embed::Table>> tables_;
 };
 
 }  // namespace hearsay::train

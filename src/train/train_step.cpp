@@ -1,149 +1,182 @@
 #include "train/train_step.h"
 
-#include <ATen/ops/cat.h>
+#include <ATen/autocast_mode.h>
 #include <c10/core/AutogradState.h>
-#include <c10/core/GradMode.h>
+#include <c10/util/ScopeExit.h>
 
 #include "base/gpu.h"
-#include "base/tensors.h"
 #include "base/upload.h"
-#include "train/precision.h"
+#include "models/layers/collective.h"
+#include "models/network.h"
 
 namespace hearsay::train {
+namespace {
 
-using Kind = models::TableUse::Kind;
+std::vector<float> class_weights(const split::Split& split, bool balanced) {
+  std::vector<float> weights(split.learnable, 1);
+  if (!balanced) return weights;
+  const auto training = split.rows(corpus::Part::kTrain);
+  std::vector<float> sizes(weights.size());
+  for (const corpus::Row story : training) ++sizes[split.labels[story]];
+  for (size_t c = 0; c < sizes.size(); ++c)
+    weights[c] = static_cast<float>(training.size()) / static_cast<float>(sizes.size()) / std::max(sizes[c], 1.0F);
+  return weights;
+}
+
+std::vector<models::ParameterGroup> all_groups(const models::Network& network) {
+  auto groups = network.parameter_groups();
+  groups.push_back({network.parameters()});
+  return groups;
+}
+
+bool holds_collective(const models::Network& network) {
+  return std::ranges::any_of(network.modules(), [](const auto& module) { return module->template as<models::AllGather>(); });
+}
+
+/// Until the result is destroyed, this thread's matrix products have that precision. Weights stay in float32.
+auto autocast(Precision precision, c10::DeviceType device) {
+  at::autocast::set_autocast_dtype(device, at::kBFloat16);
+  // The cache would go on serving the weights of an earlier step.
+  at::autocast::set_autocast_cache_enabled(false);
+  at::autocast::set_autocast_enabled(device, precision == Precision::kBf16);
+  return c10::make_scope_exit([device] { at::autocast::set_autocast_enabled(device, false); });
+}
+
+/// A GPU's backward pass would otherwise run on a thread of its own, and its hooks would call MPI from there.
+void backward_on_this_thread(const at::Tensor& loss) {
+  c10::AutogradState& state = c10::AutogradState::get_tls_state();
+  const auto restore =
+      c10::make_scope_exit([&, before = state.get_multithreading_enabled()] { state.set_multithreading_enabled(before); });
+  state.set_multithreading_enabled(false);
+  loss.backward();
+}
+
+}  // namespace
 
 TrainStep::TrainStep(const models::Model& model, const models::Task& task, const Settings& settings)
-    : model_(model),
+    : network_(model.network),
       task_(task),
-      tables_(model.tables()),
-      label_smoothing_(settings.label_smoothing),
-      class_weights_(task.split.learnable, 1),
-      precision_(settings.precision) {
+      settings_(settings),
+      tables_(model.featuriser->tables()),
+      class_weights_(class_weights(task.split, settings.balanced)),
+      is_collective_(task.resources.group.size() > 1 && holds_collective(*network_)),
+      parameters_(all_groups(*network_), task.resources.device),
+      // MPI moves data only while it is polled, so on the CPU an early start gains nothing.
+      reducer_(parameters_, task.resources.group,
+               1024 * settings.bucket_kb.value_or(task.resources.device.is_cuda() ? 2048 : INT32_MAX)) {
   const bool on_gpu = task.resources.device.is_cuda();
-  // MPI moves data only while it is polled, so on the CPU an early start gains nothing.
-  const int64_t bucket_kb = settings.bucket_kb.value_or(on_gpu ? 2048 : INT32_MAX);
-  sum_ = std::make_unique<GradientReducer>(model.parameters(), task.resources.group, 1024 * bucket_kb);
-  if (settings.graphs == Graphs::kAuto ? on_gpu : settings.graphs == Graphs::kOn) {
-    replay_ = std::make_unique<CudaGraphRunner>([this](const Operands& operands) { return pass(operands); },
-                                       model.parameters().gradients(), on_gpu ? base::gpu::record : CudaGraphRunner::Recorder());
+  if (!holds_collective(*network_) && (settings.graphs == Graphs::kAuto ? on_gpu : settings.graphs == Graphs::kOn)) {
+    graph_ = std::make_unique<CudaGraphRunner>([this](const Operands& operands) { return pass(operands); },
+                                               parameters_.gradients,
+                                               on_gpu ? base::gpu::record : CudaGraphRunner::Recorder());
   }
-  if (!settings.balanced) return;
-  const auto training = task.split.rows(corpus::Part::kTrain);
-  std::vector<float> sizes(class_weights_.size());
-  for (const corpus::Row story : training) ++sizes[task.split.labels[story]];
-  for (size_t c = 0; c < sizes.size(); ++c) {
-    class_weights_[c] =
-        static_cast<float>(training.size()) / static_cast<float>(sizes.size()) / std::max(sizes[c], 1.0F);
-  }
-}
-
-std::vector<at::Tensor> TrainStep::look_up(const models::Batch& batch) const {
-  std::vector<at::Tensor> rows;
-  rows.reserve(batch.lookups.size());
-  for (const auto& [table, ids] : batch.lookups) rows.push_back(tables_[table].table.gather(ids));
-  return rows;
-}
-
-at::Tensor TrainStep::forward(const LocalBatch& portion) const {
-  const c10::NoGradGuard no_gradients;
-  const auto rows = look_up(portion.batch);
-  at::Tensor logits = at::empty({std::ssize(portion.stories), task_.split.learnable}, at::kFloat).zero_();
-  if (!portion.own.empty()) {
-    logits.index_copy_(0, base::to_tensor(portion.own), model_.forward(portion.batch, rows).to(logits.options()));
-  }
-  task_.resources.group.all_reduce(logits);
-  return logits;
 }
 
 // The targets carry the smoothing, the class weights and the size of the whole batch, so the ranks' losses add up.
-at::Tensor TrainStep::targets_of(const LocalBatch& portion) const {
+at::Tensor TrainStep::targets_of(const LocalBatch& batch, int64_t whole_batch) const {
   const int64_t classes = task_.split.learnable;
+  const double smoothing = settings_.label_smoothing;
   std::vector<float> targets;
-  for (const int64_t place : portion.own) {
-    const int32_t label = task_.split.labels[portion.stories[place]];
-    const double weight = class_weights_[label] / static_cast<double>(portion.stories.size());
+  for (const corpus::Row story : batch.stories) {
+    const int32_t label = task_.split.labels[story];
+    const double weight = class_weights_[label] / static_cast<double>(whole_batch);
     for (int64_t c = 0; c < classes; ++c) {
-      const double target = label_smoothing_ / static_cast<double>(classes) + (c == label ? 1 - label_smoothing_ : 0);
-      targets.push_back(static_cast<float>(-weight * target));
+      const double target = smoothing / static_cast<double>(classes) + (c == label ? 1 - smoothing : 0);
+      targets.push_back(static_cast<float>(weight * target));
     }
   }
   return base::upload(base::to_tensor(targets).view({-1, classes}), task_.resources.device);
 }
 
 Outcome TrainStep::pass(const Operands& operands) const {
-  model_.parameters().gradients().zero_();
-  std::vector<at::Tensor> rows;
-  rows.reserve(operands.rows.size());
-  for (size_t i = 0; i < operands.rows.size(); ++i) {
-    rows.push_back(
-        operands.rows[i].detach().requires_grad_(tables_[operands.batch.lookups[i].table].kind == Kind::kTrained));
+  parameters_.gradients.zero_();
+  models::Batch batch = operands.inputs;
+  for (const models::LookupTable& table : tables_) {
+    for (const std::string& input : table.inputs)
+      batch[input] = operands.rows.at(input).detach().requires_grad_(table.requires_grad);
   }
-  const at::Tensor logits = [&] {
-    const PrecisionScope scope(precision_, task_.resources.device.type());
-    return model_.forward(operands.batch, rows);
+  const at::Tensor loss = [&] {
+    const auto precision = autocast(settings_.precision, task_.resources.device.type());
+    return network_->loss(batch, operands.targets);
   }();
-  const at::Tensor loss = logits.log_softmax(1, at::kFloat).flatten().dot(operands.targets.flatten());
-  // A GPU's backward pass would otherwise run on a thread of its own, and its hooks would call MPI from there.
-  c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
-  loss.backward();
-  Outcome outcome{loss.detach()};
-  for (const at::Tensor& leaf : rows) outcome.row_gradients.push_back(leaf.grad());
+  backward_on_this_thread(loss);
+  Outcome outcome{loss.detach().to(at::kFloat)};
+  for (const auto& [input, rows] : operands.rows) {
+    if (batch[input].grad().defined()) outcome.row_gradients[input] = batch[input].grad();
+  }
   return outcome;
 }
 
-RowGradients TrainStep::sum_rows(size_t table, const models::Batch& batch,
-                              const std::vector<at::Tensor>& gradients) const {
-  const dist::Group& group = task_.resources.group;
-  const auto distinct = [](std::vector<int64_t> ids) {
-    if (!std::ranges::is_sorted(ids)) std::ranges::sort(ids);
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    return base::to_tensor(ids);
+Outcome TrainStep::run(const LocalBatch& batch, int64_t whole_batch) {
+  const Operands operands{batch.inputs, models::look_up(batch.ids, tables_), targets_of(batch, whole_batch)};
+  Outcome outcome;
+  const auto compute = [&] {
+    outcome = batch.shape                                ? graph_->run(batch, operands)
+              : !batch.stories.empty() || is_collective_ ? pass(operands)
+                                                         : Outcome{parameters_.gradients.zero_().new_zeros({})};
   };
-  std::vector<at::Tensor> own;
-  for (const auto& lookup : batch.lookups) {
-    if (lookup.table == table) own.push_back(lookup.ids);
+  // Buckets are sent during the backward pass if that is a plain one, and the only one of the step.
+  if (settings_.micro_batches > 1) {
+    compute();
+  } else if (batch.shape || is_collective_) {
+    compute();
+    reducer_.now();
+  } else {
+    reducer_.during(compute);
   }
-  const at::Tensor ids = distinct(base::to_vector<int64_t>(group.all_gather(at::cat(own))));
-  const auto sorted = base::elements<const int64_t>(ids);
-  const auto is_all = [&](const at::Tensor& some) {
-    return std::ranges::equal(base::elements<const int64_t>(some), sorted);
-  };
-  if (group.size() == 1 && batch.lookups.size() == 1 && is_all(own[0]) && gradients[0].defined())
-    return {ids, gradients[0].narrow(0, 0, ids.size(0))};
-  const at::Tensor& held = tables_[table].table.held();
-  const at::Tensor sums = held.new_zeros({ids.size(0), held.size(1)});
-  for (size_t i = 0; i < gradients.size(); ++i) {
-    if (batch.lookups[i].table != table || !gradients[i].defined()) continue;
-    auto places = base::to_vector<int64_t>(batch.lookups[i].ids);
-    for (int64_t& place : places) place = std::ranges::lower_bound(sorted, place) - sorted.begin();
-    sums.index_add_(0, base::upload(base::to_tensor(places), held.device()),
-                    gradients[i].narrow(0, 0, std::ssize(places)));
-  }
-  group.all_reduce(sums);
-  return {ids, sums};
+  return outcome;
 }
 
-Gradients TrainStep::backward(const LocalBatch& portion) const {
-  const Operands operands{portion.batch, look_up(portion.batch), targets_of(portion)};
-  Outcome outcome;
-  if (portion.own.empty()) {
-    outcome.loss = model_.parameters().gradients().zero_().new_zeros({});
-    sum_->now();
-  } else if (portion.room) {
-    outcome = replay_->run(portion, operands);
-    sum_->now();
-  } else {
-    sum_->during([&] { outcome = pass(operands); });
+RowGradients TrainStep::sum_rows(const embed::Table& table, const std::vector<RowGradients>& lookups) const {
+  const dist::Group& group = task_.resources.group;
+  std::vector<int64_t> sorted;
+  for (const RowGradients& lookup : lookups) sorted.append_range(base::elements<const int64_t>(lookup.ids));
+  if (group.size() > 1) sorted = base::to_vector<int64_t>(group.all_gather(base::to_tensor(sorted)));
+  const bool is_distinct = std::ranges::adjacent_find(sorted, std::greater_equal()) == sorted.end();
+  if (is_distinct && group.size() == 1 && lookups.size() == 1 && lookups[0].values.defined())
+    return {lookups[0].ids, lookups[0].values.narrow(0, 0, std::ssize(sorted))};
+  std::ranges::sort(sorted);
+  sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
+  const at::Tensor sums = table.held().new_zeros({std::ssize(sorted), table.width()});
+  for (const auto& [ids, values] : lookups) {
+    if (!values.defined()) continue;
+    auto places = base::to_vector<int64_t>(ids);
+    for (int64_t& place : places) place = std::ranges::lower_bound(sorted, place) - sorted.begin();
+    sums.index_add_(0, base::upload(base::to_tensor(places), sums.device()), values.narrow(0, 0, std::ssize(places)));
   }
-  task_.resources.group.all_reduce(outcome.loss);
-  Gradients gradients{.tables = std::vector<RowGradients>(tables_.size())};
-  for (size_t table = 0; table < tables_.size(); ++table) {
-    if (tables_[table].kind == Kind::kTrained)
-      gradients.tables[table] = sum_rows(table, portion.batch, outcome.row_gradients);
+  group.all_reduce(sums);
+  return {base::to_tensor(sorted), sums};
+}
+
+Gradients TrainStep::run(const Step& step) {
+  if (!network_->is_training()) network_->train();
+  const bool accumulates = step.micro_batches.size() > 1;
+  // A pass overwrites the results of the one before it, so those that accumulate are copied.
+  const auto kept = [&](const at::Tensor& result) { return accumulates && result.defined() ? result.clone() : result; };
+  const auto add = [&](at::Tensor& sum, const at::Tensor& part) { sum = sum.defined() ? sum.add_(part) : kept(part); };
+  at::Tensor loss;
+  at::Tensor dense;
+  std::map<std::string, std::vector<RowGradients>> lookups;
+  for (const LocalBatch& batch : step.micro_batches) {
+    Outcome outcome = run(batch, step.stories);
+    add(loss, outcome.loss);
+    add(dense, parameters_.gradients);
+    for (const models::LookupTable& table : tables_) {
+      for (const std::string& input : table.inputs)
+        lookups[table.name].push_back({batch.ids.at(input), kept(outcome.row_gradients[input])});
+    }
+  }
+  if (accumulates) {
+    parameters_.gradients.copy_(dense);
+    reducer_.now();
+  }
+  task_.resources.group.all_reduce(loss);
+  Gradients gradients;
+  for (const models::LookupTable& table : tables_) {
+    if (table.requires_grad) gradients.tables[table.name] = sum_rows(table.table, lookups[table.name]);
   }
   // On a GPU this is the step's only wait, so all that the host does above runs beside the pass.
-  gradients.loss = outcome.loss.item<double>();
+  gradients.loss = loss.item<double>();
   return gradients;
 }
 

@@ -1,58 +1,60 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "train/gradient_reducer.h"
+#include "models/model.h"
 #include "train/cuda_graph_runner.h"
+#include "train/gradient_reducer.h"
 #include "train/settings.h"
 
 namespace hearsay::train {
 
-/// The gradient of the rows of a table that a batch touched.
+/// The gradient of the rows of a table that a step looked up.
 struct RowGradients {
   /// Distinct and in order.
   at::Tensor ids;
   at::Tensor values;
 };
 
-/// The result of a backward pass, over all ranks. The dense gradients are in the model's parameters.
+/// The result of a step, summed over all ranks. The dense gradients are in the flat parameters.
 struct Gradients {
   double loss = 0;
-  /// By table; undefined for one that is not trained.
-  std::vector<RowGradients> tables;
+  /// By the name of each table that is trained.
+  std::map<std::string, RowGradients> tables;
 };
 
-/// Runs a model on batches that are divided among ranks. Every call is collective.
+/// The forward and backward passes of a data-parallel step.
 class TrainStep {
  public:
   TrainStep(const models::Model& model, const models::Task& task, const Settings& settings);
   TrainStep(const TrainStep&) = delete;
   TrainStep& operator=(const TrainStep&) = delete;
 
-  /// What a DataLoader should pad training batches to; null if it should not.
-  models::PaddedShape* room() { return replay_ ? &room_ : nullptr; }
+  const FlatParameters& parameters() const { return parameters_; }
+  /// What a DataLoader should pad batches to; null if it should not.
+  models::PaddedShape* padded_shape() { return graph_ ? &shape_ : nullptr; }
 
-  /// The logits of the whole batch, on the CPU.
-  at::Tensor forward(const LocalBatch& portion) const;
-  /// The mean loss of the whole batch, and its gradients.
-  Gradients backward(const LocalBatch& portion) const;
+  /// Collective. The mean loss of the whole batch, and its gradients.
+  Gradients run(const Step& step);
 
  private:
-  std::vector<at::Tensor> look_up(const models::Batch& batch) const;
-  at::Tensor targets_of(const LocalBatch& portion) const;
+  at::Tensor targets_of(const LocalBatch& batch, int64_t whole_batch) const;
   Outcome pass(const Operands& operands) const;
-  RowGradients sum_rows(size_t table, const models::Batch& batch, const std::vector<at::Tensor>& gradients) const;
+  Outcome run(const LocalBatch& batch, int64_t whole_batch);
+  /// From the ids of each lookup, and their gradients, which may be undefined or padded.
+  RowGradients sum_rows(const embed::Table& table, const std::vector<RowGradients>& lookups) const;
 
-  const models::Model& model_;
+  std::shared_ptr<models::Network> network_;
   const models::Task& task_;
-  std::vector<models::TableUse> tables_;
-  double label_smoothing_;
+  Settings settings_;
+  std::vector<models::LookupTable> tables_;
   std::vector<float> class_weights_;
-  Precision precision_;
-  std::unique_ptr<GradientReducer> sum_;
-  models::PaddedShape room_;
-  std::unique_ptr<CudaGraphRunner> replay_;
+  /// Whether the network itself communicates with the other ranks.
+  bool is_collective_;
+  FlatParameters parameters_;
+  GradientReducer reducer_;
+  models::PaddedShape shape_;
+  std::unique_ptr<CudaGraphRunner> graph_;
 };
 
 }  // namespace hearsay::train

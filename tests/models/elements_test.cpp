@@ -4,7 +4,7 @@
 
 #include "base/tensors.h"
 #include "models/layers/dropout.h"
-#include "models/layers/text_convolution.h"
+#include "models/layers/pool_windows.h"
 #include "support/devices.h"
 
 namespace hearsay::models {

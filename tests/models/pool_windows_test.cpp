@@ -4,7 +4,7 @@
 
 #include "base/format.h"
 #include "base/tensors.h"
-#include "models/layers/text_convolution.h"
+#include "models/layers/pool_windows.h"
 #include "support/support.h"
 #include "support/vector_targets.h"
 

@@ -5,13 +5,13 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "models/best/evidence.h"
+#include "models/best/extractor.h"
 #include "models/linear/classifier.h"
 
 namespace hearsay::models::best {
 namespace {
 
-using linear::Evidence;
+using linear::StoryFeatures;
 
 struct Learner {
   Member member;
@@ -54,9 +54,10 @@ const std::vector<Learner> kLearners{
     {Member::kMeasures, with_measures({}, 1), 0.03, {0.2, 1}},
 };
 
-// After the learners, each gives two opinions: a class's nearest story, and how near the class is on the whole.
+// After the learners, each of these blocks gives two base scores: the cosines with each class's nearest story, and with
+// its centroid.
 constexpr std::array kIndexed{kSourceCharacters, kSubject, kSpreaders};
-const size_t kOpinions = kLearners.size() + 2 * kIndexed.size();
+const size_t kBaseScores = kLearners.size() + 2 * kIndexed.size();
 
 }  // namespace
 
@@ -76,18 +77,18 @@ BaseLearners::BaseLearners(const Task& task, std::vector<Member> members, bool b
 
 bool BaseLearners::has(Member member) const { return std::ranges::count(members_, member) > 0; }
 
-size_t BaseLearners::width() const { return (kOpinions + parts_.size()) * classes_; }
+size_t BaseLearners::width() const { return (kBaseScores + parts_.size()) * classes_; }
 
 std::vector<double> BaseLearners::prior(Situation situation) const {
   std::vector<double> weights;
-  weights.reserve(kOpinions);
+  weights.reserve(kBaseScores);
   for (const Learner& learner : kLearners) weights.push_back(learner.prior[situation]);
   for (const Block block : kIndexed)
     weights.insert(weights.end(), {situation == kKnownEvent && block != kSpreaders ? 3.0 : 0.0, 0.0});
   return weights;
 }
 
-void BaseLearners::score(size_t learner, const linear::Svm& svm, const Evidence& story, const linear::Bag& row,
+void BaseLearners::score(size_t learner, const linear::Svm& svm, const StoryFeatures& story, const linear::Bag& row,
                   std::span<double> scores) const {
   std::ranges::copy(svm.scores(row), &scores[learner * classes_]);
   // The row is a constant, and then the blocks in turn.
@@ -97,24 +98,24 @@ void BaseLearners::score(size_t learner, const linear::Svm& svm, const Evidence&
     const auto part =
         std::ranges::find_if(parts_, [&](Part own) { return own.learner == learner && own.block == block; });
     if (part != parts_.end())
-      std::ranges::copy(svm.scores(terms), &scores[(kOpinions + (part - parts_.begin())) * classes_]);
+      std::ranges::copy(svm.scores(terms), &scores[(kBaseScores + (part - parts_.begin())) * classes_]);
   }
 }
 
-void BaseLearners::fit_learner(size_t learner, std::span<const Evidence> stories, std::span<const int32_t> labels,
-                        const FoldPlan& rehearsal) {
+void BaseLearners::fit_learner(size_t learner, std::span<const StoryFeatures> stories, std::span<const int32_t> labels,
+                        const FoldPlan& plan) {
   const Learner& own = kLearners[learner];
   std::vector<linear::Bag> rows;
   rows.reserve(stories.size());
-  for (const Evidence& story : stories) rows.push_back(features_.join(story, own.shares));
+  for (const StoryFeatures& story : stories) rows.push_back(features_.join(story, own.shares));
   const auto fit = [&](linear::Svm& svm, Situation situation, int fold) {
     const bool is_joint = own.member == Member::kJoint;
-    const auto weights = rehearsal.weights(situation, fold, !is_joint);
+    const auto weights = plan.weights(situation, fold, !is_joint);
     const auto cost = [&](size_t story, int32_t) { return own.cost * weights[story]; };
     svm.fit({rows, labels, features_.columns(own.shares), cost, is_joint}, 1);
   };
 
-  Rehearsed found;
+  OutOfFold found;
   found.fill(std::vector<double>(stories.size() * width()));
   // Ranks divide the folds; each also fits the learner that is kept.
   const auto [begin, end] = resources_.group.share(int64_t{kSituations} * FoldPlan::kFolds);
@@ -125,28 +126,28 @@ void BaseLearners::fit_learner(size_t learner, std::span<const Evidence> stories
     linear::Svm svm(static_cast<int64_t>(classes_));
     fit(svm, situation, fold);
     for (size_t i = 0; i < rows.size(); ++i) {
-      if (rehearsal.fold_of(situation, i) != fold) continue;
+      if (plan.fold_of(situation, i) != fold) continue;
       score(learner, svm, stories[i], rows[i], std::span(found[situation]).subspan(i * width(), width()));
     }
   });
   keep(found);
 }
 
-void BaseLearners::keep(Rehearsed& found) {
+void BaseLearners::keep(OutOfFold& found) {
   for (const Situation situation : {kKnownEvent, kNewEvent}) {
     linear::add_up(found[situation], resources_.group);
-    rehearsed_[situation].resize(found[situation].size());
-    std::ranges::transform(rehearsed_[situation], found[situation], rehearsed_[situation].begin(), std::plus());
+    out_of_fold_[situation].resize(found[situation].size());
+    std::ranges::transform(out_of_fold_[situation], found[situation], out_of_fold_[situation].begin(), std::plus());
   }
 }
 
-std::span<double> BaseLearners::nearest_in(std::span<double> opinions, size_t index) const {
-  return opinions.subspan((kLearners.size() + 2 * index) * classes_, classes_);
+std::span<double> BaseLearners::nearest_in(std::span<double> base_scores, size_t index) const {
+  return base_scores.subspan((kLearners.size() + 2 * index) * classes_, classes_);
 }
 
-void BaseLearners::consult(const Centroids& centroids, const linear::Bag& bag, size_t index,
-                    std::span<double> opinions) const {
-  const auto sums = opinions.subspan((kLearners.size() + 2 * index + 1) * classes_, classes_);
+void BaseLearners::score_centroids(const Centroids& centroids, const linear::Bag& bag, size_t index,
+                    std::span<double> base_scores) const {
+  const auto sums = base_scores.subspan((kLearners.size() + 2 * index + 1) * classes_, classes_);
   centroids.cosines(bag, sums);
   for (double& sum : sums) sum = std::log1p(sum * static_cast<double>(classes_));
 }
@@ -157,15 +158,15 @@ void BaseLearners::find_centroids() {
                      [&](int64_t i, int) { centroids_[i] = indexes_[i].centroids(labels_, weights_, classes_); });
 }
 
-void BaseLearners::rehearse_neighbours(std::span<const Evidence> stories, const FoldPlan& rehearsal) {
+void BaseLearners::score_neighbours_out_of_fold(std::span<const StoryFeatures> stories, const FoldPlan& plan) {
   std::array<std::array<std::vector<double>, FoldPlan::kFolds>, kSituations> weights;
   for (const Situation situation : {kKnownEvent, kNewEvent}) {
     for (int fold = 0; fold < FoldPlan::kFolds; ++fold)
-      weights[situation][fold] = rehearsal.weights(situation, fold, true);
+      weights[situation][fold] = plan.weights(situation, fold, true);
   }
-  Rehearsed found;
+  OutOfFold found;
   found.fill(std::vector<double>(stories.size() * width()));
-  const auto opinions_of = [&](Situation situation, size_t story) {
+  const auto scores_of = [&](Situation situation, size_t story) {
     return std::span(found[situation]).subspan(story * width(), width());
   };
   for (size_t index = 0; index < indexes_.size(); ++index) {
@@ -173,8 +174,8 @@ void BaseLearners::rehearse_neighbours(std::span<const Evidence> stories, const 
     base::parallel_for(end - begin, resources_.threads, [&](int64_t i, int) {
       const size_t story = begin + i;
       const auto query = [&](Situation situation) {
-        return Neighbours::Query{weights[situation][rehearsal.fold_of(situation, story)],
-                                 nearest_in(opinions_of(situation, story), index)};
+        return Neighbours::Query{weights[situation][plan.fold_of(situation, story)],
+                                 nearest_in(scores_of(situation, story), index)};
       };
       indexes_[index].search(stories[story][kIndexed[index]], labels_,
                              std::array{query(kKnownEvent), query(kNewEvent)});
@@ -185,36 +186,36 @@ void BaseLearners::rehearse_neighbours(std::span<const Evidence> stories, const 
       const auto fold = static_cast<int>((first + job) % FoldPlan::kFolds);
       const Centroids centroids = indexes_[index].centroids(labels_, weights[situation][fold], classes_);
       for (size_t story = 0; story < stories.size(); ++story) {
-        if (rehearsal.fold_of(situation, story) == fold)
-          consult(centroids, stories[story][kIndexed[index]], index, opinions_of(situation, story));
+        if (plan.fold_of(situation, story) == fold)
+          score_centroids(centroids, stories[story][kIndexed[index]], index, scores_of(situation, story));
       }
     });
   }
   keep(found);
 }
 
-void BaseLearners::fit(std::vector<Evidence> stories, std::span<const int32_t> labels, const FoldPlan& rehearsal,
+void BaseLearners::fit(std::vector<StoryFeatures> stories, std::span<const int32_t> labels, const FoldPlan& plan,
                 const checkpoint::Hook& maybe_checkpoint) {
   features_.fit_and_encode(stories, resources_.threads);
   labels_.assign(labels.begin(), labels.end());
-  weights_ = rehearsal.weights(kKnownEvent, FoldPlan::kNoFold, true);
+  weights_ = plan.weights(kKnownEvent, FoldPlan::kNoFold, true);
   base::parallel_for(std::ssize(indexes_), resources_.threads,
                      [&](int64_t i, int) { indexes_[i].fit(stories, kIndexed[i], features_.columns(kIndexed[i])); });
   find_centroids();
   const int64_t steps = std::ssize(kLearners) + 1;
-  base::Progress progress("fitting", "learners", steps, fitted_);
+  base::Progress progress("fitting", "models", steps, fitted_);
   while (fitted_ < steps) {
     if (fitted_ == std::ssize(kLearners)) {
-      rehearse_neighbours(stories, rehearsal);
+      score_neighbours_out_of_fold(stories, plan);
     } else if (has(kLearners[fitted_].member)) {
-      fit_learner(fitted_, stories, labels, rehearsal);
+      fit_learner(fitted_, stories, labels, plan);
     }
     progress.reach(++fitted_);
     maybe_checkpoint();
   }
 }
 
-std::vector<double> BaseLearners::scores(Evidence story) const {
+std::vector<double> BaseLearners::scores(StoryFeatures story) const {
   features_.encode(story);
   std::vector<double> all(width());
   for (size_t i = 0; i < kLearners.size(); ++i) {
@@ -225,18 +226,18 @@ std::vector<double> BaseLearners::scores(Evidence story) const {
     const linear::Bag& bag = story[kIndexed[i]];
     if (has(Member::kNearest))
       indexes_[i].search(bag, labels_, std::array{Neighbours::Query{weights_, nearest_in(all, i)}});
-    if (has(Member::kCredibility)) consult(centroids_[i], bag, i, all);
+    if (has(Member::kCredibility)) score_centroids(centroids_[i], bag, i, all);
   }
   return all;
 }
 
-std::vector<double> BaseLearners::opinions(std::span<const double> scores, const linear::Views& views, size_t view) const {
-  std::vector<double> all(std::from_range, scores.first(kOpinions * classes_));
+std::vector<double> BaseLearners::base_scores(std::span<const double> scores, const linear::Views& views, size_t view) const {
+  std::vector<double> all(std::from_range, scores.first(kBaseScores * classes_));
   const auto is_missing = [&](size_t block) { return !views.reads(view, needed_by(block)); };
   for (size_t p = 0; p < parts_.size(); ++p) {
     if (!is_missing(parts_[p].block)) continue;
     for (size_t c = 0; c < classes_; ++c)
-      all[parts_[p].learner * classes_ + c] -= scores[(kOpinions + p) * classes_ + c];
+      all[parts_[p].learner * classes_ + c] -= scores[(kBaseScores + p) * classes_ + c];
   }
   for (size_t i = 0; i < kLearners.size(); ++i) {
     if (std::ranges::all_of(kLearners[i].shares, is_missing, &linear::Share::block))
@@ -248,32 +249,53 @@ std::vector<double> BaseLearners::opinions(std::span<const double> scores, const
   return all;
 }
 
-std::array<double, 2> BaseLearners::nearness(std::span<const double> opinions) const {
+std::array<double, 2> BaseLearners::nearness(std::span<const double> base_scores) const {
   const auto nearest = [&](size_t index) {
-    return std::ranges::max(opinions.subspan((kLearners.size() + 2 * index) * classes_, classes_));
+    return std::ranges::max(base_scores.subspan((kLearners.size() + 2 * index) * classes_, classes_));
   };
   return {nearest(0), nearest(1)};
 }
 
-void BaseLearners::persist_learners(checkpoint::Archive& archive) {
-  for (size_t i = 0; i < learners_.size(); ++i) learners_[i].persist(archive, kMemberNames[i]);
+checkpoint::StateDict BaseLearners::learners_state() const {
+  checkpoint::StateDict state;
+  for (size_t i = 0; i < learners_.size(); ++i) state.add(learners_[i].state_dict(), kMemberNames[i] + "/");
+  return state;
 }
 
-void BaseLearners::persist(checkpoint::Archive& archive) {
-  archive.number("fitted", fitted_);
-  archive.reals("rehearsed/known", rehearsed_[kKnownEvent]);
-  archive.reals("rehearsed/new", rehearsed_[kNewEvent]);
-  persist_learners(archive);
+void BaseLearners::load_learners(const checkpoint::StateDict& state) {
+  for (size_t i = 0; i < learners_.size(); ++i) learners_[i].load_state_dict(state.under(kMemberNames[i] + "/"));
 }
 
-void BaseLearners::save(checkpoint::Archive& archive) {
-  features_.persist(archive);
-  persist_learners(archive);
-  archive.integers("training/labels", labels_);
-  archive.reals("training/weights", weights_);
+checkpoint::StateDict BaseLearners::training_state() const {
+  checkpoint::StateDict state{
+      {"fitted", fitted_}, {"rehearsed/known", out_of_fold_[kKnownEvent]}, {"rehearsed/new", out_of_fold_[kNewEvent]}};
+  state.add(learners_state());
+  return state;
+}
+
+void BaseLearners::load_training_state(const checkpoint::StateDict& state) {
+  using Reals = checkpoint::StateDict::Reals;
+  fitted_ = state.get<int64_t>("fitted");
+  out_of_fold_ = {state.get<Reals>("rehearsed/known"), state.get<Reals>("rehearsed/new")};
+  load_learners(state);
+}
+
+checkpoint::StateDict BaseLearners::state_dict() const {
+  checkpoint::StateDict state{{"training/labels", labels_}, {"training/weights", weights_}};
+  state.add(features_.state_dict());
+  state.add(learners_state());
+  for (size_t i = 0; i < indexes_.size(); ++i) state.add(indexes_[i].state_dict(), "index" + std::to_string(i) + "/");
+  return state;
+}
+
+void BaseLearners::load_state_dict(const checkpoint::StateDict& state) {
+  labels_ = state.get<checkpoint::StateDict::Integers>("training/labels");
+  weights_ = state.get<checkpoint::StateDict::Reals>("training/weights");
+  features_.load_state_dict(state);
+  load_learners(state);
   for (size_t i = 0; i < indexes_.size(); ++i)
-    indexes_[i].persist(archive, "index" + std::to_string(i), labels_.size());
-  if (centroids_.empty()) find_centroids();
+    indexes_[i].load_state_dict(state.under("index" + std::to_string(i) + "/"), labels_.size());
+  find_centroids();
 }
 
 }  // namespace hearsay::models::best

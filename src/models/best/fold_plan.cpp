@@ -86,13 +86,13 @@ std::vector<double> FoldPlan::weights(Situation situation, int fold, bool damped
   return all;
 }
 
-std::vector<double> FoldPlan::trial_weights(Situation situation) const {
+std::vector<double> FoldPlan::stacking_weights(Situation situation) const {
   std::vector<double> all(labels_.size());
   for (size_t i = 0; i < all.size(); ++i) {
-    // A story whose class is in no other fold could not have been judged rightly.
+    // A story whose class is in no other fold could not have been predicted correctly.
     if (spread_[situation][labels_[i]] > 1) all[i] = situation == kNewEvent ? damping(i) : 1;
   }
-  // New events may bring any mix of classes. On known ones, half the way serves both accuracy and macro-F1.
+  // New events may bring any mix of classes. On known ones, balancing them halfway serves both accuracy and macro-F1.
   linear::balance(all, labels_, classes_, situation == kNewEvent ? 1 : 0.5);
   return all;
 }

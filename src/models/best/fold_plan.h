@@ -11,7 +11,8 @@ namespace hearsay::models::best {
 /// What a model may meet: a story on an event that it was trained on, or on a new one.
 enum Situation : uint8_t { kKnownEvent, kNewEvent, kSituations };
 
-/// Folds of the training stories that act out each situation: at random, and by event.
+/// The folds in which the base learners give their out-of-fold scores: at random to imitate known events, and by event
+/// to imitate new ones.
 class FoldPlan {
  public:
   static constexpr int kFolds = 5;
@@ -25,9 +26,9 @@ class FoldPlan {
   /// The training stories' weights in a learner: 0 in that fold, and elsewhere 1 on average, with the classes balanced.
   /// If `damped`, an event weighs as the square root of its size.
   std::vector<double> weights(Situation situation, int fold, bool damped) const;
-  /// How much each story counts as a trial of the learners that were fitted without its fold.
-  std::vector<double> trial_weights(Situation situation) const;
-  bool has_company(size_t story) const { return sizes_[events_[story]] > 1; }
+  /// The weight of each story's out-of-fold scores, when a stacker is fitted to them.
+  std::vector<double> stacking_weights(Situation situation) const;
+  bool shares_its_event(size_t story) const { return sizes_[events_[story]] > 1; }
   /// Of the validation stories, the share whose event is a training story's. Never 0 or 1.
   double known_share() const { return known_share_; }
 

@@ -19,9 +19,9 @@ void Centroids::cosines(const linear::Bag& bag, std::span<double> sums) const {
   }
 }
 
-void Neighbours::fit(std::span<const linear::Evidence> stories, size_t block, int64_t columns) {
+void Neighbours::fit(std::span<const linear::StoryFeatures> stories, size_t block, int64_t columns) {
   offsets_.assign(columns + 1, 0);
-  for (const linear::Evidence& story : stories) {
+  for (const linear::StoryFeatures& story : stories) {
     for (const Term& term : story[block]) ++offsets_[term.key];
   }
   std::inclusive_scan(offsets_.begin(), offsets_.end(), offsets_.begin());
@@ -117,15 +117,11 @@ Centroids Neighbours::centroids(std::span<const int64_t> labels, std::span<const
   return centroids;
 }
 
-void Neighbours::persist(checkpoint::Archive& archive, const std::string& name, size_t stories) {
-  archive.integers(name + "/offsets", offsets_);
-  archive.integers(name + "/entries", entries_);
-  if (archive.has(name + "/budget")) {
-    archive.number(name + "/budget", budget_);
-  } else {
-    budget_ = std::numeric_limits<int64_t>::max();
-  }
-  if (story_offsets_.empty()) index_by_story(stories);
+void Neighbours::load_state_dict(const checkpoint::StateDict& state, size_t stories) {
+  offsets_ = state.get<checkpoint::StateDict::Integers>("offsets");
+  entries_ = state.get<checkpoint::StateDict::Integers>("entries");
+  budget_ = state.contains("budget") ? state.get<int64_t>("budget") : std::numeric_limits<int64_t>::max();
+  index_by_story(stories);
 }
 
 }  // namespace hearsay::models::best

@@ -28,21 +28,22 @@ class Centroids {
 /// Finds the training stories that are nearest to a story, in one block of features.
 class Neighbours {
  public:
-  /// A question to the index: of the stories whose weight is not 0, each class's highest cosine goes into `nearest`.
+  /// Of the stories whose weight is not 0, each class's highest cosine goes into `nearest`.
   struct Query {
     std::span<const double> weights;
     std::span<double> nearest;
   };
 
   /// The stories are encoded.
-  void fit(std::span<const linear::Evidence> stories, size_t block, int64_t columns);
+  void fit(std::span<const linear::StoryFeatures> stories, size_t block, int64_t columns);
 
   /// Its cost does not grow with the training stories: the bag's rarest terms propose candidates, and only the most
   /// promising are compared in full. Safe on any thread.
   void search(const linear::Bag& bag, std::span<const int64_t> labels, std::span<const Query> queries) const;
   Centroids centroids(std::span<const int64_t> labels, std::span<const double> weights, size_t classes) const;
 
-  void persist(checkpoint::Archive& archive, const std::string& name, size_t stories);
+  checkpoint::StateDict state_dict() const { return {{"offsets", offsets_}, {"entries", entries_}, {"budget", budget_}}; }
+  void load_state_dict(const checkpoint::StateDict& state, size_t stories);
 
  private:
   void index_by_story(size_t stories);
@@ -50,7 +51,7 @@ class Neighbours {
 
   /// Where each column's entries begin.
   std::vector<int64_t> offsets_;
-  /// Terms whose key is a story, as the words that an archive holds.
+  /// The inverted index: terms whose key is a story, each packed into 64 bits.
   std::vector<int64_t> entries_;
   /// The most entries that a search reads. Models of 0.2.0 have no limit.
   int64_t budget_ = 2048;

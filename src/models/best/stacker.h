@@ -9,27 +9,29 @@
 
 namespace hearsay::models::best {
 
-/// Adds up opinions, each a score for every class, into logits. An opinion has one weight, which is never negative:
-/// with few events, a learner that is wrong on those held out is no evidence that its opposite is right.
+/// A stacking classifier: the logits are a weighted sum of base scores, each of which has a number for every class.
+/// A weight is never negative. With few events, a learner that is wrong on the held-out ones is no evidence that its
+/// opposite is right.
 class Stacker {
  public:
-  /// The fit is drawn toward these weights, and toward no bias.
+  /// The fit has a prior that is centred on these weights, and on biases of 0.
   Stacker(std::vector<double> weights, int64_t classes);
 
-  /// `opinions` goes by story, opinion and class. It minimises the weighted cross-entropy.
-  void fit(std::span<const double> opinions, std::span<const int32_t> labels, std::span<const double> weights);
-  std::vector<double> logits(std::span<const double> opinions) const;
-  void persist(checkpoint::Archive& archive, const std::string& name) { archive.reals(name, parameters_); }
+  /// `base_scores` is [stories, base scores, classes]. It minimises the weighted cross-entropy.
+  void fit(std::span<const double> base_scores, std::span<const int32_t> labels, std::span<const double> weights);
+  std::vector<double> logits(std::span<const double> base_scores) const;
+  
+  /// A weight for each base score, and then a bias for each class.
+  std::vector<double> parameters;
 
  private:
-  struct Slopes;
-  void add_story(Slopes& slopes, std::span<const double> opinions, int32_t label, double weight) const;
-  std::vector<double> newton_step(const Slopes& slopes) const;
+  struct Derivatives;
+  void add_story(Derivatives& derivatives, std::span<const double> base_scores, int32_t label, double weight) const;
+  std::vector<double> newton_step(const Derivatives& derivatives) const;
 
-  size_t opinions_;
+  size_t inputs_;
   size_t classes_;
-  /// A weight for each opinion, then a bias for each class.
-  std::vector<double> parameters_;
+  
 };
 
 }  // namespace hearsay::models::best

@@ -14,7 +14,7 @@ using Entry = Bags::Entry;
 
 /// Adds the members, the starts and the weights of `count` groups.
 void group(std::span<const Entry> entries, int32_t Entry::* by, int64_t count, int32_t Entry::* member,
-           std::vector<at::Tensor>& packed) {
+           const std::string& name, Tensors& packed) {
   std::vector<int32_t> starts(count + 2);
   for (const Entry& entry : entries) ++starts[entry.*by + 2];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -26,28 +26,31 @@ void group(std::span<const Entry> entries, int32_t Entry::* by, int64_t count, i
     weights[place] = entry.weight;
   }
   starts.resize(count);
-  packed.insert(packed.end(), {base::to_tensor(members), base::to_tensor(starts), base::to_tensor(weights)});
+  packed.insert({{name + ".members", base::to_tensor(members)},
+                 {name + ".starts", base::to_tensor(starts)},
+                 {name + ".weights", base::to_tensor(weights)}});
 }
 
-at::Tensor gather(const at::Tensor& rows, std::span<const at::Tensor> groups) {
-  return std::get<0>(at::embedding_bag(rows, groups[0], groups[1], false, 0, false, groups[2], false));
+/// Returns what sums rows over the groups of that name.
+auto gatherer(const Batch& batch, const std::string& name) {
+  return [members = batch.at(name + ".members"), starts = batch.at(name + ".starts"),
+          weights = batch.at(name + ".weights")](const at::Tensor& rows) {
+    return std::vector{std::get<0>(at::embedding_bag(rows, members, starts, false, 0, false, weights, false))};
+  };
 }
 
 }  // namespace
 
-std::vector<at::Tensor> Bags::pack(std::span<const Entry> entries, int64_t bags, int64_t rows) {
-  std::vector<at::Tensor> packed;
-  group(entries, &Entry::bag, bags, &Entry::row, packed);
-  group(entries, &Entry::row, rows, &Entry::bag, packed);
+Tensors Bags::pack(std::span<const Entry> entries, int64_t bags, int64_t rows) {
+  Tensors packed;
+  group(entries, &Entry::bag, bags, &Entry::row, "by_bag", packed);
+  group(entries, &Entry::row, rows, &Entry::bag, "by_row", packed);
   return packed;
 }
 
-at::Tensor Bags::sum(const at::Tensor& rows, std::span<const at::Tensor> packed) {
-  if (packed[0].numel() == 0) return rows.new_zeros({packed[1].numel(), rows.size(1)});
-  return with_derivative(gather(rows.detach(), packed), rows,
-                         [by_row = std::vector(packed.begin() + 3, packed.end())](const at::Tensor& gradient) {
-                           return std::vector{gather(gradient, by_row)};
-                         });
+at::Tensor Bags::sum(const at::Tensor& rows, const Batch& batch) {
+  if (batch.at("by_bag.members").numel() == 0) return rows.new_zeros({batch.at("by_bag.starts").numel(), rows.size(1)});
+  return with_derivative(gatherer(batch, "by_bag")(rows.detach())[0], rows, gatherer(batch, "by_row"));
 }
 
 }  // namespace hearsay::models

@@ -5,9 +5,12 @@
 #include <span>
 #include <vector>
 
+#include "models/batch.h"
+
 namespace hearsay::models {
 
-/// Weighted sums of rows: a sparse matrix, kept by bag and by row so that both passes only gather.
+/// Weighted sums of rows, like torch.nn.EmbeddingBag. The sparse matrix is kept both by bag and by row, so that the
+/// backward pass too only gathers.
 struct Bags {
   struct Entry {
     int32_t bag;
@@ -15,10 +18,10 @@ struct Bags {
     float weight;
   };
 
-  /// Tensors on the CPU, for sum().
-  static std::vector<at::Tensor> pack(std::span<const Entry> entries, int64_t bags, int64_t rows);
+  /// The inputs that sum() finds in a batch.
+  static Tensors pack(std::span<const Entry> entries, int64_t bags, int64_t rows);
   /// [bags, width], from `rows` of [rows, width].
-  static at::Tensor sum(const at::Tensor& rows, std::span<const at::Tensor> packed);
+  static at::Tensor sum(const at::Tensor& rows, const Batch& batch);
 };
 
 }  // namespace hearsay::models

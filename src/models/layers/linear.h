@@ -1,30 +1,29 @@
 #pragma once
 
-#include <ATen/core/Tensor.h>
+#include <cmath>
 
-#include <string>
-
-#include "models/parameters.h"
+#include "models/layers/layer.h"
+#include "models/layers/matmul.h"
 
 namespace hearsay::models {
 
-/// x W + b, for a matrix x. W is `name.weight`, of [in, out], with Glorot's initialisation.
-class Linear {
+/// The bound of Glorot's uniform initialisation.
+inline double glorot(int64_t in, int64_t out) { return std::sqrt(6 / static_cast<double>(in + out)); }
+
+/// x W + b, for a matrix x. Unlike torch::nn::Linear, its weight is [in, out], and on a CPU it uses matmul().
+class Linear : public Layer {
  public:
   enum class Bias { kWith, kWithout };
 
-  Linear(Parameters& parameters, const std::string& name, int64_t in, int64_t out, Bias bias = Bias::kWith);
+  Linear(Scope scope, int64_t in, int64_t out, Bias with = Bias::kWith)
+      : Layer(std::move(scope)),
+        weight(add_parameter("weight", {in, out}, glorot(in, out))),
+        bias(with == Bias::kWith ? add_parameter("bias", {out}, 0) : at::Tensor()) {}
 
-  at::Tensor operator()(const at::Tensor& x) const;
-  const at::Tensor& weight() const { return weight_; }
-  const at::Tensor& bias() const { return bias_; }
+  at::Tensor forward(const at::Tensor& x) const { return affine(x, weight, bias); }
 
- private:
-  at::Tensor weight_;
-  at::Tensor bias_;
+  at::Tensor weight;
+  at::Tensor bias;
 };
-
-/// The bound of Glorot's uniform initialisation.
-double glorot(int64_t in, int64_t out);
 
 }  // namespace hearsay::models

@@ -2,8 +2,9 @@
 
 #include <ATen/Parallel.h>
 #include <ATen/ops/cat.h>
-#include <ATen/ops/lstm_cell.h>
-#include <ATen/ops/stack.h>
+#include <ATen/ops/lstm.h>
+#include <c10/core/GradMode.h>
+#include <c10/core/impl/LocalDispatchKeySet.h>
 
 #include <cmath>
 
@@ -14,7 +15,7 @@
 namespace hearsay::models {
 namespace {
 
-/// Calls `work(direction, first sequence, end)`. Each part packs the weights for itself, so none is made small.
+/// Calls `work(direction, first sequence, end)`. Each part packs the weights for itself, so no part has only a few sequences.
 void in_parts(int64_t sequences, const std::function<void(int64_t, int64_t, int64_t)>& work) {
   const int64_t parts = std::max<int64_t>(1, std::min<int64_t>(at::get_num_threads() / 2, sequences / 6));
   at::parallel_for(0, 2 * parts, 1, [&](int64_t begin, int64_t end) {
@@ -24,50 +25,53 @@ void in_parts(int64_t sequences, const std::function<void(int64_t, int64_t, int6
 
 }  // namespace
 
-BiLstm::BiLstm(Parameters& parameters, const std::string& name, int64_t in, int64_t units)
-    : units_(units),
-      weights_{parameters.add(name + ".forward", {in + units + 1, 4 * units}, 1 / std::sqrt(units)),
-               parameters.add(name + ".backward", {in + units + 1, 4 * units}, 1 / std::sqrt(units))} {}
-
-at::Tensor BiLstm::on_any_device(const at::Tensor& x) const {
-  const auto inputs = x.unbind(1);
-  std::vector<at::Tensor> directions;
-  for (const at::Tensor& weights : weights_) {
-    const auto parts = weights.t().split_with_sizes({x.size(2), units_, 1}, 1);
-    const at::Tensor bias = parts[2].flatten();
-    const at::Tensor no_bias = bias.new_zeros(bias.sizes());
-    at::Tensor state = x.new_zeros({x.size(0), units_});
-    at::Tensor cell = state;
-    std::vector<at::Tensor> states(inputs.size());
-    for (size_t step = 0; step < inputs.size(); ++step) {
-      const size_t place = directions.empty() ? step : inputs.size() - 1 - step;
-      std::tie(state, cell) = at::lstm_cell(inputs[place], {state, cell}, parts[0], parts[1], bias, no_bias);
-      states[place] = state;
-    }
-    directions.push_back(at::stack(states, 1));
+at::Tensor lstm_by_aten(const at::Tensor& x, const LstmWeights& weights) {
+  const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
+  const int64_t in = x.size(2);
+  const int64_t units = weights[0].size(1) / 4;
+  const int64_t gates = 4 * units;
+  // cuDNN wants one buffer: each direction's two matrices, and then each direction's two biases.
+  std::vector<at::Tensor> matrices;
+  std::vector<at::Tensor> biases;
+  for (const at::Tensor& direction : weights) {
+    const auto parts = direction.t().split_with_sizes({in, units, 1}, 1);
+    matrices.insert(matrices.end(), {parts[0].flatten(), parts[1].flatten()});
+    biases.insert(biases.end(), {parts[2].flatten(), direction.new_zeros({gates})});
   }
-  return at::cat(directions, 2);
+  matrices.append_range(biases);
+  const auto flat = at::cat(matrices).split_with_sizes(
+      {gates * in, gates * units, gates * in, gates * units, gates, gates, gates, gates});
+  std::vector<at::Tensor> views;
+  for (const int first : {0, 2}) {
+    views.insert(views.end(), {flat[first].view({gates, in}), flat[first + 1].view({gates, units}), flat[first + 4],
+                               flat[first + 5]});
+  }
+  const at::Tensor start = weights[0].new_zeros({2, x.size(0), units});
+  return std::get<0>(at::lstm(x.to(at::kFloat), {start, start}, views, /*has_biases=*/true, /*num_layers=*/1,
+                              /*dropout=*/0, c10::GradMode::is_enabled(), /*bidirectional=*/true,
+                              /*batch_first=*/true));
 }
 
-at::Tensor BiLstm::on_cpu(const at::Tensor& x) const {
+at::Tensor lstm_on_cpu(const at::Tensor& x, const LstmWeights& weights) {
+  const int64_t units = weights[0].size(1) / 4;
   const int64_t sequences = x.size(0);
   const int64_t length = x.size(1);
-  const at::Tensor operands = x.new_empty({2, length * sequences, weights_[0].size(0)});
-  const at::Tensor gates = x.new_empty({2, length * sequences, 4 * units_});
-  const at::Tensor cells = x.new_empty({2, (length + 1) * sequences, units_});
-  const auto pass = [=, in = x.size(2), units = units_, weights = weights_](int64_t direction) {
+  const at::Tensor operands = x.new_empty({2, length * sequences, weights[0].size(0)});
+  const at::Tensor gates = x.new_empty({2, length * sequences, 4 * units});
+  const at::Tensor cells = x.new_empty({2, (length + 1) * sequences, units});
+  const auto pass = [=, in = x.size(2)](int64_t direction) {
     const auto part = [&](const at::Tensor& both) { return both.data_ptr<float>() + direction * both.stride(0); };
     return LstmPass{sequences,      length,      in,         units, direction, weights[direction].data_ptr<float>(),
                     part(operands), part(gates), part(cells)};
   };
 
   const at::Tensor inputs = x.detach().contiguous();
-  const at::Tensor states = x.new_empty({sequences, length, 2 * units_});
+  const at::Tensor states = x.new_empty({sequences, length, 2 * units});
   in_parts(sequences, [&](int64_t direction, int64_t begin, int64_t end) {
     lstm_forward(pass(direction), inputs.const_data_ptr<float>(), states.data_ptr<float>(), begin, end);
   });
 
-  return with_derivative(states, {x, weights_[0], weights_[1]}, [=](const at::Tensor& of_states) {
+  return with_derivative(states, {x, weights[0], weights[1]}, [=](const at::Tensor& of_states) {
     const at::Tensor of_x = x.requires_grad() ? x.new_empty({2, sequences, length, x.size(2)}) : at::Tensor();
     in_parts(sequences, [&](int64_t direction, int64_t begin, int64_t end) {
       float* own = of_x.defined() ? of_x.data_ptr<float>() + direction * of_x.stride(0) : nullptr;

@@ -12,7 +12,7 @@ struct Segments {
   int64_t count;
 
   /// Each row's copy of its owner's value.
-  at::Tensor spread(const at::Tensor& of_owners) const { return of_owners.index_select(0, owners); }
+  at::Tensor broadcast(const at::Tensor& of_owners) const { return of_owners.index_select(0, owners); }
 
   /// Each owner's sum over its rows.
   at::Tensor sum(const at::Tensor& rows) const {
@@ -23,8 +23,8 @@ struct Segments {
   at::Tensor softmax(const at::Tensor& logits) const {
     const at::Tensor peaks = logits.new_full({count, logits.size(1)}, -std::numeric_limits<float>::infinity());
     peaks.scatter_reduce_(0, owners.unsqueeze(1).expand_as(logits), logits.detach(), "amax");
-    const at::Tensor powers = logits.sub(spread(peaks)).exp();
-    return powers.div(spread(sum(powers)));
+    const at::Tensor powers = logits.sub(broadcast(peaks)).exp();
+    return powers.div(broadcast(sum(powers)));
   }
 };
 

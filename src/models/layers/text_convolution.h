@@ -1,37 +1,28 @@
 #pragma once
 
-#include <ATen/core/Tensor.h>
+#include <c10/util/accumulate.h>
 
-#include <string>
-#include <vector>
-
-#include "models/parameters.h"
+#include "models/layers/linear.h"
+#include "models/layers/pool_windows.h"
 
 namespace hearsay::models {
 
-/// A batch of texts, in which each distinct word's vector appears once.
-struct Texts {
-  static constexpr int32_t kPadding = -1;
-
-  /// [distinct words, width].
-  at::Tensor words;
-  /// int32 [texts, length]: rows of `words`, after as much padding as fills the length.
-  at::Tensor tokens;
-};
-
-/// For each width of window and each filter, the maximum of the convolution over the zero-padded text: [texts, widths ×
-/// filters]. `taps` is [Σ widths × filters, word width], by window, then place in the window, then filter.
-at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);
-/// The same in a thread for each text and filter, as a GPU wants it. It runs on the CPU too.
-at::Tensor pool_windows_by_element(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);
-
 /// Convolutions of several widths, ReLU, and the maximum over time.
-class TextConvolution {
+class TextConvolution : public Layer {
  public:
-  TextConvolution(Parameters& parameters, const std::string& name, int64_t word_width, std::vector<int64_t> widths,
-                  int64_t filters);
+  TextConvolution(Scope scope, int64_t word_width, std::vector<int64_t> widths, int64_t filters)
+      : Layer(std::move(scope)), widths_(std::move(widths)) {
+    const int64_t taps = c10::sum_integers(widths_);
+    const int64_t mean_width = taps / std::ssize(widths_);
+    taps_ = add_parameter("taps", {taps * filters, word_width}, glorot(mean_width * word_width, mean_width * filters));
+    bias_ = add_parameter("bias", {std::ssize(widths_) * filters}, 0);
+  }
 
-  at::Tensor operator()(const Texts& texts) const;
+  at::Tensor forward(const Texts& texts) const {
+    const bool in_float32_on_cpu =
+        taps_.is_cpu() && c10::impl::tls_is_dispatch_key_excluded(c10::DispatchKey::AutocastCPU);
+    return (in_float32_on_cpu ? pool_windows : pool_windows_by_element)(texts, taps_, widths_).add(bias_).relu();
+  }
 
  private:
   std::vector<int64_t> widths_;

@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "base/random.h"
 #include "base/tensors.h"
+#include "corpus/selection.h"
 
 namespace hearsay::models::linear {
 namespace {
@@ -32,12 +33,12 @@ std::vector<Row> sample(const split::Split& split, Part part, int64_t limit) {
   return rows;
 }
 
-/// Gives every rank the evidence that the others have. A story that a rank lacks has no bags.
-void share(std::vector<Evidence>& stories, const dist::Group& group) {
+/// An all-gather of features. Before it, a story that another rank read has no bags.
+void share(std::vector<StoryFeatures>& stories, const dist::Group& group) {
   if (group.size() == 1) return;
   constexpr size_t kRound = 1024;
   for (size_t first = 0; first < stories.size(); first += kRound) {
-    // Each bag follows a head of its story and its length. Both travel as 64-bit words, as does a term.
+    // A bag is sent as 64-bit words: its story, its length, and then its terms.
     std::vector<int64_t> own;
     for (size_t i = first; i < std::min(first + kRound, stories.size()); ++i) {
       for (const Bag& bag : std::exchange(stories[i], {})) {
@@ -53,18 +54,19 @@ void share(std::vector<Evidence>& stories, const dist::Group& group) {
   }
 }
 
-/// From logits and their labels.
-double fit_sharpness(std::span<const std::pair<std::vector<double>, int32_t>> trials, double first) {
-  // The slope of the cross-entropy in log sharpness, with a normal prior: perfect scores would have no optimum.
+/// Temperature scaling, from logits and their labels.
+double fit_inverse_temperature(std::span<const std::pair<std::vector<double>, int32_t>> trials, double first) {
+  // Bisection on the slope of the cross-entropy in the logarithm of the inverse temperature. That has a normal prior,
+  // because with perfect scores there would be no optimum.
   constexpr double kPrecision = 4;
-  std::vector<double> chances;
+  std::vector<double> probabilities;
   const auto slope = [&](double shift) {
-    const double sharpness = first * std::exp(shift);
+    const double inverse_temperature = first * std::exp(shift);
     double sum = kPrecision * shift;
     for (const auto& [logits, label] : trials) {
-      softmax(chances = logits, sharpness);
-      chances[label] -= 1;
-      sum += sharpness * std::inner_product(chances.begin(), chances.end(), logits.begin(), 0.0);
+      softmax(probabilities = logits, inverse_temperature);
+      probabilities[label] -= 1;
+      sum += inverse_temperature * std::inner_product(probabilities.begin(), probabilities.end(), logits.begin(), 0.0);
     }
     return sum;
   };
@@ -83,48 +85,42 @@ void add_up(std::vector<double>& values, const dist::Group& group) {
   values = base::to_vector<double>(sum);
 }
 
-void softmax(std::span<double> scores, double sharpness) {
+void softmax(std::span<double> scores, double inverse_temperature) {
   const double top = std::ranges::max(scores);
   double sum = 0;
-  for (double& score : scores) sum += score = std::exp(sharpness * (score - top));
+  for (double& score : scores) sum += score = std::exp(inverse_temperature * (score - top));
   for (double& score : scores) score /= sum;
 }
 
-void SparseClassifier::visit_own(std::span<const Row> stories,
-                      const std::function<void(size_t, const corpus::Thread&)>& visit) const {
-  std::vector<size_t> order(stories.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto row_of = [&](size_t i) { return stories[i]; };
-  std::ranges::sort(order, {}, row_of);
-  const auto [begin, end] = task_.resources.group.share(std::ssize(order));
-  auto own = std::span(order).subspan(begin, end - begin);
-  if (own.empty()) return;
-  const auto visit_block = [&](Row first, const std::vector<corpus::Thread>& threads) {
-    const int64_t count = std::ranges::lower_bound(own, first + std::ssize(threads), {}, row_of) - own.begin();
-    base::parallel_for(count, task_.resources.threads,
-                       [&](int64_t i, int) { visit(own[i], threads[row_of(own[i]) - first]); });
-    own = own.subspan(count);
-  };
-  task_.corpus.scan(row_of(own.front()), row_of(own.back()) + 1, corpus::Detail::kAll, visit_block);
-}
+
 
 std::pair<SparseClassifier::Examples, SparseClassifier::Examples> SparseClassifier::read(std::optional<int64_t> limit) {
   Examples training{sample(task_.split, Part::kTrain, limit.value_or(INT64_MAX))};
   Examples validation{sample(task_.split, Part::kValidation, limit.value_or(INT64_MAX))};
   std::vector<Row> rows = training.rows;
   rows.insert(rows.end(), validation.rows.begin(), validation.rows.end());
-  std::vector<Evidence> evidence(rows.size());
+  std::vector<StoryFeatures> features(rows.size());
   std::vector<double> kinds(rows.size());
-  visit_own(rows, [&](size_t i, const corpus::Thread& thread) {
-    evidence[i] = observe(thread);
-    kinds[i] = finder_.of(thread);
+  std::vector<Row> sorted = rows;
+  std::ranges::inplace_merge(sorted, sorted.begin() + std::ssize(training.rows));
+  const auto [begin, end] = task_.resources.group.share(std::ssize(rows));
+  const auto own = std::span(sorted).subspan(begin, end - begin);
+  corpus::scan_rows(task_.corpus, own, [&](size_t first, const std::vector<corpus::Thread>& threads) {
+    base::parallel_for(std::ssize(threads), task_.resources.threads, [&](int64_t i, int) {
+      const Row row = own[first + i];
+      const auto training_end = rows.begin() + std::ssize(training.rows);
+      const auto found = task_.split.parts[row] == Part::kTrain ? std::lower_bound(rows.begin(), training_end, row)
+                                                                : std::lower_bound(training_end, rows.end(), row);
+      features[found - rows.begin()] = extract(threads[i]);
+      kinds[found - rows.begin()] = finder_.of(threads[i]);
+    });
   });
   add_up(kinds, task_.resources.group);
-  share(evidence, task_.resources.group);
+  share(features, task_.resources.group);
   for (size_t i = 0; i < rows.size(); ++i) {
     Examples& examples = i < training.rows.size() ? training : validation;
     examples.labels.push_back(task_.split.labels[rows[i]]);
-    examples.evidence.push_back(std::move(evidence[i]));
+    examples.features.push_back(std::move(features[i]));
     examples.kinds.push_back(static_cast<corpus::EvidenceSet>(kinds[i]));
   }
   views_ = Views(training.kinds, told_apart_);
@@ -134,48 +130,46 @@ std::pair<SparseClassifier::Examples, SparseClassifier::Examples> SparseClassifi
 void SparseClassifier::calibrate(Examples validation) {
   std::vector<std::vector<double>> all(validation.rows.size());
   base::parallel_for(std::ssize(all), task_.resources.threads,
-                     [&](int64_t i, int) { all[i] = scores(std::move(validation.evidence[i])); });
-  sharpness_.resize(views_.size(), sharpness_[0]);
-  base::parallel_for(std::ssize(sharpness_), task_.resources.threads, [&](int64_t view, int) {
+                     [&](int64_t i, int) { all[i] = scores(std::move(validation.features[i])); });
+  inverse_temperatures_.resize(views_.size(), inverse_temperatures_[0]);
+  base::parallel_for(std::ssize(inverse_temperatures_), task_.resources.threads, [&](int64_t view, int) {
     std::vector<std::pair<std::vector<double>, int32_t>> trials;
     for (size_t i = 0; i < all.size(); ++i) {
       if (views_.covers(validation.kinds[i], view)) trials.emplace_back(logits(all[i], view), validation.labels[i]);
     }
-    sharpness_[view] = fit_sharpness(trials, task_.tuned_or(views_.name_in(view, "sharpness"), sharpness_[view]));
+    inverse_temperatures_[view] = fit_inverse_temperature(trials, task_.tuned_or(views_.name_in(view, "sharpness"), inverse_temperatures_[view]));
   });
 }
 
 Tuned SparseClassifier::tuned() const {
   Tuned all;
-  for (size_t view = 0; view < views_.size(); ++view) all[views_.name_in(view, "sharpness")] = sharpness_[view];
+  for (size_t view = 0; view < views_.size(); ++view) all[views_.name_in(view, "sharpness")] = inverse_temperatures_[view];
   return all;
 }
 
-void SparseClassifier::save(checkpoint::Archive& archive) {
-  views_.persist(archive);
-  sharpness_.resize(views_.size());
+checkpoint::StateDict SparseClassifier::state_dict() const {
+  checkpoint::StateDict state;
+  state.add(views_.state_dict(), "views/");
+  for (const auto& [name, value] : SparseClassifier::tuned()) state.set(name, value);
+  return state;
+}
+
+void SparseClassifier::load_state_dict(const checkpoint::StateDict& state) {
+  views_.load_state_dict(state.under("views/"));
+  inverse_temperatures_.resize(views_.size());
   for (size_t view = 0; view < views_.size(); ++view)
-    archive.number(views_.name_in(view, "sharpness"), sharpness_[view]);
-}
-
-void SparseClassifier::answer(const corpus::Thread& thread, size_t row, metrics::Probabilities& answers) const {
-  const size_t view = views_.richest_for(of_copies_ ? *of_copies_ : finder_.of(thread));
-  std::vector<double> chances = logits(scores(observe(thread)), view);
-  softmax(chances, sharpness_[view]);
-  std::ranges::copy(chances, &answers.values[row * classes()]);
-}
-
-metrics::Probabilities SparseClassifier::predict(std::span<const Row> stories) {
-  metrics::Probabilities answers{.classes = classes(), .values = std::vector<double>(stories.size() * classes())};
-  visit_own(stories, [&](size_t i, const corpus::Thread& thread) { answer(thread, i, answers); });
-  add_up(answers.values, task_.resources.group);
-  return answers;
+    inverse_temperatures_[view] = state.get<double>(views_.name_in(view, "sharpness"));
 }
 
 metrics::Probabilities SparseClassifier::predict(std::span<const corpus::Thread> threads) {
   metrics::Probabilities answers{.classes = classes(), .values = std::vector<double>(threads.size() * classes())};
   base::parallel_for(std::ssize(threads), task_.resources.threads,
-                     [&](int64_t i, int) { answer(threads[i], i, answers); });
+                     [&](int64_t i, int) {
+    const size_t view = views_.richest_for(of_copies_ ? *of_copies_ : finder_.of(threads[i]));
+    std::vector<double> probabilities = logits(scores(extract(threads[i])), view);
+    softmax(probabilities, inverse_temperatures_[view]);
+    std::ranges::copy(probabilities, &answers.values[i * classes()]);
+  });
   return answers;
 }
 

@@ -10,7 +10,7 @@
 
 namespace hearsay::models::linear {
 
-enum class Weighing {
+enum class Weighting {
   // These three give a bag unit length.
   kPlain,
   /// 1 + log of a count.
@@ -22,14 +22,14 @@ enum class Weighing {
 
 /// How a block's terms become features.
 struct Rule {
-  Weighing weighing;
+  Weighting weighting;
   /// Leaves out terms of fewer training stories.
   int32_t min_stories = 1;
   /// Unknown terms add to a bag's length, so that a story on a new subject resembles no training story.
   bool counts_unknown = false;
 };
 
-/// A block's part in a row of features.
+/// A block that a row of features includes, and its scale there.
 struct Share {
   size_t block;
   float scale;
@@ -41,14 +41,15 @@ class Features {
   explicit Features(const std::vector<Rule>& rules);
 
   /// Bags must have been merged, here and in encode().
-  void fit_and_encode(std::span<Evidence> stories, int threads);
+  void fit_and_encode(std::span<StoryFeatures> stories, int threads);
   /// Drops unknown terms, and turns the others into columns and weights.
-  void encode(Evidence& story) const;
+  void encode(StoryFeatures& story) const;
   /// Encoded blocks side by side, after a constant.
-  Bag join(const Evidence& story, std::span<const Share> shares) const;
+  Bag join(const StoryFeatures& story, std::span<const Share> shares) const;
   int64_t columns(std::span<const Share> shares) const;
   int64_t columns(size_t block) const { return std::ssize(blocks_[block].keys); }
-  void persist(checkpoint::Archive& archive);
+  checkpoint::StateDict state_dict() const;
+  void load_state_dict(const checkpoint::StateDict& state);
 
  private:
   struct Block {
@@ -61,15 +62,16 @@ class Features {
     /// The scale of an unknown term, or of every standard score.
     double overall = 1;
 
-    void fit(std::span<const Evidence> stories, size_t block);
-    void standardise(std::span<const Evidence> stories, size_t block, std::span<const int32_t> counts);
+    void fit(std::span<const StoryFeatures> stories, size_t block);
+    void standardise(std::span<const StoryFeatures> stories, size_t block, std::span<const int32_t> counts);
     void encode(Bag& bag) const;
   };
 
   std::vector<Block> blocks_;
 };
 
-/// Saves or loads a list of any length.
-void persist_floats(checkpoint::Archive& archive, const std::string& name, std::vector<float>& values);
+/// A list of any length, under that name. The state refers to it, and does not copy it.
+checkpoint::StateDict floats_state(const std::string& name, const std::vector<float>& values);
+std::vector<float> load_floats(const checkpoint::StateDict& state, const std::string& name);
 
 }  // namespace hearsay::models::linear

@@ -31,7 +31,7 @@ class Linear : public SparseClassifier {
     auto [training, validation] = read(settings_.max_stories);
     maybe_checkpoint();
     const int threads = task().resources.threads;
-    features_.fit_and_encode(training.evidence, threads);
+    features_.fit_and_encode(training.features, threads);
 
     // Classes are balanced as in scikit-learn's LinearSVC: with more than two, "the rest" keeps the plain cost.
     const std::vector<int32_t>& labels = training.labels;
@@ -44,30 +44,35 @@ class Linear : public SparseClassifier {
     for (size_t view = 0; view < views().size(); ++view) {
       const std::vector<Share> shares = shares_in(view);
       base::parallel_for(std::ssize(rows), threads,
-                         [&](int64_t i, int) { rows[i] = features_.join(training.evidence[i], shares); });
+                         [&](int64_t i, int) { rows[i] = features_.join(training.features[i], shares); });
       svms_.emplace_back(classes()).fit({rows, labels, features_.columns(shares), cost}, threads);
     }
     calibrate(std::move(validation));
   }
 
-  // A fit takes seconds, so a stopped one starts again.
-  void persist(checkpoint::Archive&) override {}
+  checkpoint::StateDict state_dict() const override {
+    checkpoint::StateDict state = SparseClassifier::state_dict();
+    state.add(features_.state_dict());
+    for (size_t view = 0; view < svms_.size(); ++view) state.add(svms_[view].state_dict(), views().name_in(view, "svm/"));
+    return state;
+  }
 
-  void save(checkpoint::Archive& archive) override {
-    SparseClassifier::save(archive);
-    features_.persist(archive);
+  void load_state_dict(const checkpoint::StateDict& state) override {
+    SparseClassifier::load_state_dict(state);
+    features_.load_state_dict(state);
     svms_.resize(views().size(), Svm(classes()));
-    for (size_t view = 0; view < svms_.size(); ++view) svms_[view].persist(archive, views().name_in(view, "svm"));
+    for (size_t view = 0; view < svms_.size(); ++view)
+      svms_[view].load_state_dict(state.under(views().name_in(view, "svm/")));
   }
 
  private:
-  Evidence observe(const corpus::Thread& thread) const override { return evidence_of(thread, spreaders_); }
+  StoryFeatures extract(const corpus::Thread& thread) const override { return features_of(thread, spreaders_); }
 
-  std::vector<double> scores(Evidence evidence) const override {
-    features_.encode(evidence);
+  std::vector<double> scores(StoryFeatures features) const override {
+    features_.encode(features);
     std::vector<double> all;
     for (size_t view = 0; view < svms_.size(); ++view)
-      all.append_range(svms_[view].scores(features_.join(evidence, shares_in(view))));
+      all.append_range(svms_[view].scores(features_.join(features, shares_in(view))));
     return all;
   }
 
@@ -85,11 +90,11 @@ class Linear : public SparseClassifier {
 
   Settings settings_;
   Spreaders spreaders_;
-  Features features_{{{.weighing = Weighing::kTfIdf},
-                      {.weighing = Weighing::kTfIdf},
-                      {.weighing = Weighing::kTfIdf, .min_stories = 2},
-                      {.weighing = Weighing::kPlain},
-                      {.weighing = Weighing::kPlain}}};
+  Features features_{{{.weighting = Weighting::kTfIdf},
+                      {.weighting = Weighting::kTfIdf},
+                      {.weighting = Weighting::kTfIdf, .min_stories = 2},
+                      {.weighting = Weighting::kPlain},
+                      {.weighting = Weighting::kPlain}}};
   std::vector<Svm> svms_;
 };
 
@@ -105,9 +110,9 @@ class LinearRecipe : public Recipe {
   }
 
   std::unique_ptr<Predictor> load(const Task& task, const models::Settings&,
-                                  checkpoint::Archive& archive) const override {
+                                  const checkpoint::StateDict& state) const override {
     auto model = std::make_unique<Linear>(task, settings_);
-    model->save(archive);
+    model->load_state_dict(state);
     return model;
   }
 

@@ -73,9 +73,14 @@ std::vector<double> Svm::scores(std::span<const Term> row) const {
   return all;
 }
 
-void Svm::persist(checkpoint::Archive& archive, const std::string& name) {
-  for (size_t c = 0; c < weights_.size(); ++c)
-    persist_floats(archive, name + "/class" + std::to_string(c), weights_[c]);
+checkpoint::StateDict Svm::state_dict() const {
+  checkpoint::StateDict state;
+  for (size_t c = 0; c < weights_.size(); ++c) state.add(floats_state("class" + std::to_string(c), weights_[c]));
+  return state;
+}
+
+void Svm::load_state_dict(const checkpoint::StateDict& state) {
+  for (size_t c = 0; c < weights_.size(); ++c) weights_[c] = load_floats(state, "class" + std::to_string(c));
 }
 
 void balance(std::span<double> weights, std::span<const int32_t> labels, int64_t classes, double strength) {

@@ -10,7 +10,7 @@
 
 namespace hearsay::models::linear {
 
-/// Each class against the rest. It minimises |w|^2 / 2 + the sum of cost * max(0, 1 - sign * w.row)^2, by coordinate
+/// A one-vs-rest linear SVM. It minimises |w|^2 / 2 + the sum of cost * max(0, 1 - sign * w.row)^2, by coordinate
 /// descent on the dual.
 class Svm {
  public:
@@ -29,10 +29,11 @@ class Svm {
   void fit(const Problem& problem, int threads);
   /// One for each class.
   std::vector<double> scores(std::span<const Term> row) const;
-  void persist(checkpoint::Archive& archive, const std::string& name);
+  checkpoint::StateDict state_dict() const;
+  void load_state_dict(const checkpoint::StateDict& state);
 
  private:
-  /// Of two classes, only the first has any.
+  /// By class. With two classes only the first has weights, and the second's score is the opposite.
   std::vector<std::vector<float>> weights_;
 };
 

@@ -139,13 +139,13 @@ Bag Spreaders::of(const corpus::Thread& thread) const {
   return bag;
 }
 
-Evidence evidence_of(const corpus::Thread& thread, const Spreaders& spreaders) {
-  Evidence evidence{character_grams(source_of(thread)), word_grams(source_of(thread)), reply_words(thread),
+StoryFeatures features_of(const corpus::Thread& thread, const Spreaders& spreaders) {
+  StoryFeatures features{character_grams(source_of(thread)), word_grams(source_of(thread)), reply_words(thread),
                     spreaders.of(thread)};
-  for (Bag& bag : evidence) merge(bag);
-  evidence.push_back(Bag(evidence.back()));
-  for (Term& term : evidence.back()) term.value = 1;
-  return evidence;
+  for (Bag& bag : features) merge(bag);
+  features.push_back(Bag(features.back()));
+  for (Term& term : features.back()) term.value = 1;
+  return features;
 }
 
 }  // namespace hearsay::models::linear

@@ -17,7 +17,7 @@ struct Term {
 /// A key may repeat until the bag is merged.
 using Bag = std::vector<Term>;
 /// A bag for each block of features.
-using Evidence = std::vector<Bag>;
+using StoryFeatures = std::vector<Bag>;
 
 uint32_t key_of(std::string_view text);
 /// Adds the character n-grams of these lengths.
@@ -46,6 +46,6 @@ class Spreaders {
 
 /// The linear model's five blocks, merged: the source's characters and its words, the replies' words, and the
 /// spreaders, weighted and not.
-Evidence evidence_of(const corpus::Thread& thread, const Spreaders& spreaders);
+StoryFeatures features_of(const corpus::Thread& thread, const Spreaders& spreaders);
 
 }  // namespace hearsay::models::linear

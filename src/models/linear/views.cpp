@@ -36,10 +36,10 @@ std::string Views::name_in(size_t view, const std::string& name) const {
   return view == 0 ? name : base::format("view{}/{}", views_[view], name);
 }
 
-void Views::persist(checkpoint::Archive& archive) {
-  if (!archive.has("views/sets")) return;
-  archive.number("views/told_apart", told_apart_);
-  archive.integers("views/sets", views_);
+void Views::load_state_dict(const checkpoint::StateDict& state) {
+  if (!state.contains("sets")) return;
+  told_apart_ = state.get<int64_t>("told_apart");
+  views_ = state.get<checkpoint::StateDict::Integers>("sets");
 }
 
 }  // namespace hearsay::models::linear

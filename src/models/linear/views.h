@@ -10,7 +10,7 @@
 namespace hearsay::models::linear {
 
 /// The sets of evidence that a model has learnt to score from, the richest first. A story is scored in the richest view
-/// whose evidence it has, so that what it lacks is not read as silence.
+/// whose evidence it has, so that replies which were not collected are not taken to mean that nobody replied.
 class Views {
  public:
   /// One view, which takes every story as it is.
@@ -27,7 +27,8 @@ class Views {
 
   /// The name of something that each view has. The first view's is `name` itself, as in a model of 0.2.0.
   std::string name_in(size_t view, const std::string& name) const;
-  void persist(checkpoint::Archive& archive);
+  checkpoint::StateDict state_dict() const { return {{"told_apart", told_apart_}, {"sets", views_}}; }
+  void load_state_dict(const checkpoint::StateDict& state);
 
  private:
   int64_t told_apart_ = 0;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/schema.h"
 #include "corpus/schema.h"
 
 namespace hearsay::models::mglan {
@@ -13,6 +14,7 @@ constexpr std::array<std::string_view, 4> kThroughNames{"follows", "mentions", "
 
 /// The `model.*` settings of GLAN and MGLAN.
 struct Config {
+  /// MGLAN takes its node features from MetaPath2Vec, and GLAN learns them with the classifier.
   bool embeds = true;
   double dropout = 0.5;
 
@@ -40,6 +42,7 @@ struct Config {
 
   int64_t hidden = 0;
 
+  void declare(base::Schema& schema);
   int64_t text_width() const { return std::ssize(windows) * filters; }
 };
 

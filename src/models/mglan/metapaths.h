@@ -1,59 +1,45 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <string>
 #include <vector>
 
-#include "models/layers/dropout.h"
-#include "models/layers/linear.h"
+#include "embed/embedding.h"
 #include "models/mglan/config.h"
-#include "models/model.h"
 #include "models/settings.h"
 #include "text/vocabulary.h"
 
 namespace hearsay::models::mglan {
 
-/// Further embeddings of the stories, one for each of `model.metapaths` that the corpus allows, and the attention that
-/// mixes them with the global encoder's vector.
-class Metapaths {
+/// A further embedding of the stories, for one of `model.metapaths`.
+class Metapath {
  public:
-  /// `spread` must outlive it. Without `saved`, it is fitted to the task.
-  Metapaths(const Task& task, const Config& config, const Settings& shared, const graph::Graph& spread,
-            Parameters& parameters, checkpoint::Archive* saved);
+  /// `spread` is the graph of who spread which story.
+  static Metapath fit(Through through, const Task& task, const Settings& shared,
+                      const std::shared_ptr<const graph::Graph>& spread);
+  static Metapath from_state_dict(Through through, const Task& task, const Settings& shared,
+                                  const std::shared_ptr<const graph::Graph>& spread, const checkpoint::StateDict& state);
+  checkpoint::StateDict state_dict() const;
 
-  bool empty() const { return paths_.empty(); }
-  std::vector<TableUse> tables() const;
-  void train(const checkpoint::Hook& maybe_checkpoint);
-  /// Collective. The tables then have a row for each of these threads, whose edges in the graph of spread are given.
-  void admit(std::span<const corpus::Thread> threads, std::span<const std::vector<graph::Edge>> spreaders);
+  /// Collective. A table with a row for each of these threads, whose edges in the graph of spread are given.
+  embed::Table fold_in(std::span<const corpus::Thread> threads,
+                       std::span<const std::vector<graph::Edge>> spreaders) const;
 
-  /// Adds a lookup of the stories in each table, the first of which has this place among the model's.
-  void look_up(Batch& batch, size_t first_table, const at::Tensor& stories) const;
-  at::Tensor mix(const at::Tensor& global, std::span<const at::Tensor> rows, const Dropout& dropout) const;
+  /// Names its table, its input in a batch, and its state.
+  static std::string name_of(Through through);
 
-  void persist(checkpoint::Archive& archive);
-  void save_preparation(checkpoint::Archive& archive) const;
+  Through through;
+  /// Null if nothing of its kind joins the training stories.
+  std::shared_ptr<embed::Embedding> embedding;
 
  private:
-  struct Path {
-    Through through;
-    std::string name;
-    /// Publishers and words take the place of users, in a graph of their own.
-    text::Vocabulary items;
-    std::unique_ptr<graph::Graph> graph;
-    std::unique_ptr<embed::MetaPath2Vec> embedding;
-    std::optional<embed::Table> admitted;
-  };
+  explicit Metapath(Through through) : through(through) {}
+  bool has_own_graph() const { return through == Through::kPublishers || through == Through::kWords; }
+  void make_embedding(const Task& task, const Settings& shared);
 
-  static void link_items(Path& path, const Task& task, const graph::Settings& settings, checkpoint::Archive* saved);
-
-  int64_t epochs_;
-  std::vector<Path> paths_;
-  /// Saved all the same, so that loading finds them as empty as training did.
-  std::vector<Path> unused_;
-  std::vector<Linear> projections_;
-  std::optional<Linear> hidden_;
-  std::optional<Linear> score_;
+  /// Publishers and words take the place of users, in a graph of their own.
+  text::Vocabulary items_;
+  std::shared_ptr<const graph::Graph> graph_;
 };
 
 }  // namespace hearsay::models::mglan

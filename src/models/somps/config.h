@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/schema.h"
 #include "corpus/schema.h"
 
 namespace hearsay::models::somps {
@@ -11,13 +12,14 @@ namespace hearsay::models::somps {
 enum class Variant { kFull, kSig, kPns };
 enum Branch : size_t { kShares, kReposts };
 constexpr std::array kBranches{kShares, kReposts};
+inline const std::array<std::string, 2> kBranchNames{"shares", "reposts"};
 
 /// The `model.*` settings of SOMPS-Net. The sizes are the paper's, where it gives them.
 struct Config {
   Variant variant = Variant::kFull;
   double dropout = 0.5;
 
-  /// These two are by branch.
+  /// By branch: the kinds of post that it reads, and the most users in its graph.
   std::array<std::vector<corpus::Kind>, 2> kinds{{{corpus::Kind::kShare}, {corpus::Kind::kRepost}}};
   std::array<int64_t, 2> slots{32, 16};
 
@@ -39,6 +41,7 @@ struct Config {
   int64_t min_stories = 5;
   double shrinkage = 5;
 
+  void declare(base::Schema& schema);
   bool has_graphs() const { return variant != Variant::kPns; }
   bool has_statistics() const { return variant != Variant::kSig; }
 };

@@ -48,16 +48,10 @@ std::vector<float> Publishers::standing(const corpus::Story& story, bool is_trai
   return averages;
 }
 
-void Publishers::persist(checkpoint::Archive& archive) {
-  archive.number("standing/width", width_);
-  somps::persist(names_, archive, "standing/publishers");
-  archive.reals("standing/sums", sums_);
-}
-
-void persist(text::Vocabulary& vocabulary, checkpoint::Archive& archive, const std::string& name) {
-  auto words = vocabulary.words();
-  archive.texts(name, words);
-  vocabulary = text::Vocabulary(std::move(words));
+void Publishers::load_state_dict(const checkpoint::StateDict& state) {
+  width_ = state.get<int64_t>("width");
+  names_ = text::Vocabulary(state.get<checkpoint::StateDict::Texts>("publishers"));
+  sums_ = state.get<checkpoint::StateDict::Reals>("sums");
 }
 
 text::Vocabulary commonest(const text::WordCounts& stories, int64_t least, int64_t most) {

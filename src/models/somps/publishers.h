@@ -17,13 +17,14 @@ class Publishers {
   /// `labels` are those of the `training` stories.
   Publishers(std::span<const corpus::Story> training, std::span<const int32_t> labels, int64_t classes);
 
-  /// Shrunk toward the mean of all stories, as if by `shrinkage` more; NaN for an unseen publisher. It reads neither
+  /// Shrunk toward the mean of all stories, as if the publisher had `shrinkage` more stories; NaN for an unseen publisher. It reads neither
   /// the story's rating nor its label. A training story sees only the other folds: an average that left out the story
   /// alone would still move with its label.
   std::vector<float> standing(const corpus::Story& story, bool is_training, double shrinkage) const;
 
   int64_t width() const { return width_; }
-  void persist(checkpoint::Archive& archive);
+  checkpoint::StateDict state_dict() const { return {{"width", width_}, {"publishers", names_.words()}, {"sums", sums_}}; }
+  void load_state_dict(const checkpoint::StateDict& state);
 
  private:
   static constexpr int64_t kFolds = 5;
@@ -36,8 +37,7 @@ class Publishers {
   std::vector<double> sums_;
 };
 
-/// Saves or loads it.
-void persist(text::Vocabulary& vocabulary, checkpoint::Archive& archive, const std::string& name);
+
 
 /// The `most` commonest names among those with at least `least` stories.
 text::Vocabulary commonest(const text::WordCounts& stories, int64_t least, int64_t most);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "checkpoint/state_dict.h"
+#include "dist/group.h"
 
 namespace hearsay::models::somps {
 
@@ -13,22 +13,24 @@ namespace hearsay::models::somps {
 class Scaler {
  public:
   /// The first `flags` columns are only centred: a rare flag would be dozens of deviations from its mean.
-  Scaler(int64_t columns, int64_t flags) : flags_(flags), sums_(columns * kMoments) {}
+  Scaler(int64_t columns, int64_t flags) : sums(columns * kMoments), flags_(flags) {}
 
   void observe(std::span<const float> rows);
   /// Collective. Adds what the other ranks have observed.
-  void agree(const dist::Group& group);
+  void all_reduce(const dist::Group& group);
   void apply(std::span<const float> rows, float* out) const;
 
   int64_t width() const { return 2 * columns(); }
-  void persist(checkpoint::Archive& archive, const std::string& name) { archive.reals(name, sums_); }
+  
+  /// All of its state: for each column, a sum for each Moment.
+  std::vector<double> sums;
 
  private:
   enum Moment : int64_t { kMissing, kKnown, kSum, kSquares, kMoments };
-  int64_t columns() const { return std::ssize(sums_) / kMoments; }
+  int64_t columns() const { return std::ssize(sums) / kMoments; }
 
   int64_t flags_;
-  std::vector<double> sums_;
+  
 };
 
 }  // namespace hearsay::models::somps

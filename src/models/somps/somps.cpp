@@ -1,89 +1,91 @@
-#include "models/somps/somps.h"
-
-#include <ATen/ops/cat.h>
-
 #include "models/layers/bags.h"
+#include "models/layers/bi_lstm.h"
 #include "models/layers/dropout.h"
+#include "models/layers/linear.h"
+#include "models/layers/mean_attention.h"
+#include "models/network_recipe.h"
+#include "models/somps/featuriser.h"
 
 namespace hearsay::models::somps {
+namespace {
 
-Somps::Somps(const Task& task, Config config, const TextSettings& text)
-    : config_(std::move(config)),
-      people_(task.corpus),
-      prepared_(Preparation::fit(task, config_, text, people_)),
-      parts_(task.split.parts),
-      parameters_(task.seed, task.resources.device) {
-  add_layers(task.split.learnable);
-}
-
-Somps::Somps(const Task& task, Config config, checkpoint::Archive& archive)
-    : config_(std::move(config)),
-      people_(task.corpus),
-      prepared_(Preparation::load(task, config_, archive)),
-      parameters_(task.seed, task.resources.device) {
-  add_layers(task.split.learnable);
-  persist(archive);
-}
-
-void Somps::add_layers(int64_t classes) {
-  int64_t width = 0;
-  if (config_.has_graphs()) {
-    for (const Branch branch : kBranches) {
-      interactions_.emplace_back(parameters_, branch == kShares ? "shares" : "reposts", config_,
-                                 prepared_.words->vectors.width(), encoder_.fields().activity[branch].columns);
-      width += config_.branch_width;
+/// One branch of the social interaction graph: what was written attends to those who wrote it.
+class Interaction : public Layer {
+ public:
+  Interaction(Scope scope, const Config& config, int64_t word_width, int64_t activity_width)
+      : Layer(std::move(scope)), heads_(config.heads), lstm_(add_layer<BiLstm>("lstm", word_width, config.lstm_units)) {
+    constexpr auto kNoBias = Linear::Bias::kWithout;
+    for (int64_t i = 0; i < config.graph_layers; ++i) {
+      const int64_t in = i == 0 ? activity_width : config.graph_width;
+      convolutions_.push_back(add_layer<Linear>("graph" + std::to_string(i), in, config.graph_width, kNoBias));
     }
+    queries_ = add_layer<Linear>("queries", 2 * config.lstm_units, config.key_width * heads_);
+    keys_values_ =
+        add_layer<Linear>("keys_values", config.graph_width, (config.key_width + config.value_width) * heads_, kNoBias);
+    out_ = add_layer<Linear>("out", config.value_width * heads_, config.branch_width);
   }
-  if (config_.has_statistics()) {
-    statistics_.emplace(parameters_, "statistics", encoder_.fields().statistics.columns, config_.statistics_width);
-    width += config_.statistics_width;
+
+  /// From text [B, tokens, word width], links [B, slots, slots], activity [B, slots, activity width] and users [B].
+  at::Tensor forward(const at::Tensor& text, const at::Tensor& links, at::Tensor activity, const at::Tensor& users) const {
+    const int64_t stories = text.size(0);
+    const int64_t slots = links.size(1);
+    for (const auto& layer : convolutions_)
+      activity = links.bmm(layer->forward(activity.flatten(0, 1)).view({stories, slots, -1})).relu();
+    const MeanAttention attention{
+        queries_->forward(lstm_->forward(text).flatten(0, 1)).view({stories, text.size(1), -1, heads_}),
+        keys_values_->forward(activity.flatten(0, 1)).view({stories, slots, -1, heads_}), users};
+    // The last projection is linear, so it may follow the mean.
+    return out_->forward(attention().flatten(1));
   }
-  out_.emplace(parameters_, "out", width, classes);
-  parameters_.seal();
-}
 
-Record Somps::encode(corpus::Row story, const corpus::Thread& thread) const {
-  return encoder_.encode(thread, story != corpus::kNoRow && parts_[story] == corpus::Part::kTrain);
-}
+ private:
+  int64_t heads_;
+  std::shared_ptr<BiLstm> lstm_;
+  std::vector<std::shared_ptr<Linear>> convolutions_;
+  std::shared_ptr<Linear> queries_, keys_values_, out_;
+};
 
-bool Somps::pad(Batch& batch, PaddedShape& room) const {
-  if (!prepared_.frozen) return false;
-  auto& in = batch.inputs;
-  room.stories = std::max(room.stories, in[kKeys].size(0));
-  in = {extended(in[kKeys], room.stories, int64_t{0}), extended(in[kFields], room.stories, 0.0F),
-        extended(in[kTaken], room.stories, int64_t{0})};
-  return true;
-}
-
-at::Tensor Somps::forward(const Batch& batch, std::span<const at::Tensor> rows) const {
-  const Encoder::Fields& places = encoder_.fields();
-  const at::Tensor& fields = batch.inputs[kFields];
-  std::vector<at::Tensor> parts;
-  if (config_.has_graphs()) {
-    const auto texts = prepared_.frozen ? std::vector{places.text[kShares].of(fields), places.text[kReposts].of(fields)}
-                                        : Bags::sum(rows[0], std::span(batch.inputs).subspan(kBags))
-                                              .view({2, fields.size(0), config_.max_tokens, -1})
-                                              .unbind();
-    for (const Branch branch : kBranches) {
-      parts.push_back(interactions_[branch](texts[branch], places.links[branch].of(fields),
-                                            places.activity[branch].of(fields),
-                                            batch.inputs[kTaken].select(1, branch)));
+/// SOMPS-Net: social interaction graphs of shares and of reposts, publisher and news statistics, and a head on them.
+class Somps : public Network {
+ public:
+  Somps(const Config& config, const SocialFeatures& features, const Task& task) : Network(task.seed), config_(config) {
+    int64_t width = 0;
+    for (const Branch branch : std::span(kBranches).first(config.has_graphs() ? 2 : 0)) {
+      interactions_.push_back(
+          add_layer<Interaction>(kBranchNames[branch], config, features.word_width(), features.activity_width(branch)));
+      width += config.branch_width;
     }
+    if (config.has_statistics()) {
+      statistics_ = add_layer<Linear>("statistics", features.statistics_width(), config.statistics_width);
+      width += config.statistics_width;
+    }
+    out_ = add_layer<Linear>("out", width, task.split.learnable);
   }
-  if (statistics_) parts.push_back((*statistics_)(places.statistics.of(fields).squeeze(1)).relu());
-  return (*out_)(Dropout{batch.inputs[kKeys], batch.training ? config_.dropout : 0}(at::cat(parts, 1), 0));
-}
 
-std::vector<TableUse> Somps::tables() const {
-  if (prepared_.frozen) return {};
-  return {{"words", prepared_.words->vectors, TableUse::Kind::kTrained}};
-}
+  at::Tensor forward(const Batch& batch) override {
+    const at::Tensor& keys = batch.at("story_keys");
+    std::vector<at::Tensor> texts;
+    if (batch.contains("words"))
+      texts = Bags::sum(batch.at("words"), batch).view({2, keys.size(0), config_.max_tokens, -1}).unbind();
+    std::vector<at::Tensor> parts;
+    for (size_t branch = 0; branch < interactions_.size(); ++branch) {
+      const auto field = [&](const char* name) { return batch.at(kBranchNames[branch] + name); };
+      parts.push_back(interactions_[branch]->forward(texts.empty() ? field(".text") : texts[branch], field(".links"),
+                                                     field(".activity"), field(".users")));
+    }
+    if (statistics_) parts.push_back(statistics_->forward(batch.at("statistics")).relu());
+    return out_->forward(Dropout{keys, is_training() ? config_.dropout : 0}(at::cat(parts, 1), 0));
+  }
 
-void Somps::persist(checkpoint::Archive& archive) {
-  parameters_.persist(archive);
-  for (const TableUse& use : tables()) use.table.persist(archive, use.name);
-}
+ private:
+  Config config_;
+  /// By branch, or none.
+  std::vector<std::shared_ptr<Interaction>> interactions_;
+  std::shared_ptr<Linear> statistics_, out_;
+};
 
-void Somps::save_preparation(checkpoint::Archive& archive) const { Preparation(prepared_).persist(archive, config_); }
+const bool kSomps = add_network<Config, SocialFeatures, Somps>("somps");
+
+}  // namespace
 
 }  // namespace hearsay::models::somps

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "dist/resources.h"
+#include "embed/partition.h"
+#include "embed/settings.h"
+#include "embed/table.h"
+#include "graph/walk_graph.h"
+
+namespace hearsay::embed {
+
+/// A vector for each node of a graph, with all that it takes to fold new stories in. MetaPath2Vec trains it.
+class Embedding {
+ public:
+  /// Both tables start at zero.
+  Embedding(std::shared_ptr<const graph::Graph> graph, Settings settings, int64_t seed, dist::Resources resources);
+  /// What the fullest rank needs, with `extra_tables` more of the same shape.
+  static int64_t bytes_needed(const graph::Graph& graph, int64_t dimensions, int extra_tables, int ranks);
+
+  /// Collective. Two rows on the CPU for each story with these edges: its own, and that of its unseen users.
+  at::Tensor fold_in(std::span<const std::vector<graph::Edge>> stories);
+  /// Collective. Replaces the vectors of the graph's held-out stories, or else of all its others, with folded-in ones.
+  void fold_in_stories(bool held_out);
+
+  checkpoint::StateDict state_dict() const { return {{"input", vectors.shard()}, {"context", contexts.shard()}}; }
+  void load_state_dict(const checkpoint::StateDict& state);
+
+  const std::shared_ptr<const graph::Graph> graph;
+  const Settings settings;
+  const int64_t seed;
+  const dist::Resources resources;
+  const graph::WalkGraph walks;
+  const Partition partition;
+  /// Skip-gram's input table, which is the result. A node with no edge has the zero vector.
+  const Table vectors;
+  const Table contexts;
+
+ private:
+  std::vector<graph::Node> sample_negatives() const;
+
+  std::vector<graph::Node> negatives_;
+};
+
+}  // namespace hearsay::embed
