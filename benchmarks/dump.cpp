@@ -14,6 +14,7 @@
 #include "base/format.h"
 #include "base/tensors.h"
 #include "dist/world.h"
+#include "models/network.h"
 #include "run/data.h"
 #include "train/optimiser.h"
 #include "train/train_step.h"
@@ -26,14 +27,15 @@ void put(io::H5File& file, const std::string& name, const at::Tensor& tensor) {
   if (tensor.is_floating_point()) {
     file.append(name, base::to_vector<float>(tensor.detach()), width);
   } else {
-    file.append(name, base::to_vector<int64_t>(tensor), width);
+    file.append(name, base::to_vector<int64_t>(tensor.to(at::kLong)), width);
   }
 }
 
 void dump_walks(const run::Settings& settings, const models::Task& task, io::H5File& file) {
   const embed::Settings& own = settings.model.embed;
-  const auto graph =
-      graph::build(task.corpus, task.split.parts, settings.model.graph, graph::extras_for(own.metapaths));
+  const auto shared = std::make_shared<const graph::Graph>(
+      graph::build(task.corpus, task.split.parts, settings.model.graph, graph::extras_for(own.metapaths)));
+  const graph::Graph& graph = *shared;
   file.set_attribute("stories", graph.stories());
   file.set_attribute("users", graph.users());
   for (graph::Node story = 0; story < graph.stories(); ++story) {
@@ -46,7 +48,8 @@ void dump_walks(const run::Settings& settings, const models::Task& task, io::H5F
     file.append("edges", ends, 2);
     file.append("weights", weights);
   }
-  const embed::MetaPath2Vec embedding(graph, own, own.epochs, settings.seed, {task.resources.group});
+  const embed::MetaPath2Vec embedding(
+      std::make_shared<embed::Embedding>(shared, own, settings.seed, dist::Resources{task.resources.group}), own.epochs);
   for (int64_t epoch = 0; epoch < own.epochs; ++epoch) {
     const embed::Job job = embedding.job(epoch, 0, embedding.epoch_walks());
     std::vector<graph::Node> nodes(job.walks * job.length, -1);
@@ -61,46 +64,68 @@ void dump_walks(const run::Settings& settings, const models::Task& task, io::H5F
   }
 }
 
+/// Each tensor of the records, flattened and end to end, with the offsets of the stories.
+void dump_records(train::RecordStore& store, int64_t stories, io::H5File& file) {
+  std::map<std::string, std::vector<at::Tensor>> columns;
+  for (corpus::Row story = 0; story < stories; ++story) {
+    const auto record = store.read(story);
+    for (const auto& [name, tensor] : *record) columns[name].push_back(tensor.flatten());
+  }
+  for (const auto& [name, tensors] : columns) {
+    put(file, "records/" + name + "/values", at::cat(tensors));
+    file.append_offsets("records/" + name + "/offsets",
+                        {std::from_range, tensors | std::views::transform(&at::Tensor::numel)});
+  }
+}
+
+/// In training mode, as the gradients were. Every rank computes the whole batch.
+at::Tensor logits_of(std::span<const corpus::Row> stories, const models::Model& model, train::RecordStore& store,
+                     const models::Task& task, base::Random noise) {
+  const dist::Resources alone{.device = task.resources.device};
+  train::DataLoader loader(store, *model.featuriser, alone, stories, {.batch = std::ssize(stories), .noise = noise});
+  train::LocalBatch batch = loader.next().value().micro_batches[0];
+  batch.inputs.merge(models::look_up(batch.ids, model.featuriser->tables()));
+  return model.network->forward(batch.inputs);
+}
+
 void dump_step(const run::Settings& settings, const models::Task& task, const base::Path& weights, bool after_epoch,
                io::H5File& file) {
-  const auto model = std::get<std::unique_ptr<models::Model>>(settings.model.recipe->prepare(task, settings.model));
-  if (!weights.empty()) checkpoint::load(weights, [&](checkpoint::Archive& archive) { model->persist(archive); });
-  model->begin_epoch(0, [] {});
-  train::RecordStore store(settings.out + ".prepared", task, *model);
-  for (corpus::Row story = 0; story < task.corpus.counts().stories; ++story) {
-    const auto record = store.read(story);
-    file.append("records/integers", record->integers);
-    file.append_offsets("records/integer_offsets", {std::ssize(record->integers)});
-    file.append("records/reals", record->reals);
-    file.append_offsets("records/real_offsets", {std::ssize(record->reals)});
+  const auto model = std::get<models::Model>(settings.model.recipe->prepare(task, settings.model));
+  if (weights.empty()) {
+    for (const auto& stage : model.embeddings) stage->before_epoch(0, {}, [] {});
+  } else {
+    const auto state = checkpoint::StateDict::open(weights);
+    model.featuriser->load_state_dict(state);
+    model.network->load_state_dict(state);
   }
+  train::RecordStore store(settings.out + ".prepared", task, *model.featuriser);
+  dump_records(store, task.corpus.counts().stories, file);
 
   auto stories = task.split.rows(corpus::Part::kTrain);
-  const base::Random noise(task.seed, base::Purpose::kDropout);
-  const train::TrainStep passes(*model, task, settings.train);
+  const train::DataLoader::Options options{settings.train.batch, settings.train.micro_batches,
+                                           base::Random(task.seed, base::Purpose::kDropout)};
+  train::TrainStep train_step(model, task, settings.train);
   if (after_epoch) {
-    train::Optimiser optimiser(*model, settings.train);
-    train::DataLoader feed(store, *model, task.resources, stories, settings.train.batch, noise);
-    while (const auto portion = feed.next()) optimiser.step(passes.backward(*portion), settings.train.lr);
+    train::Optimiser optimiser(train_step.parameters(), model.featuriser->tables(), settings.train);
+    train::DataLoader loader(store, *model.featuriser, task.resources, stories, options);
+    while (const auto step = loader.next()) optimiser.step(train_step.run(*step), settings.train.lr);
   }
   stories.resize(std::min(std::ssize(stories), settings.train.batch));
-  train::DataLoader feed(store, *model, task.resources, stories, settings.train.batch, noise);
-  const train::LocalBatch portion = feed.next().value();
-  const train::Gradients gradients = passes.backward(portion);
+  const train::Gradients gradients =
+      train_step.run(train::DataLoader(store, *model.featuriser, task.resources, stories, options).next().value());
   file.append("batch", stories);
   file.append("loss", std::vector{gradients.loss});
-  put(file, "logits", passes.forward(portion));
-  for (const auto& [name, tensor] : model->parameters().named()) {
-    put(file, "parameters/" + name, tensor);
-    put(file, "gradients/" + name, tensor.grad());
+  put(file, "logits", logits_of(stories, model, store, task, options.noise));
+  for (const auto& parameter : model.network->named_parameters()) {
+    put(file, "parameters/" + parameter.key(), parameter.value());
+    put(file, "gradients/" + parameter.key(), parameter.value().grad());
   }
-  const auto tables = model->tables();
-  for (size_t i = 0; i < tables.size(); ++i) {
-    const std::string prefix = "tables/" + tables[i].name;
-    put(file, prefix + "/values", tables[i].table.gather(at::arange(tables[i].table.placement().rows())));
-    if (!gradients.tables[i].ids.defined()) continue;
-    put(file, prefix + "/touched", gradients.tables[i].ids);
-    put(file, prefix + "/gradients", gradients.tables[i].values);
+  for (const models::LookupTable& table : model.featuriser->tables()) {
+    const std::string prefix = "tables/" + table.name;
+    put(file, prefix + "/values", table.table.gather(at::arange(table.table.placement().rows())));
+    if (!table.requires_grad) continue;
+    put(file, prefix + "/touched", gradients.tables.at(table.name).ids);
+    put(file, prefix + "/gradients", gradients.tables.at(table.name).values);
   }
   task.resources.group.barrier();
   if (task.resources.group.rank() == 0) std::filesystem::remove_all(settings.out + ".prepared");

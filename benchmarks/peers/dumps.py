@@ -37,6 +37,11 @@ class Dump:
         prefix = name + "/"
         return {key.removeprefix(prefix): value for key, value in self.arrays.items() if key.startswith(prefix)}
 
+    def records(self, name: str) -> list[np.ndarray]:
+        """That tensor of every story's record, flattened."""
+        values = self[f"records/{name}/values"]
+        return [values[begin:end] for begin, end in pairwise(self[f"records/{name}/offsets"])]
+
     def training_stories(self) -> np.ndarray:
         return np.flatnonzero(self["parts"] == TRAIN)
 
@@ -51,17 +56,9 @@ class Story:
 
 
 def read_stories(dump: Dump) -> list[Story]:
-    """The layout is that of make_record in src/models/mglan/news_graph.h."""
-
-    def records(name: str) -> list[np.ndarray]:
-        return [dump[f"records/{name}s"][begin:end] for begin, end in pairwise(dump[f"records/{name}_offsets"])]
-
-    stories = []
-    for integers, reals in zip(records("integer"), records("real"), strict=True):
-        nodes, rest = integers[: len(reals)], integers[len(reals) :]
-        texts = []
-        while len(rest):
-            texts.append(rest[1 : 1 + rest[0]])
-            rest = rest[1 + rest[0] :]
-        stories.append(Story(int(nodes[0]), nodes[1:], reals[1:], texts[0], texts[1:]))
-    return stories
+    """The names are those of src/models/mglan/featuriser.h."""
+    columns = (dump.records(name) for name in ("nodes", "weights", "source", "replies", "reply_lengths"))
+    return [
+        Story(int(nodes[0]), nodes[1:], weights[1:], source, np.split(replies, np.cumsum(lengths))[:-1])
+        for nodes, weights, source, replies, lengths in zip(*columns, strict=True)
+    ]

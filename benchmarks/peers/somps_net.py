@@ -1,7 +1,5 @@
 """SOMPS-Net in plain PyTorch, on the records and weights of `hearsay-dump step`. It is the tests' oracle too."""
 
-from itertools import pairwise
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -16,35 +14,39 @@ COUNTS = 7
 
 
 class Records:
-    """The layout is that of Encoder in src/models/somps/encoder.h."""
+    """The names are those of src/models/somps/featuriser.h."""
 
     def __init__(self, dump: Dump) -> None:
-        integers, reals = (
-            [dump[f"records/{name}s"][begin:end] for begin, end in pairwise(dump[f"records/{name}_offsets"])]
-            for name in ("integer", "real")
-        )
-        weights, size = dump.group("parameters"), len(reals[0]) - (len(integers[0]) - 2) // 2
-        self.rest = torch.from_numpy(np.stack([row[:size] for row in reals]))
-        self.length = dump.integer("model.max_tokens")
-        self.statistics = self.take(1, len(weights.get("statistics.weight", [])))[:, 0]
-        self.taken = torch.from_numpy(np.stack([row[:2] for row in integers]))
-        self.links, self.activity, self.text = [], [], []
-        for name, key in zip(BRANCHES, ("model.max_sharers", "model.max_reposters"), strict=True):
-            if f"{name}.graph0.weight" not in weights:
-                continue
-            self.links.append(self.take(dump.integer(key), dump.integer(key)))
-            self.activity.append(self.take(dump.integer(key), len(weights[f"{name}.graph0.weight"])))
-            if dump.settings["text.vectors"]:
-                width = len(weights[f"{name}.lstm.forward"]) - dump.integer("model.lstm_units") - 1
-                self.text.append(self.take(self.length, width))
-        assert self.rest.shape[1] == 0
-        self.words = [torch.from_numpy(row[3::2]) for row in integers]
-        self.sizes = [torch.from_numpy(np.bincount(row[2::2], minlength=2 * self.length)) for row in integers]
-        self.weights = [torch.from_numpy(row[size:]) for row in reals]
+        stories = len(dump["labels"])
 
-    def take(self, rows: int, columns: int) -> Tensor:
-        field, self.rest = self.rest[:, : rows * columns], self.rest[:, rows * columns :]
-        return field.reshape(len(field), rows, columns).contiguous()
+        def has(name: str) -> bool:
+            return f"records/{name}/values" in dump.arrays
+
+        def stack(name: str, *shape: int) -> Tensor:
+            return torch.from_numpy(dump[f"records/{name}/values"]).view(stories, *shape)
+
+        def by_story(field: str) -> list[tuple[np.ndarray, ...]]:
+            return list(zip(*(dump.records(f"{name}.{field}") for name in BRANCHES), strict=True))
+
+        self.length = dump.integer("model.max_tokens")
+        self.statistics = stack("statistics", -1) if has("statistics") else torch.zeros(stories, 0)
+        self.taken = torch.zeros(stories, 2, dtype=torch.long)
+        self.links, self.activity, self.text = [], [], []
+        if not has("shares.users"):
+            return
+        self.taken = torch.stack([stack(f"{name}.users") for name in BRANCHES], 1)
+        for name, key in zip(BRANCHES, ("model.max_sharers", "model.max_reposters"), strict=True):
+            self.links.append(stack(f"{name}.links", dump.integer(key), -1))
+            self.activity.append(stack(f"{name}.activity", dump.integer(key), -1))
+            if has(f"{name}.text"):
+                self.text.append(stack(f"{name}.text", self.length, -1))
+        if not self.text:
+            self.words = [torch.from_numpy(np.concatenate(both)) for both in by_story("words")]
+            self.weights = [torch.from_numpy(np.concatenate(both)) for both in by_story("weights")]
+            self.sizes = [
+                torch.from_numpy(np.concatenate([np.bincount(one, minlength=self.length) for one in both]))
+                for both in by_story("positions")
+            ]
 
     def bags(self, rows: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
         words, sizes, weights = (torch.cat([part[r] for r in rows]) for part in (self.words, self.sizes, self.weights))

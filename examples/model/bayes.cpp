@@ -24,7 +24,7 @@ std::vector<int64_t> buckets_of(const corpus::Thread& thread) {
 }
 
 /// It is so quick that each rank does all the work, and a stopped fit starts again.
-class Bayes : public models::Estimator, public models::Predictor {
+class Bayes : public models::Estimator {
  public:
   Bayes(const models::Task& task, double smoothing) : task_(task), smoothing_(smoothing) {}
 
@@ -40,21 +40,16 @@ class Bayes : public models::Estimator, public models::Predictor {
     }
   }
 
-  metrics::Probabilities predict(std::span<const corpus::Row> stories) override {
-    metrics::Probabilities probabilities{.classes = task_.split.learnable};
-    for (const corpus::Row story : stories) judge(thread(story), probabilities);
-    return probabilities;
-  }
+  
 
   metrics::Probabilities predict(std::span<const corpus::Thread> threads) override {
     metrics::Probabilities probabilities{.classes = task_.split.learnable};
-    for (const corpus::Thread& thread : threads) judge(thread, probabilities);
+    for (const corpus::Thread& thread : threads) add_prediction(thread, probabilities);
     return probabilities;
   }
 
-  void persist(checkpoint::Archive&) override {}
-  /// An archive saves or loads, so this serves for both.
-  void save(checkpoint::Archive& archive) override { archive.reals("weights", weights_); }
+  checkpoint::StateDict state_dict() const override { return {{"weights", weights_}}; }
+  void load_state_dict(const checkpoint::StateDict& state) { weights_ = state.get<std::vector<double>>("weights"); }
 
  private:
   corpus::Thread thread(corpus::Row story) const {
@@ -63,7 +58,7 @@ class Bayes : public models::Estimator, public models::Predictor {
 
   std::span<double> weights_of(int64_t label) { return std::span(weights_).subspan(label * kBuckets, kBuckets); }
 
-  void judge(const corpus::Thread& thread, metrics::Probabilities& probabilities) {
+  void add_prediction(const corpus::Thread& thread, metrics::Probabilities& probabilities) {
     std::vector<double> scores(probabilities.classes);
     for (const int64_t bucket : buckets_of(thread)) {
       for (int64_t label = 0; label < probabilities.classes; ++label) scores[label] += weights_of(label)[bucket];
@@ -91,9 +86,9 @@ class BayesRecipe : public models::Recipe {
   }
 
   std::unique_ptr<models::Predictor> load(const models::Task& task, const models::Settings&,
-                                          checkpoint::Archive& archive) const override {
+                                          const checkpoint::StateDict& state) const override {
     auto model = std::make_unique<Bayes>(task, smoothing_);
-    model->save(archive);
+    model->load_state_dict(state);
     return model;
   }
 

@@ -12,7 +12,6 @@ constexpr int kChecks = 2;
 
 /// Atomic sums round differently each time, and that may tip a ReLU or a bf16 value.
 bool agree(const at::Tensor& replayed, const at::Tensor& plain) {
-  if (!plain.defined() || !replayed.defined()) return plain.defined() == replayed.defined();
   return replayed.sub(plain).norm().le(plain.norm().mul(0.02)).item<bool>();
 }
 

@@ -32,7 +32,7 @@ def test_somps_is_the_same_on_any_number_of_ranks(health, tmp_path, record_prope
     overrides = *BRIEF, "train.batch=2", "model.lstm_units=16"
     one, *others = (dump("step", health, tmp_path / f"{n}.h5", *overrides, config="somps", ranks=n) for n in (1, 2, 3))
     assert one.real("model.dropout") > 0
-    assert {"records/reals", "tables/words/gradients", "gradients/shares.lstm.forward"} < set(one.arrays)
+    assert {"records/shares.links/values", "tables/words/gradients", "gradients/shares.lstm.forward"} < set(one.arrays)
     errors = {
         (n, name): relative_error(other[name], one[name]) for n, other in enumerate(others, 2) for name in one.arrays
     }

@@ -40,16 +40,18 @@ OTHER = {
     "split.test": 0.3,
     "split.require": "replies",
     "text.min_count": 30,
+    "train.clip_norm": 0.01,
     "train.epochs": 1,
     "train.optimiser": "sgd",
     "train.precision": "bf16",
     "train.select": "accuracy",
     "train.stop_after": 1,
+    "train.warmup_steps": 5,
 }
 INCIDENTAL = {"out", "threads", "device", "timeout", "checkpoint.every", "train.graphs", "train.bucket_kb"}
 # These need more epochs, more ranks or uneven classes to show.
 IDLE = {"train.patience", "train.select", "train.stop_after", "train.min_epochs", "train.balanced"}
-IDLE |= {"embed.round", "embed.metapaths", "split.groups", "model.thin_stories"}
+IDLE |= {"embed.round", "embed.metapaths", "split.groups", "model.thin_stories", "train.micro_batches"}
 BASE = TINY | {"split.kind": "random", "cutoff": "40m", "cutoff_from": "first_share"}
 SOME = "corpus seed split.seed embed.weighted graph.min_user_degree model.max_tokens"
 

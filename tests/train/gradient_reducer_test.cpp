@@ -1,5 +1,6 @@
 #include "train/gradient_reducer.h"
 
+#include <ATen/ops/ones.h>
 #include <c10/core/AutogradState.h>
 
 #include "dist/world.h"
@@ -16,16 +17,16 @@ TEST_P(Buckets, LeaveDuringTheBackwardPassInOneOrder) {
   const int status = dist::run_world([&](const dist::Group& world) {
     if (device.is_cuda()) device.set_index(static_cast<c10::DeviceIndex>(dist::choose_gpu(world).index));
     const bool sends = (device.is_cuda() && world.connect(device)) || world.size() > 1;
-    models::Parameters parameters(0, device);
-    const at::Tensor first = parameters.add("first", {16}, 1);
-    const at::Tensor middle = parameters.add("middle", {16}, 1);
-    const at::Tensor last = parameters.add("last", {16}, 1);
-    parameters.seal();
+    const auto parameter = [&] { return at::ones({16}, device).requires_grad_(); };
+    const at::Tensor first = parameter();
+    const at::Tensor middle = parameter();
+    const at::Tensor last = parameter();
+    const FlatParameters parameters({{.parameters = {first, middle, last}}}, device);
     GradientReducer sum(parameters, world, 64);
     c10::AutogradState::get_tls_state().set_multithreading_enabled(false);
 
     for (int step = 0; step < 2; ++step) {
-      parameters.gradients().zero_();
+      parameters.gradients.zero_();
       const int64_t before = world.traffic().messages;
       int64_t early = 0;
       sum.during([&] {

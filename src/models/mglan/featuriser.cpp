@@ -57,6 +57,7 @@ void NewsGraphs::load_state_dict(const StateDict& state) {
   make_node_table(/*for_training=*/false);
   embedding_ ? embedding_->load_state_dict(state.under(embed::kMainPrefix)) : state.copy_to("nodes", nodes_->shard());
   words_ = Words::from_state_dict(state, task_.resources);
+  metapaths_.clear();
   for (const Through through : std::set(std::from_range, config_.metapaths)) {
     metapaths_.push_back(
         Metapath::from_state_dict(through, task_, shared_, graph_, state.under(Metapath::name_of(through) + "/")));
