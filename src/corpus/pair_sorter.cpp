@@ -21,7 +21,7 @@ struct Run {
   int64_t offset = 0;
   int64_t end = 0;
 
-  bool has_next(const Descriptor* file) {
+  bool has_next(const io::Descriptor* file) {
     constexpr int64_t kBlockBytes = 1 << 16;
     if (next < keys.size()) return true;
     if (offset == end) return false;
@@ -36,7 +36,7 @@ struct Run {
 }  // namespace
 
 void PairSorter::spill() {
-  if (!runs_) runs_ = Descriptor::temporary();
+  if (!runs_) runs_ = io::Descriptor::temporary();
   std::ranges::sort(pending_);
   runs_->append(bytes_of(pending_));
   pending_.clear();

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "corpus/descriptor.h"
+#include "io/descriptor.h"
 
 namespace hearsay::corpus {
 
@@ -26,7 +26,7 @@ class PairSorter {
 
   size_t run_pairs_;
   std::vector<uint64_t> pending_;
-  std::shared_ptr<Descriptor> runs_;
+  std::shared_ptr<io::Descriptor> runs_;
 };
 
 }  // namespace hearsay::corpus

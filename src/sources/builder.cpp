@@ -12,13 +12,10 @@
 namespace hearsay::sources {
 namespace {
 
-using corpus::kNoRow;
-using corpus::Row;
-
 std::unordered_map<std::string, std::string> read_events(const std::optional<File>& file) {
   std::unordered_map<std::string, std::string> events;
   if (!file) return events;
-  for_each_line(*file, [&](std::string_view line, const Place& place) {
+  io::for_each_line(*file, [&](std::string_view line, const Place& place) {
     const auto fields = base::split(line, '\t');
     if (fields.size() < 3) place.refuse("expected a label, an event and a story's id, with tabs between them");
     const std::string_view event = base::is_missing_mark(base::trim(fields[1])) ? "" : base::trim(fields[1]);
@@ -75,7 +72,7 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
   });
 }
 
-bool Builder::tolerate(Report& report, const std::function<void()>& step) const {
+bool Builder::tolerate(ReadReport& report, const std::function<void()>& step) const {
   try {
     step();
     return true;

@@ -4,12 +4,12 @@
 #include <string>
 #include <unordered_map>
 
+#include "base/interner.h"
 #include "corpus/writer.h"
+#include "io/file.h"
+#include "io/read_report.h"
 #include "sources/cascade.h"
-#include "sources/file.h"
-#include "sources/ids.h"
 #include "sources/import.h"
-#include "sources/report.h"
 
 namespace hearsay::sources {
 
@@ -19,7 +19,7 @@ class Builder {
   explicit Builder(const ImportOptions& options);
 
   const ImportOptions& options() const { return options_; }
-  Report& report() { return report_; }
+  ReadReport& report() { return report_; }
   int64_t stories() const { return stories_; }
 
   /// Fills `count` cascades in parallel, and adds them in order, so the corpus does not depend on the threads.
@@ -34,14 +34,14 @@ class Builder {
          [&](int64_t i, Cascade& cascade) { fill(order[i]->first, order[i]->second, cascade); });
   }
   /// Runs `step`, which reads a file. Under --skip-damaged its InputError is reported instead of thrown.
-  bool tolerate(Report& report, const std::function<void()>& step) const;
+  bool tolerate(ReadReport& report, const std::function<void()>& step) const;
 
   // These take and give rows of the corpus, and are for one thread at a time.
-  corpus::Row user(std::string_view id) { return id.empty() ? corpus::kNoRow : user_ids_.insert(id).first; }
+  Row user(std::string_view id) { return id.empty() ? kNoRow : user_ids_.insert(id).first; }
   /// A user's first profile stands.
-  corpus::Row profile(const corpus::User& user);
-  const Ids& users() const { return user_ids_; }
-  void follow(corpus::Row follower, corpus::Row followee) { writer_.follow(follower, followee); }
+  Row profile(const corpus::User& user);
+  const base::Interner& users() const { return user_ids_; }
+  void follow(Row follower, Row followee) { writer_.follow(follower, followee); }
   void add(corpus::Thread thread);
 
   corpus::Counts finish();
@@ -53,14 +53,14 @@ class Builder {
   const ImportOptions& options_;
   std::unordered_map<std::string, std::string> events_;
   corpus::Writer writer_;
-  Report report_;
+  ReadReport report_;
   int64_t stories_ = 0;
   int64_t stories_in_events_ = 0;
   std::unordered_map<std::string, std::string> spellings_;
-  Ids user_ids_;
+  base::Interner user_ids_;
   /// Users are written in order of row. One whose profile may yet come holds back the profiles after it.
-  corpus::Row users_written_ = 0;
-  std::unordered_map<corpus::Row, corpus::User> held_profiles_;
+  Row users_written_ = 0;
+  std::unordered_map<Row, corpus::User> held_profiles_;
 };
 
 }  // namespace hearsay::sources

@@ -3,9 +3,6 @@
 namespace hearsay::sources {
 namespace {
 
-using corpus::kNoRow;
-using corpus::Row;
-
 /// Cuts one link of each loop of parents, and counts them.
 int64_t cut_loops(std::vector<corpus::Post>& posts) {
   int64_t loops = 0;
@@ -37,7 +34,7 @@ Row Cascade::profile(corpus::User user) {
 void Cascade::add_source(corpus::Post post) {
   story.author = post.user;
   story.time = post.time;
-  post.kind = corpus::Kind::kShare;
+  post.kind = Kind::kShare;
   source_ = std::ssize(posts);
   add(std::move(post), "", "");
 }

@@ -5,11 +5,18 @@
 #include <utility>
 #include <vector>
 
+#include "base/interner.h"
 #include "corpus/schema.h"
-#include "sources/ids.h"
-#include "sources/report.h"
+#include "io/file.h"
+#include "io/read_report.h"
 
 namespace hearsay::sources {
+
+using corpus::Kind, corpus::kNoRow, corpus::Part, corpus::Row;
+using io::File, io::in_quotes, io::Place, io::ReadReport;
+
+// The importers use an interner's indices as rows.
+static_assert(base::Interner::kAbsent == kNoRow);
 
 /// One story as a worker thread reads it. Users are numbered within the cascade until the Builder takes it.
 struct Cascade {
@@ -22,12 +29,12 @@ struct Cascade {
   corpus::Story story;
   std::vector<corpus::Post> posts;
   std::vector<Person> people;
-  std::vector<std::pair<corpus::Row, corpus::Row>> follows;
-  Report report;
+  std::vector<std::pair<Row, Row>> follows;
+  ReadReport report;
 
   /// These give kNoRow for an empty id.
-  corpus::Row user(std::string_view id);
-  corpus::Row profile(corpus::User user);
+  Row user(std::string_view id);
+  Row profile(corpus::User user);
 
   /// Adds the post that started the story, as a share, and takes the story's author and time from it.
   void add_source(corpus::Post post);
@@ -40,11 +47,11 @@ struct Cascade {
   /// False if no post has that id yet.
   bool attach(corpus::Post& post, std::string_view parent) const;
 
-  Ids post_ids_;
+  base::Interner post_ids_;
   /// By the number of the post's id.
-  std::vector<corpus::Row> post_of_id_;
-  std::vector<std::pair<corpus::Row, std::string>> late_parents_;
-  corpus::Row source_ = corpus::kNoRow;
+  std::vector<Row> post_of_id_;
+  std::vector<std::pair<Row, std::string>> late_parents_;
+  Row source_ = kNoRow;
 };
 
 }  // namespace hearsay::sources

@@ -2,7 +2,7 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "sources/dates.h"
+#include "io/dates.h"
 #include "sources/formats.h"
 #include "sources/social.h"
 
@@ -19,7 +19,7 @@ struct Entry {
 };
 
 /// A date such as 05月27日 12:07 takes the first year that does not put it before its story.
-corpus::Time repost_time(Json date, Cascade& cascade, const File& file) {
+corpus::Time repost_time(JsonValue date, Cascade& cascade, const File& file) {
   const std::string_view text = date.string();
   const corpus::Time start = cascade.story.time;
   if (text.find("月") > 2 || start == corpus::kNoTime) return read_time(date, cascade.report, file, kChina);
@@ -27,7 +27,7 @@ corpus::Time repost_time(Json date, Cascade& cascade, const File& file) {
   const int first_year = static_cast<int>(chrono::year_month_day(chrono::floor<chrono::days>(earliest)).year());
   for (int year = first_year; year <= first_year + 4; ++year) {
     try {
-      const corpus::Time time = parse_date(base::format("{}年{}", year, text), DateStyle::kUnknown, kChina);
+      const corpus::Time time = io::parse_date(base::format("{}年{}", year, text), io::DateStyle::kUnknown, kChina);
       if (time < earliest.time_since_epoch().count()) continue;
       cascade.report.note("dates with no year, in the first year that fits", file.path());
       return time;
@@ -48,14 +48,13 @@ void read_source(const File& file, Cascade& cascade) {
   const auto [created, verified, followers, friends, statuses] =
       user.pick("time", "verified", "followers", "friends", "messages");
   if (!user.is_object()) cascade.report.note("sources with no profile", file.path());
-  const corpus::Row author = !user.is_object()
-                                 ? cascade.user(ids[2])
-                                 : cascade.profile({.id = std::string(ids[2]),
-                                                    .created = read_time(created, cascade.report, file, kChina),
-                                                    .verified = verified.flag(),
-                                                    .followers = followers.count(),
-                                                    .friends = friends.count(),
-                                                    .statuses = statuses.count()});
+  const Row author = !user.is_object() ? cascade.user(ids[2])
+                                       : cascade.profile({.id = std::string(ids[2]),
+                                                          .created = read_time(created, cascade.report, file, kChina),
+                                                          .verified = verified.flag(),
+                                                          .followers = followers.count(),
+                                                          .friends = friends.count(),
+                                                          .statuses = statuses.count()});
   cascade.story = {.id = std::string(file.stem()), .text = text.text()};
   cascade.add_source({.id = std::string(ids[1]),
                       .user = author,
@@ -66,11 +65,11 @@ void read_source(const File& file, Cascade& cascade) {
 
 void read_reposts(const File& file, Cascade& cascade) {
   const JsonDocument document(file);
-  for (const Json repost : document.objects()) {
+  for (const JsonValue repost : document.objects()) {
     const auto [mid, uid, parent, text, date] = repost.pick("mid", "uid", "parent", "text", "date");
     cascade.add({.id = mid.text(),
                  .user = cascade.user(uid.text()),
-                 .kind = corpus::Kind::kRepost,
+                 .kind = Kind::kRepost,
                  .time = repost_time(date, cascade, file),
                  .text = std::string(weibo_comment(text.string(), cascade.report, file))},
                 parent.text(), file.path());

@@ -11,8 +11,6 @@
 namespace hearsay::sources {
 namespace {
 
-using corpus::Kind;
-
 struct Article {
   /// What the review gives.
   corpus::Story story;
@@ -86,12 +84,12 @@ class FakeHealthReader {
   void read_reviews(const File& file) {
     const JsonDocument document(file);
     int64_t number = 0;
-    for (const Json review : document.objects()) {
+    for (const JsonValue review : document.objects()) {
       ++number;
       const auto [id, rating, tags, publisher] = review.pick("news_id", "rating", "tags", "news_source");
       if (id.text().empty()) throw InputError("{}: review number {} has no news_id", file.path(), number);
       corpus::Story story{.id = id.text(), .publisher = publisher.text()};
-      for (const Json tag : tags.items()) story.tags.push_back(tag["name"].otherwise(tag).text());
+      for (const JsonValue tag : tags.items()) story.tags.push_back(tag["name"].otherwise(tag).text());
       if (!rating.text().empty()) {
         story.rating = static_cast<float>(rating.number().value_or(-1));
         if (!(story.rating >= 0 && story.rating <= 5)) {
@@ -113,10 +111,10 @@ class FakeHealthReader {
     if (file != nullptr) builder_.tolerate(cascade.report, [&] { step(JsonDocument(*file)); });
   }
 
-  static int64_t busiest_day(const JsonDocument& timeline, Report& report, const File& file) {
+  static int64_t busiest_day(const JsonDocument& timeline, ReadReport& report, const File& file) {
     std::map<int64_t, int64_t> by_day;
     int64_t most = 0;
-    for (const Json tweet : timeline.objects()) {
+    for (const JsonValue tweet : timeline.objects()) {
       const corpus::Time time = read_time(tweet["created_at"], report, file);
       if (time != corpus::kNoTime) most = std::max(most, ++by_day[time / 86'400'000]);
     }
@@ -160,15 +158,15 @@ class FakeHealthReader {
     });
     for (const File* file : {account.followers, account.following}) {
       attempt(file, cascade, [&](const JsonDocument& document) {
-        const Json ids = document.root()["ids"].otherwise(document.root());
+        const JsonValue ids = document.root()["ids"].otherwise(document.root());
         if (!ids.is_array()) Place{file, 1}.refuse("expected {{\"ids\": [...]}}");
-        const corpus::Row self = cascade.user(id);
-        for (const Json item : ids.items()) {
+        const Row self = cascade.user(id);
+        for (const JsonValue item : ids.items()) {
           const std::string text = item.text();
           if (text.find("e+") != std::string::npos && item.string().empty())
             Place{file, 1}.refuse("the id {} was saved as a real number, and has lost digits", text);
-          const corpus::Row other = cascade.user(text);
-          if (other == corpus::kNoRow) Place{file, 1}.refuse("holds an id that is not a number or a string");
+          const Row other = cascade.user(text);
+          if (other == kNoRow) Place{file, 1}.refuse("holds an id that is not a number or a string");
           cascade.follows.push_back(file == account.followers ? std::pair(other, self) : std::pair(self, other));
         }
       });

@@ -4,11 +4,11 @@
 #include <array>
 
 #include "base/format.h"
-#include "io/output.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "corpus/writer.h"
-#include "sources/download.h"
+#include "io/download.h"
+#include "io/output.h"
 #include "sources/import.h"
 
 namespace hearsay::sources {
@@ -75,17 +75,17 @@ std::string fetch(const FetchOptions& options) {
 
   std::string_view mirror = options.mirror;
   if (mirror.ends_with('/')) mirror.remove_suffix(1);
-  const auto store = corpus::Descriptor::temporary();
+  const auto store = io::Descriptor::temporary();
   const auto get = [&](std::string_view folder, const Pinned& file) {
     base::note("downloading {}", file.name);
-    store->append(download({.url = base::format("{}/{}/{}", mirror, folder, file.name),
-                            .size = file.size,
-                            .sha256 = std::string(file.sha256),
-                            .timeout_seconds = options.timeout_seconds,
-                            .retries = options.retries}));
-    return File(std::string(file.name), store, store->size() - file.size, file.size);
+    store->append(io::download({.url = base::format("{}/{}/{}", mirror, folder, file.name),
+                                .size = file.size,
+                                .sha256 = std::string(file.sha256),
+                                .timeout_seconds = options.timeout_seconds,
+                                .retries = options.retries}));
+    return io::File(std::string(file.name), store, store->size() - file.size, file.size);
   };
-  std::vector<File> files;
+  std::vector<io::File> files;
   files.reserve(set->files.size());
   for (const Pinned& file : set->files) files.push_back(get(base::format("{}/{}", kStories, set->name), file));
   const ImportOptions as_glan{

@@ -2,12 +2,17 @@
 
 #include <vector>
 
+#include "io/folder.h"
 #include "sources/builder.h"
-#include "sources/folder.h"
 
 namespace hearsay::sources {
 
-// One a format. Each picks its own files out of all that lie under the user's path.
+/// Points `slot` at the file. Throws an InputError if it already points at another.
+void claim(const File*& slot, const File& file);
+/// The only file whose lower-cased name is `name`, or null if there is none.
+const File* only_file(const std::vector<File>& files, std::string_view name);
+
+// The importers. Each picks the files of its format out of all those under the user's path.
 
 void read_glan(const std::vector<File>& files, Builder& builder);
 void read_tables(const std::vector<File>& files, Builder& builder);

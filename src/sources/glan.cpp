@@ -8,15 +8,12 @@
 namespace hearsay::sources {
 namespace {
 
-using corpus::Kind;
-using corpus::Part;
-
 class GlanReader {
  public:
   explicit GlanReader(Builder& builder) : builder_(builder) {}
 
   void read_stories(const File& file, Part part) {
-    for_each_line(file, [&](std::string_view line, const Place& place) {
+    io::for_each_line(file, [&](std::string_view line, const Place& place) {
       const size_t first = line.find('\t');
       const size_t last = line.rfind('\t');
       const std::string_view id = base::trim(line.substr(0, first));
@@ -31,10 +28,10 @@ class GlanReader {
   }
 
   void read_graph(const File& file) {
-    for_each_line(file, [&](std::string_view line, const Place& place) {
+    io::for_each_line(file, [&](std::string_view line, const Place& place) {
       const auto fields = base::words(line);
-      const corpus::Row row = ids_.find(fields[0]);
-      if (row == corpus::kNoRow) return builder_.report().skip("graph lines of unknown stories", place.text());
+      const Row row = ids_.find(fields[0]);
+      if (row == kNoRow) return builder_.report().skip("graph lines of unknown stories", place.text());
       for (const std::string_view edge : std::span(fields).subspan(1)) add_edge(threads_[row], edge, place);
     });
     if (builder_.users().size() > 0 || ids_.size() == 0) return;
@@ -42,9 +39,9 @@ class GlanReader {
   }
 
   void read_replies(const File& file) {
-    const corpus::Row row = ids_.find(file.stem());
-    if (row == corpus::kNoRow) return builder_.report().skip("reply files of unknown stories", file.path());
-    for_each_line(file, [&](std::string_view line, const Place&) {
+    const Row row = ids_.find(file.stem());
+    if (row == kNoRow) return builder_.report().skip("reply files of unknown stories", file.path());
+    io::for_each_line(file, [&](std::string_view line, const Place&) {
       threads_[row].posts.push_back({.kind = Kind::kReply, .text = std::string(base::trim(line))});
     });
   }
@@ -65,8 +62,8 @@ class GlanReader {
     if (colon == 0 || colon == std::string_view::npos || !(weight >= 1 / kLongestDelayMinutes && weight <= 1)) {
       place.refuse("expected user:weight with a weight above 0 and at most 1, not {}", in_quotes(edge));
     }
-    const corpus::Row user = builder_.user(edge.substr(0, colon));
-    const bool is_author = weight == 1 && thread.story.author == corpus::kNoRow;
+    const Row user = builder_.user(edge.substr(0, colon));
+    const bool is_author = weight == 1 && thread.story.author == kNoRow;
     if (is_author) thread.story.author = user;
     thread.posts.push_back({.user = user,
                             .kind = is_author ? Kind::kShare : Kind::kRepost,
@@ -74,7 +71,7 @@ class GlanReader {
   }
 
   Builder& builder_;
-  Ids ids_;
+  base::Interner ids_;
   std::vector<corpus::Thread> threads_;
 };
 
@@ -105,8 +102,8 @@ void read_glan(const std::vector<File>& files, Builder& builder) {
   std::vector<File> replies;
   std::ranges::copy_if(files, std::back_inserter(replies), [](const File& file) { return file.name(1) == "replies"; });
   for (const File& file : files) {
-    if (replies.empty() && file.name().starts_with("replies.") && is_archive(file)) {
-      replies = unpack(file, builder.report());
+    if (replies.empty() && file.name().starts_with("replies.") && io::is_archive(file)) {
+      replies = io::unpack(file, builder.report());
     }
   }
   for (const File& file : replies) reader.read_replies(file);

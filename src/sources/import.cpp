@@ -4,9 +4,9 @@
 #include <array>
 
 #include "base/format.h"
-#include "io/output.h"
 #include "base/text.h"
-#include "sources/folder.h"
+#include "io/folder.h"
+#include "io/output.h"
 #include "sources/formats.h"
 
 namespace hearsay::sources {
@@ -79,6 +79,22 @@ std::string build(const Format& format, const std::vector<File>& files, Builder&
 
 }  // namespace
 
+void claim(const File*& slot, const File& file) {
+  if (slot != nullptr) {
+    throw InputError("{} and {} give the same thing twice; remove one, or choose a folder with --set NAME",
+                     slot->path(), file.path());
+  }
+  slot = &file;
+}
+
+const File* only_file(const std::vector<File>& files, std::string_view name) {
+  const File* found = nullptr;
+  for (const File& file : files) {
+    if (base::lower(file.name()) == name) claim(found, file);
+  }
+  return found;
+}
+
 std::vector<std::string> format_names() {
   std::vector<std::string> names(kFormats.size());
   std::ranges::transform(kFormats, names.begin(), &Format::name);
@@ -89,8 +105,8 @@ std::string import_corpus(const ImportOptions& options) {
   const Format& format = find_format(options.format);
   refuse_idle_options(options, format.name);
   require_replaceable_output(options);
-  Report listing;
-  std::vector<File> files = list_files(options.input, listing);
+  ReadReport listing;
+  std::vector<File> files = io::list_files(options.input, listing);
   // FakeHealth's sets share their users' folders, so that format chooses for itself.
   if (!options.set.empty() && format.name != "fakehealth") keep_set(options, files);
   Builder builder(options);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/files.h"
-#include "sources/file.h"
+#include "io/file.h"
 
 namespace hearsay::sources {
 
@@ -31,12 +31,12 @@ struct ImportOptions {
   base::Path input;
   base::Path output;
   /// A file of `label TAB event TAB id` lines.
-  std::optional<File> events;
+  std::optional<io::File> events;
   /// For `tables`, a file of ids and labels; for `pheme`, `rumour` or `veracity`.
   std::string labels;
   /// For `tables`: `[table.]column=theirs`.
   std::vector<std::string> map;
-  /// For `tables`: how to read dates that are ambiguous, by one of kDateStyleNames.
+  /// For `tables`: how to read dates that are ambiguous, by one of io::kDateStyleNames.
   std::string dates;
   /// The one folder to read, where the input holds several sets.
   std::string set;
@@ -54,6 +54,6 @@ std::vector<std::string> format_names();
 /// Writes the corpus, whole or not at all. Returns lines that say what was read and what was skipped.
 std::string import_corpus(const ImportOptions& options);
 /// The same for files that are already at hand; `options.input` only names them in messages.
-std::string import_corpus(const ImportOptions& options, const std::vector<File>& files);
+std::string import_corpus(const ImportOptions& options, const std::vector<io::File>& files);
 
 }  // namespace hearsay::sources

@@ -9,8 +9,6 @@
 namespace hearsay::sources {
 namespace {
 
-using corpus::Kind;
-
 struct ThreadFolder {
   const File* source = nullptr;
   const File* retweets = nullptr;
@@ -34,7 +32,7 @@ void place_thread(const std::string& folder, ThreadFolder& thread) {
   thread.event = event.substr(0, event.find("-all-rnr-threads"));
 }
 
-Threads find_threads(const std::vector<File>& files, Report& report) {
+Threads find_threads(const std::vector<File>& files, ReadReport& report) {
   Threads threads;
   for (const File& file : files) {
     const auto thread = [&](int up) -> ThreadFolder& { return threads[std::string(file.folder(up))]; };
@@ -85,33 +83,33 @@ void read_source(const ThreadFolder& thread, Cascade& cascade) {
   const JsonDocument document(*thread.source);
   corpus::Post post = read_tweet(document.object(), Kind::kShare, cascade, {thread.source, 1}).post;
   cascade.story = {.id = thread.id, .text = post.text, .event = thread.event};
-  if (post.user != corpus::kNoRow) cascade.story.publisher = cascade.people[post.user].user.handle;
+  if (post.user != kNoRow) cascade.story.publisher = cascade.people[post.user].user.handle;
   cascade.add_source(std::move(post));
 }
 
-void add_tweet(Json tweet, Kind kind, Cascade& cascade, const Place& place) {
+void add_tweet(JsonValue tweet, Kind kind, Cascade& cascade, const Place& place) {
   auto [post, parent] = read_tweet(tweet, kind, cascade, place);
   cascade.add(std::move(post), parent, place.file->path());
 }
 
 /// It is published as JSON Lines, but its name invites saving it as one array.
 void read_retweets(const File& file, Cascade& cascade) {
-  const Mapping mapped = file.map();
+  const io::Mapping mapped = file.map();
   if (mapped.bytes.find('[') < mapped.bytes.find('{')) {
     const JsonDocument document(file);
-    for (const Json tweet : document.objects()) add_tweet(tweet, Kind::kRepost, cascade, {&file, 1});
+    for (const JsonValue tweet : document.objects()) add_tweet(tweet, Kind::kRepost, cascade, {&file, 1});
     return;
   }
-  for_each_line(file, [&](std::string_view line, const Place& place) {
+  io::for_each_line(file, [&](std::string_view line, const Place& place) {
     add_tweet(JsonDocument(line, place).object(), Kind::kRepost, cascade, place);
   });
 }
 
 void read_follows(const File& file, Cascade& cascade) {
-  for_each_line(file, [&](std::string_view line, const Place& place) {
+  io::for_each_line(file, [&](std::string_view line, const Place& place) {
     const auto ids = base::words(line);
     if (ids.size() != 2) place.refuse("expected a follower's id and a followee's id");
-    const corpus::Row follower = cascade.user(ids[0]);
+    const Row follower = cascade.user(ids[0]);
     cascade.follows.emplace_back(follower, cascade.user(ids[1]));
   });
 }

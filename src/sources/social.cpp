@@ -6,7 +6,7 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "sources/dates.h"
+#include "io/dates.h"
 
 namespace hearsay::sources {
 namespace {
@@ -27,28 +27,28 @@ std::string unescaped(std::string_view text) {
   return plain += text;
 }
 
-std::string id_of(Json object) {
+std::string id_of(JsonValue object) {
   const auto [text, number] = object.pick("id_str", "id");
   return text.otherwise(number).text();
 }
 
 }  // namespace
 
-corpus::Time read_time(Json value, Report& report, const File& file, std::chrono::minutes zone) {
+corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone) {
   if (const auto seconds = value.number(); seconds && std::abs(*seconds) < 1e11) {
     return *seconds > 0 ? std::llround(*seconds * 1000) : corpus::kNoTime;
   }
   const std::string text = value.text();
   if (text.empty()) return corpus::kNoTime;
   try {
-    return parse_date(text, DateStyle::kUnknown, zone);
+    return io::parse_date(text, io::DateStyle::kUnknown, zone);
   } catch (const InputError&) {
     report.skip("dates that cannot be read", base::format("{} in {}", in_quotes(text), file.path()));
     return corpus::kNoTime;
   }
 }
 
-corpus::User read_twitter_user(Json user, Report& report, const File& file) {
+corpus::User read_twitter_user(JsonValue user, ReadReport& report, const File& file) {
   const auto [handle, name, description, created, is_protected, verified, geo, plain, plain_image] =
       user.pick("screen_name", "name", "description", "created_at", "protected", "verified", "geo_enabled",
                 "default_profile", "default_profile_image");
@@ -71,7 +71,7 @@ corpus::User read_twitter_user(Json user, Report& report, const File& file) {
           .statuses = statuses.count()};
 }
 
-Tweet read_tweet(Json tweet, corpus::Kind kind, Cascade& cascade, const Place& place) {
+Tweet read_tweet(JsonValue tweet, Kind kind, Cascade& cascade, const Place& place) {
   const auto [text, full_text, extended, user, created, likes, entities, original, answered_text, answered] =
       tweet.pick("text", "full_text", "extended_tweet", "user", "created_at", "favorite_count", "entities",
                  "retweeted_status", "in_reply_to_status_id_str", "in_reply_to_status_id");
@@ -84,14 +84,14 @@ Tweet read_tweet(Json tweet, corpus::Kind kind, Cascade& cascade, const Place& p
                         .text = unescaped(extended["full_text"].otherwise(full_text).otherwise(text).string()),
                         .likes = likes.count()},
                .parent = original.is_object() ? id_of(original) : answered_text.otherwise(answered).text()};
-  for (const Json mention : extended["entities"].otherwise(entities)["user_mentions"].items()) {
-    const corpus::Row mentioned = cascade.user(id_of(mention));
-    if (mentioned != corpus::kNoRow) result.post.mentions.push_back(mentioned);
+  for (const JsonValue mention : extended["entities"].otherwise(entities)["user_mentions"].items()) {
+    const Row mentioned = cascade.user(id_of(mention));
+    if (mentioned != kNoRow) result.post.mentions.push_back(mentioned);
   }
   return result;
 }
 
-std::string_view weibo_comment(std::string_view text, Report& report, const File& file) {
+std::string_view weibo_comment(std::string_view text, ReadReport& report, const File& file) {
   constexpr std::array<std::string_view, 6> kFilledIn{"转发微博", "轉發微博", "转发", "轉發", "Repost", "repost"};
   std::string_view bare = base::trim(text);
   for (const std::string_view stop : {"。", "."}) {

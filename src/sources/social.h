@@ -4,17 +4,19 @@
 #include <string>
 #include <string_view>
 
+#include "io/json_reader.h"
 #include "sources/cascade.h"
-#include "sources/json.h"
 
 /// The objects that Twitter's and Weibo's APIs return, which several data sets store as they came.
 namespace hearsay::sources {
 
+using io::JsonDocument, io::JsonValue;
+
 /// From Unix time or a written date. One that cannot be read is reported, and gives kNoTime.
-corpus::Time read_time(Json value, Report& report, const File& file, std::chrono::minutes zone = {});
+corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone = {});
 
 /// From a v1.1 user object.
-corpus::User read_twitter_user(Json user, Report& report, const File& file);
+corpus::User read_twitter_user(JsonValue user, ReadReport& report, const File& file);
 
 struct Tweet {
   corpus::Post post;
@@ -23,9 +25,9 @@ struct Tweet {
 };
 
 /// From a v1.1 tweet object. Its author and the users that it mentions join the cascade.
-Tweet read_tweet(Json tweet, corpus::Kind kind, Cascade& cascade, const Place& place);
+Tweet read_tweet(JsonValue tweet, Kind kind, Cascade& cascade, const Place& place);
 
 /// What a Weibo repost says: nothing, if it is only the words that the app fills in.
-std::string_view weibo_comment(std::string_view text, Report& report, const File& file);
+std::string_view weibo_comment(std::string_view text, ReadReport& report, const File& file);
 
 }  // namespace hearsay::sources

@@ -9,9 +9,6 @@
 namespace hearsay::sources {
 namespace {
 
-using corpus::kNoRow;
-using corpus::Row;
-
 struct Node {
   std::string user;
   std::string tweet;
@@ -23,8 +20,8 @@ struct Node {
 /// Reposts reuse the id of the tweet that they repeat, so only the whole triple tells nodes apart.
 class Tree {
  public:
-  Tree(const File& file, Report& report) {
-    for_each_line(file, [&](std::string_view line, const Place& place) {
+  Tree(const File& file, ReadReport& report) {
+    io::for_each_line(file, [&](std::string_view line, const Place& place) {
       const size_t arrow = line.find("->");
       if (arrow == std::string_view::npos) refuse(place);
       const Row parent = node(line.substr(0, arrow), place);
@@ -53,7 +50,7 @@ class Tree {
           node.tweet == cascade.story.id || (node.parent != kNoRow && node.tweet == nodes_[node.parent].tweet);
       return corpus::Post{.id = std::string(keys_[row]),
                           .user = cascade.user(node.user),
-                          .kind = repeats ? corpus::Kind::kRepost : corpus::Kind::kReply,
+                          .kind = repeats ? Kind::kRepost : Kind::kReply,
                           .time = minutes_after(start, node.minutes)};
     };
     cascade.add_source(post_at(source));
@@ -92,7 +89,7 @@ class Tree {
     return own == nodes_.end() ? root_ : own - nodes_.begin();
   }
 
-  Ids keys_;
+  base::Interner keys_;
   std::vector<Node> nodes_;
   Row root_ = kNoRow;
 };
@@ -120,7 +117,7 @@ void read_twitter_tree(const std::vector<File>& files, Builder& builder) {
   const File* texts = only_file(files, "source_tweets.txt");
   if (texts == nullptr) return;
   Entries entries;
-  for_each_line(*texts, [&](std::string_view line, const Place& place) {
+  io::for_each_line(*texts, [&](std::string_view line, const Place& place) {
     const size_t tab = line.find('\t');
     if (tab == std::string_view::npos) place.refuse("expected an id and a text, with a tab between them");
     set_once(entries, line.substr(0, tab), &Entry::text, line.substr(tab + 1), place);
@@ -136,7 +133,7 @@ void read_twitter_tree(const std::vector<File>& files, Builder& builder) {
     Place{texts, 1}.refuse("none of its ids is the name of a file in tree/");
   }
   if (labels != nullptr) {
-    for_each_line(*labels, [&](std::string_view line, const Place& place) {
+    io::for_each_line(*labels, [&](std::string_view line, const Place& place) {
       const size_t colon = line.rfind(':');
       if (colon == std::string_view::npos) place.refuse("expected label:id");
       const std::string_view id = base::trim(line.substr(colon + 1));

@@ -13,8 +13,8 @@ struct Entry {
   std::string label;
 };
 
-void read_labels(const File& file, std::map<std::string, Entry>& entries, Report& report) {
-  for_each_line(file, [&](std::string_view line, const Place& place) {
+void read_labels(const File& file, std::map<std::string, Entry>& entries, ReadReport& report) {
+  io::for_each_line(file, [&](std::string_view line, const Place& place) {
     // Weibo.txt goes on with the id of every post.
     std::string start(line.substr(0, 256));
     std::ranges::replace_if(start, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
@@ -37,7 +37,7 @@ void read_labels(const File& file, std::map<std::string, Entry>& entries, Report
 
 void read_posts(const File& file, Cascade& cascade) {
   const JsonDocument document(file);
-  const std::vector<Json> posts = document.objects();
+  const std::vector<JsonValue> posts = document.objects();
   if (posts.empty()) return cascade.report.skip("files with no posts", file.path());
   if (posts[0]["text"].is_null() && posts[0]["mid"].is_null()) {
     Place{&file, 1}.refuse("is not a Weibo story: its first post has no mid and no text");
@@ -45,7 +45,7 @@ void read_posts(const File& file, Cascade& cascade) {
   cascade.story.id = file.stem();
   cascade.posts.reserve(posts.size());
   cascade.people.reserve(posts.size());
-  for (const Json object : posts) {
+  for (const JsonValue object : posts) {
     const auto [mid, parent, text, time, likes, uid, handle, name, description, created, verified, geo, followers,
                 friends, favourites, statuses] =
         object.pick("mid", "parent", "text", "t", "attitudes_count", "uid", "screen_name", "username",
@@ -63,7 +63,7 @@ void read_posts(const File& file, Cascade& cascade) {
                                                .friends = friends.count(),
                                                .favourites = favourites.count(),
                                                .statuses = statuses.count()}),
-                      .kind = corpus::Kind::kRepost,
+                      .kind = Kind::kRepost,
                       .time = read_time(time, cascade.report, file),
                       .likes = likes.count()};
     if (cascade.posts.empty()) {

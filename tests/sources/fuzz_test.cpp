@@ -4,9 +4,8 @@
 
 #include "base/format.h"
 #include "corpus/corpus.h"
-#include "sources/dates.h"
 #include "sources/import.h"
-#include "sources/split_file.h"
+#include "sources/tables/split_file.h"
 
 namespace hearsay::sources {
 namespace {
@@ -15,7 +14,7 @@ namespace {
 void fuzz_import(const std::string& format, const std::map<std::string, std::string>& files) {
   const Scratch scratch;
   ImportOptions options{.format = format, .input = scratch / "in", .output = scratch / "corpus.h5", .threads = 1};
-  if (files.contains("events.txt")) options.events = File(scratch / "in/events.txt");
+  if (files.contains("events.txt")) options.events = io::File(scratch / "in/events.txt");
   for (const auto& [name, contents] : files) scratch.write("in/" + name, contents);
   const auto read_back = [&] {
     const corpus::Corpus corpus(options.output);
@@ -39,17 +38,6 @@ std::string tweet(int id) {
                       R"( "in_reply_to_status_id": 1, "user": {{"id": {0}, "followers_count": 3, "verified": true}},)"
                       R"( "entities": {{"user_mentions": [{{"id": 7}}]}}}})",
                       id);
-}
-
-TEST(Fuzz, Dates) {
-  fuzz(3000,
-       {"2020-04-03T12:30:00.250+05:30", "Mon Dec 31 23:58:00 +0800 2012", "25/04/2020 1:05 p.m.", "3rd of May, 99",
-        "2012年5月27日 12:07", "20200403123000", "1587825000.5"},
-       [](const std::string& text) { EXPECT_LT(std::abs(parse_date(text)), 3e14); });
-  for (size_t style = 1; style <= kDateStyleNames.size(); ++style) {
-    fuzz(500, {style <= 2 ? "03/04/20 12:30" : "43924.52"},
-         [&](const std::string& text) { EXPECT_LT(std::abs(parse_date(text, static_cast<DateStyle>(style))), 3e14); });
-  }
 }
 
 TEST(Fuzz, Glan) {

@@ -5,12 +5,14 @@
 
 #include "base/format.h"
 #include "corpus/corpus.h"
-#include "sources/dates.h"
+#include "io/dates.h"
 #include "sources/import.h"
 #include "support/support.h"
 
 namespace hearsay::sources {
 
+using io::File;
+using io::parse_date;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace hearsay::base {
+
+/// Numbers distinct strings in order of first sight, at about 25 bytes each beyond their own.
+class Interner {
+ public:
+  static constexpr int64_t kAbsent = -1;
+
+  /// The string's number, and whether it is new.
+  std::pair<int64_t, bool> insert(std::string_view id);
+  /// kAbsent if it has not been seen.
+  int64_t find(std::string_view id) const;
+  /// Hides the cache miss of an insert that comes soon.
+  void prefetch(std::string_view id) const;
+  std::string_view operator[](int64_t index) const {
+    return std::string_view(bytes_).substr(offsets_[index], offsets_[index + 1] - offsets_[index]);
+  }
+  int64_t size() const { return std::ssize(offsets_) - 1; }
+
+ private:
+  static constexpr uint32_t kFree = UINT32_MAX;
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t index = kFree;
+  };
+
+  size_t locate(std::string_view id, uint32_t hash) const;
+  void grow();
+
+  std::string bytes_;
+  std::vector<size_t> offsets_{0};
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
+};
+
+}  // namespace hearsay::base

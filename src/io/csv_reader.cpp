@@ -1,0 +1,146 @@
+#include <arrow/csv/parser.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "io/limits.h"
+#include "io/rows.h"
+
+namespace hearsay::io {
+namespace {
+
+bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
+/// Arrow parses blocks of rows that are equally wide. It counts no lines and forgives any quoting, so the scanner
+/// follows it through the raw text to do both.
+class Scanner {
+ public:
+  Scanner(std::string_view text, char separator, Place place) : rest_(text), separator_(separator), place_(place) {}
+
+  void scan(const VisitRow& visit) {
+    constexpr size_t kSmallest = 256;
+    constexpr size_t kLargest = 1 << 18;
+    size_t window = kSmallest;
+    while (skip_line_ends()) {
+      const size_t before = rest_.size();
+      const bool has_rows = read_block(window, true, visit);
+      if (rest_.size() < before) {
+        // Small blocks after an odd row keep a file that is full of them from being parsed many times over.
+        window = std::clamp(2 * (before - rest_.size()), kSmallest, kLargest);
+      } else if (!has_rows && window < limits::kRowBytes) {
+        window = std::min<size_t>(4 * window, limits::kRowBytes);
+      } else {
+        read_stray_quote(visit);
+        window = kSmallest;
+      }
+    }
+  }
+
+ private:
+  /// False at the end of the text.
+  bool skip_line_ends() {
+    while (!rest_.empty() && is_line_end(rest_[0])) {
+      const size_t returns = std::min(rest_.substr(0, 3).find_first_not_of('\r'), rest_.size() - 1);
+      rest_.remove_prefix(rest_[returns] == '\n' ? returns + 1 : 1);
+      ++place_.line;
+    }
+    return !rest_.empty();
+  }
+
+  std::string_view first_line() const {
+    const std::string_view start = rest_.substr(0, limits::kRowBytes);
+    return {start.begin(), std::ranges::find_if(start, is_line_end)};
+  }
+
+  /// Tab-separated files are often written with no quoting at all, so there a quote is part of the text.
+  void read_stray_quote(const VisitRow& visit) {
+    const size_t length = first_line().size();
+    if (length == limits::kRowBytes) {
+      place_.refuse("the row is longer than the limit of {} MiB", limits::kRowBytes / limits::kMiB);
+    }
+    if (separator_ != '\t') {
+      place_.refuse(
+          "a quoted field is not closed within {} MiB, or goes on after its closing quote; write a quote "
+          "inside a field as \"\"",
+          limits::kRowBytes / limits::kMiB);
+    }
+    read_block(length + 1, false, visit);
+  }
+
+  /// Visits rows up to the first that has another width or bad quoting. False if the window holds no whole row.
+  bool read_block(size_t window, bool quoting, const VisitRow& visit) {
+    int64_t regular = INT64_MAX;
+    auto options = arrow::csv::ParseOptions::Defaults();
+    options.delimiter = separator_;
+    options.quoting = quoting;
+    options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
+      regular = std::min(regular, row.number);
+      return arrow::csv::InvalidRowResult::Skip;
+    };
+    arrow::csv::BlockParser parser(options, -1, 0);
+    uint32_t parsed = 0;
+    const auto status =
+        window >= rest_.size() ? parser.ParseFinal(rest_, &parsed) : parser.Parse(rest_.substr(0, window), &parsed);
+    if (parser.num_cols() > limits::kColumns) place_.refuse("has more than the limit of {} columns", limits::kColumns);
+    // Arrow fails only where the window ends inside the first row.
+    if (!status.ok() || parser.num_rows() == 0) return false;
+
+    const size_t width = parser.num_cols();
+    cells_.resize(parser.num_rows() * width);
+    for (size_t column = 0; column < width; ++column) {
+      size_t at = column;
+      std::ignore = parser.VisitColumn(static_cast<int>(column), [&](const uint8_t* bytes, uint32_t size, bool) {
+        cells_[std::exchange(at, at + width)] = {reinterpret_cast<const char*>(bytes), size};
+        return arrow::Status::OK();
+      });
+    }
+    for (int64_t row = 0; row < std::min<int64_t>(regular, parser.num_rows()) && skip_line_ends(); ++row) {
+      const Cells cells = Cells(cells_).subspan(row * width, width);
+      const auto raw = written_form(cells, quoting);
+      if (!raw) break;
+      as_text(place_, *raw);
+      visit(cells, place_);
+      place_.line += std::ranges::count(*raw, '\n');
+      rest_.remove_prefix(raw->size());
+    }
+    return true;
+  }
+
+  /// The text that these cells came from, unless its quoting is bad.
+  std::optional<std::string_view> written_form(Cells cells, bool quoting) const {
+    size_t at = 0;
+    const auto take = [&](char expected) {
+      if (at >= rest_.size() || rest_[at] != expected) return false;
+      ++at;
+      return true;
+    };
+    for (const std::string_view& cell : cells) {
+      const bool is_quoted = quoting && take('"');
+      at += cell.size() + (is_quoted ? std::ranges::count(cell, '"') : 0);
+      if (is_quoted && (!take('"') || swallows_rows(cell, cells.size()))) return std::nullopt;
+      if (&cell != &cells.back() && !take(separator_)) return std::nullopt;
+    }
+    if (at < rest_.size() && !is_line_end(rest_[at])) return std::nullopt;
+    return rest_.substr(0, at);
+  }
+
+  /// Two stray quotes on different lines of an unquoted file look like one long field.
+  bool swallows_rows(std::string_view cell, size_t width) const {
+    return separator_ == '\t' && cell.find('\n') != std::string_view::npos &&
+           cell.find('\t') != std::string_view::npos &&
+           static_cast<size_t>(std::ranges::count(first_line(), '\t')) + 1 == width;
+  }
+
+  std::string_view rest_;
+  char separator_;
+  Place place_;
+  std::vector<std::string_view> cells_;
+};
+
+}  // namespace
+
+void scan_delimited(std::string_view text, char separator, Place place, const VisitRow& visit) {
+  Scanner(text, separator, place).scan(visit);
+}
+
+}  // namespace hearsay::io

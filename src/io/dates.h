@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+
+namespace hearsay::io {
+
+/// How to read what a date does not say itself.
+enum class DateStyle { kUnknown, kDayFirst, kMonthFirst, kSeconds, kMilliseconds, kSpreadsheet };
+/// From kDayFirst on.
+constexpr std::array<std::string_view, 5> kDateStyleNames{"dmy", "mdy", "seconds", "milliseconds", "spreadsheet"};
+
+/// Reads ISO 8601, Unix time, and dates with numbers or English month names in the usual orders. A time with no zone
+/// is UTC. Throws an InputError, without a place, for a date that is unreadable, impossible or ambiguous.
+int64_t parse_date(std::string_view text);
+/// `zone` is for a time that names none.
+int64_t parse_date(std::string_view text, DateStyle style, std::chrono::minutes zone = {});
+
+/// Whether it begins as 03/04/2020 or 3-4-2020 do, with a day and a month in some order.
+bool has_day_order(std::string_view text);
+/// kDayFirst for 25/04/2020, kMonthFirst for 04/25/2020, and otherwise kUnknown.
+DateStyle shown_day_order(std::string_view text);
+
+}  // namespace hearsay::io

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace hearsay::io {
+
+/// What an import left out or had to mend, counted by reason.
+class ReadReport {
+ public:
+  /// `what` is a plural, such as "repeated posts". `where` is shown for the first of its kind.
+  void skip(std::string_view what, std::string_view where, int64_t count = 1) { add(skipped_, what, where, count); }
+  /// For things that were kept.
+  void note(std::string_view what, std::string_view where, int64_t count = 1) { add(noted_, what, where, count); }
+  void merge(const ReadReport& later);
+  /// A line a reason.
+  std::string text() const;
+
+ private:
+  struct Tally {
+    int64_t count = 0;
+    std::string first;
+  };
+  using Tallies = std::map<std::string, Tally, std::less<>>;
+
+  static void add(Tallies& tallies, std::string_view what, std::string_view where, int64_t count);
+
+  Tallies skipped_;
+  Tallies noted_;
+};
+
+}  // namespace hearsay::io
