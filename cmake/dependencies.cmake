@@ -8,7 +8,7 @@ find_package(LibArchive REQUIRED)
 foreach(package CLI11 hwy nlohmann_json simdjson yaml-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
-# Only sources/arrow_*.cpp use Arrow, and only sources/download.cpp uses curl and OpenSSL.
+# Only io/csv_reader.cpp and io/parquet_reader.cpp use Arrow, and only io/download.cpp uses curl and OpenSSL.
 # Arrow's own CMake package looks for the cloud SDKs that it was built with; its two libraries need no such search.
 find_library(ARROW_LIBRARY arrow REQUIRED)
 find_library(PARQUET_LIBRARY parquet REQUIRED)

@@ -1,4 +1,4 @@
-#include "sources/synth.h"
+#include "sources/synth/synth.h"
 
 #include <array>
 

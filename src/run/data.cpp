@@ -4,11 +4,11 @@
 
 #include "base/progress.h"
 #include "base/text.h"
+#include "io/dates.h"
 #include "run/integrity.h"
 #include "run/predictions.h"
-#include "sources/dates.h"
-#include "sources/split_file.h"
-#include "sources/table.h"
+#include "sources/tables/split_file.h"
+#include "sources/tables/table_reader.h"
 
 namespace hearsay::run {
 namespace {
@@ -59,7 +59,7 @@ std::map<int64_t, split::Listing> used_splits(const corpus::Corpus& corpus, cons
 
 corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
   if (fs::is_directory(settings.corpus) ||
-      (fs::exists(settings.corpus) && sources::Table::is_table(sources::File(settings.corpus)))) {
+      (fs::exists(settings.corpus) && sources::TableReader::is_table(io::File(settings.corpus)))) {
     throw InputError(
         "{}: is not a corpus file. Import it first, as in `hearsay import tables {} -o corpus.h5`, and then set "
         "corpus=corpus.h5",
@@ -91,7 +91,7 @@ std::vector<split::Split> make_splits(const corpus::Corpus& corpus, const Settin
     boundaries.listed_folds = std::move(file.folds);
   }
   try {
-    if (!settings.split.at.empty()) boundaries.at = sources::parse_date(settings.split.at);
+    if (!settings.split.at.empty()) boundaries.at = io::parse_date(settings.split.at);
   } catch (const InputError& error) {
     throw InputError("split.at: {}", error.what());
   }

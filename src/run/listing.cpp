@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "corpus/evidence.h"
 #include "eval/explain.h"
-#include "sources/rows.h"
+#include "io/rows.h"
 #include "split/duplicates.h"
 
 namespace hearsay::run {
@@ -151,8 +151,8 @@ bool is_listing(const base::Path& file, const sources::OtherColumns& others) {
   if (!header.starts_with("id,predicted,") || !header.ends_with(",caution")) return false;
   const auto copied = others.names | std::views::transform(copied_name) | std::ranges::to<std::vector>();
   bool is_known = true;
-  const sources::File named(file);
-  sources::scan_delimited(header, ',', {&named, 1}, [&](sources::Cells names, const sources::Place&) {
+  const io::File named(file);
+  io::scan_delimited(header, ',', {&named, 1}, [&](io::Cells names, const io::Place&) {
     is_known = std::ranges::all_of(names, [&](std::string_view name) {
       return is_own_column(name) || std::ranges::contains(copied, base::unguard(name));
     });

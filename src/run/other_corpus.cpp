@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "corpus/labels.h"
 #include "run/finished.h"
-#include "sources/split_file.h"
+#include "sources/tables/split_file.h"
 #include "text/words.h"
 
 namespace hearsay::run {

@@ -7,13 +7,13 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "corpus/labels.h"
-#include "sources/record.h"
+#include "sources/tables/table_row.h"
 
 namespace hearsay::run {
 namespace {
 
-using sources::in_quotes;
-using sources::Record;
+using io::in_quotes;
+using sources::TableRow;
 
 /// As the table reader spells a header.
 std::string column_of(const std::string& name) {
@@ -22,24 +22,24 @@ std::string column_of(const std::string& name) {
   return column;
 }
 
-sources::Table open_table(const base::Path& path, const std::vector<std::string>& probability_columns) {
+sources::TableReader open_table(const base::Path& path, const std::vector<std::string>& probability_columns) {
   // Named as a split file is, since neither has --map to rename its columns.
   sources::Layout layout{"split", {"id"}, {"split", "label", "predicted"}};
   layout.optional.insert(layout.optional.end(), probability_columns.begin(), probability_columns.end());
   sources::ColumnMap no_renaming;
-  sources::Report unread;
-  return {sources::File(path), layout, no_renaming, unread};
+  io::ReadReport unread;
+  return {io::File(path), layout, no_renaming, unread};
 }
 
-bool is_for_test(const sources::Table& table, const Record& record) {
+bool is_for_test(const sources::TableReader& table, const TableRow& record) {
   return !table.has("split") || record.part("split") == corpus::Part::kTest;
 }
 
 /// Without a `split` column the file may answer for other stories too.
 int64_t choose_test_set(const base::Path& path, const std::vector<Predictions>& test_sets) {
-  const sources::Table table = open_table(path, {});
+  const sources::TableReader table = open_table(path, {});
   std::set<std::string> ids;
-  table.for_each([&](const Record& record) {
+  table.for_each([&](const TableRow& record) {
     if (is_for_test(table, record)) ids.emplace(record.id("id"));
   });
   std::vector<std::vector<std::string>> missing(test_sets.size());
@@ -66,7 +66,7 @@ int64_t choose_test_set(const base::Path& path, const std::vector<Predictions>& 
 }
 
 /// A spreadsheet writes the label true as TRUE, and a data frame writes 1 as 1.0.
-int32_t class_in(const Record& record, const char* column, const std::vector<std::string>& classes) {
+int32_t class_in(const TableRow& record, const char* column, const std::vector<std::string>& classes) {
   const std::string name = record.name(column);
   const auto is_alike = [&](const std::string& own) { return corpus::label_key(own) == corpus::label_key(name); };
   auto found = std::ranges::find(classes, name);
@@ -77,7 +77,7 @@ int32_t class_in(const Record& record, const char* column, const std::vector<std
   return found - classes.begin();
 }
 
-double probability_in(const Record& record, const std::string& column) {
+double probability_in(const TableRow& record, const std::string& column) {
   std::string cell = record.name(column);
   std::ranges::replace(cell, ',', '.');
   const bool is_percent = cell.ends_with('%');
@@ -89,7 +89,7 @@ double probability_in(const Record& record, const std::string& column) {
 }
 
 /// Of two classes, one's column is enough. A class that the tool never saw needs none.
-std::vector<double> probabilities_in(const sources::Table& table, const Record& record,
+std::vector<double> probabilities_in(const sources::TableReader& table, const TableRow& record,
                                      const std::vector<std::string>& columns) {
   std::vector<double> row;
   row.reserve(columns.size());
@@ -111,7 +111,7 @@ report::Answers read_outside_answers(const base::Path& path, const std::vector<P
   const Predictions& test = test_sets[set];
   std::vector<std::string> columns;
   std::ranges::transform(test.classes, std::back_inserter(columns), column_of);
-  const sources::Table table = open_table(path, columns);
+  const sources::TableReader table = open_table(path, columns);
   const bool has_probabilities = std::ranges::any_of(columns, [&](const auto& column) { return table.has(column); });
   if (!has_probabilities && !table.has("predicted")) {
     throw InputError("{}: needs a column \"predicted\", or the columns {}", path.string(), base::join(columns, ", "));
@@ -122,7 +122,7 @@ report::Answers read_outside_answers(const base::Path& path, const std::vector<P
   const int64_t width = std::ssize(columns);
   metrics::Probabilities probabilities{width, std::vector<double>(test.ids.size() * width)};
   std::vector<int32_t> predicted(test.ids.size(), -1);
-  table.for_each([&](const Record& record) {
+  table.for_each([&](const TableRow& record) {
     const std::string_view id = record.id("id");
     const int64_t row = std::ranges::lower_bound(test.ids, id, std::less()) - test.ids.begin();
     if (!is_for_test(table, record) || row == std::ssize(test.ids) || test.ids[row] != id) return;

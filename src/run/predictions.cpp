@@ -6,7 +6,7 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "sources/rows.h"
+#include "io/rows.h"
 
 namespace hearsay::run {
 namespace {
@@ -123,10 +123,10 @@ std::string Predictions::csv() const {
 
 Predictions Predictions::read(const base::Path& path) {
   constexpr size_t kFirstClass = 4;
-  const sources::File file(path);
-  const sources::Mapping mapping = file.map();
+  const io::File file(path);
+  const io::Mapping mapping = file.map();
   Predictions read;
-  sources::scan_delimited(mapping.bytes, ',', {&file, 1}, [&](sources::Cells cells, const sources::Place& place) {
+  io::scan_delimited(mapping.bytes, ',', {&file, 1}, [&](io::Cells cells, const io::Place& place) {
     const auto require = [&](bool holds) {
       if (!holds) place.refuse("is not as the run wrote it; name a file that was edited on its own, not by its folder");
     };
