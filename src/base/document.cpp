@@ -5,7 +5,6 @@
 #include "base/built_in.h"
 #include "base/error.h"
 #include "base/format.h"
-#include "base/text.h"
 #include "base/yaml.h"
 
 namespace hearsay::base::yaml {
@@ -17,8 +16,8 @@ constexpr size_t kMaxEntries = 10'000;
 
 /// The parser blames something else for these, and an editor does not show them.
 std::string_view invisible_cause(const std::string& text) {
-  if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
-  if (text.find("\u00a0") != std::string::npos) return "; replace its no-break spaces with plain ones";
+  if (text.contains("\n\t")) return "; indent with spaces, not tabs";
+  if (text.contains("\u00a0")) return "; replace its no-break spaces with plain ones";
   return "";
 }
 

@@ -22,7 +22,7 @@ void parallel_for(int64_t count, int threads, const std::function<void(int64_t, 
   std::mutex mutex;
   std::exception_ptr failure;
   int64_t failed_item = count;
-  const auto serve = [&](int worker) {
+  const auto run_worker = [&](int worker) {
     for (int64_t item = next++; item < count; item = next++) {
       try {
         work(item, worker);
@@ -35,8 +35,8 @@ void parallel_for(int64_t count, int threads, const std::function<void(int64_t, 
   };
   {
     std::vector<std::jthread> others;
-    for (int worker = 1; worker < std::min<int64_t>(threads, count); ++worker) others.emplace_back(serve, worker);
-    serve(0);
+    for (int worker = 1; worker < std::min<int64_t>(threads, count); ++worker) others.emplace_back(run_worker, worker);
+    run_worker(0);
   }
   if (failure) std::rethrow_exception(failure);
 }

@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "base/error.h"
 #include "base/format.h"
-#include "base/journal.h"
 #include "base/text.h"
 
 namespace hearsay::base {

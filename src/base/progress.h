@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
+#include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 
+#include "base/files.h"
 #include "base/format.h"
 #include "base/time.h"
 
@@ -37,6 +41,19 @@ class Progress {
   int64_t first_;
   Stopwatch clock_;
   double shown_at_ = 0;
+};
+
+/// A file that takes notes and progress in place of stderr, even on a rank that is muted.
+class Journal {
+ public:
+  /// Adds to the file, and makes its folder.
+  explicit Journal(const Path& path);
+
+  /// Runs `work`, and takes what this process says meanwhile.
+  void record(const std::function<void()>& work) const;
+
+ private:
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
 };
 
 }  // namespace hearsay::base

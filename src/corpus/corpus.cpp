@@ -11,7 +11,7 @@ namespace {
 template <class Item>
 std::vector<Item> read_table(const io::H5File& file, const std::string& table, Row begin, Row end, Detail detail) {
   std::vector<Item> items;
-  for_each_column(items.data(), [&]<class T>(const char* name, T Item::* member) {
+  for_each_column<Item>([&]<class T>(const char* name, T Item::* member) {
     const std::string column = table + "/" + name;
     if (detail == Detail::kStructure && (column.ends_with("/text") || column == "posts/id")) return;
     std::vector<T> values;
@@ -27,7 +27,7 @@ std::vector<Item> read_table(const io::H5File& file, const std::string& table, R
 }
 
 /// Posts are in order of time, so what was known is a prefix.
-void cut(Thread& thread, base::Duration cutoff, Start start) {
+void apply_cutoff(Thread& thread, base::Duration cutoff, Start start) {
   auto& posts = thread.posts;
   const auto share = std::ranges::find(posts, Kind::kShare, &Post::kind);
   const bool from_share = start == Start::kFirstShare && share != posts.end() && share->time != kNoTime;
@@ -101,7 +101,7 @@ std::vector<Thread> Corpus::threads(Row begin, Row end, Detail detail) const {
       require_row("posts/parent", post.parent, offsets[i], offsets[i + 1]);
       post.parent -= offsets[i];
     }
-    if (cutoff_) cut(threads[i], *cutoff_, start_);
+    if (cutoff_) apply_cutoff(threads[i], *cutoff_, start_);
   }
   return threads;
 }
@@ -141,7 +141,7 @@ std::vector<User> Corpus::users(Row begin, Row end) const {
 std::vector<std::string> Corpus::user_ids(std::span<const Row> rows) const {
   constexpr Row kBlock = 1 << 13;
   std::vector<size_t> order(rows.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](size_t i) { return rows[i]; });
   std::vector<std::string> ids(rows.size());
   for (auto next = order.begin(); next != order.end();) {
@@ -155,7 +155,7 @@ std::vector<std::string> Corpus::user_ids(std::span<const Row> rows) const {
 
 Neighbours Corpus::neighbours(const std::string& group, const std::string& column, Row begin, Row end) const {
   Neighbours lists{.offsets = file_->read_offsets(group + "/offsets", begin, end)};
-  lists.users = file_->read<Row>(group + "/" + column, lists.offsets.front(), lists.offsets.back());
+  lists.users = file_->read<int32_t>(group + "/" + column, lists.offsets.front(), lists.offsets.back());
   for (const Row user : lists.users) require_row("follows", user, 0, counts_.users);
   return lists;
 }

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "io/h5.h"
 #include "base/time.h"
 #include "corpus/schema.h"
+#include "io/h5.h"
 
 namespace hearsay::corpus {
 
@@ -25,9 +25,9 @@ enum class Start { kStory, kFirstShare };
 /// Lists of users, for a range of users.
 struct Neighbours {
   std::vector<int64_t> offsets;
-  std::vector<Row> users;
+  std::vector<int32_t> users;
 
-  std::span<const Row> of(int64_t index) const {
+  std::span<const int32_t> of(int64_t index) const {
     return std::span(users).subspan(offsets[index] - offsets[0], offsets[index + 1] - offsets[index]);
   }
 };

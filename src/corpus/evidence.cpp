@@ -13,7 +13,7 @@ bool is_reply_to(const Story& story, const Post& post) {
 EvidenceFinder::EvidenceFinder(const Corpus& corpus) : has_profile_(corpus.counts().users) {
   constexpr Row kBlock = 1 << 16;
   const auto file = io::H5File::open(corpus.path());
-  for_each_column(static_cast<const User*>(nullptr), [&]<class T>(const std::string& name, T User::* member) {
+  for_each_column<User>([&]<class T>(const std::string& name, T User::* member) {
     if constexpr (std::is_arithmetic_v<T>) {
       const T missing = User{}.*member;
       for (Row row = 0; row < corpus.counts().users;) {

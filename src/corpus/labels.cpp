@@ -68,7 +68,7 @@ LabelColumn::Resolved LabelColumn::resolve() const {
     return base::is_missing_mark(spelling) || small == "na" || small == "n/a" || small == "nan" || small == "null";
   };
   // A tie goes to the shorter spelling, and then to small letters, so the order of the rows does not matter.
-  const auto merit = [&](int32_t spelling) {
+  const auto preference = [&](int32_t spelling) {
     return std::tuple(counts[spelling], -std::ssize(spellings_[spelling]), std::string_view(spellings_[spelling]));
   };
   std::vector<std::string> keys;
@@ -76,7 +76,7 @@ LabelColumn::Resolved LabelColumn::resolve() const {
   for (const auto [number, spelling] : std::views::enumerate(spellings_)) {
     keys.push_back(is_missing(spelling) ? "" : label_key(spelling));
     int32_t& chosen = commonest.try_emplace(keys.back(), number).first->second;
-    if (merit(number) > merit(chosen)) chosen = number;
+    if (preference(number) > preference(chosen)) chosen = number;
   }
   Resolved resolved;
   std::vector<std::string_view> names;

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "io/h5.h"
 #include "corpus/schema.h"
+#include "io/h5.h"
 
 namespace hearsay::corpus {
 
@@ -15,12 +15,12 @@ template <class Item>
 class PendingRows {
  public:
   PendingRows() {
-    for_each_column(kTable, [&](const char*, auto) { columns_.emplace_back(); });
+    for_each_column<Item>([&](const char*, auto) { columns_.emplace_back(); });
   }
 
   void add(const Item& item) {
     auto column = columns_.begin();
-    for_each_column(kTable, [&]<class T>(const char*, T Item::* member) {
+    for_each_column<Item>([&]<class T>(const char*, T Item::* member) {
       const T& value = item.*member;
       if constexpr (std::is_same_v<T, std::string>) {
         const auto* bytes = reinterpret_cast<const uint8_t*>(value.data());
@@ -40,7 +40,7 @@ class PendingRows {
   /// The column `withheld` is the caller's to write.
   void flush(io::H5File& file, const std::string& table, std::string_view withheld = "") {
     auto column = columns_.begin();
-    for_each_column(kTable, [&]<class T>(const char* name, T Item::* member) {
+    for_each_column<Item>([&]<class T>(const char* name, T Item::* member) {
       const std::string path = table + "/" + name;
       if constexpr (std::is_same_v<T, std::string>) {
         if (name != withheld) {
@@ -60,8 +60,6 @@ class PendingRows {
   }
 
  private:
-  static constexpr const Item* kTable = nullptr;
-
   struct Column {
     std::vector<uint8_t> bytes;
     /// Each text's size, or each value's bits.

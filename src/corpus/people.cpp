@@ -60,14 +60,12 @@ const Profile& People::profile(Row user) const {
   })[user % kBlock];
 }
 
-std::span<const int32_t> People::list(std::vector<Block<Lists>>& blocks, Neighbours (Corpus::*read)(Row, Row) const,
-                                      Row user) const {
-  const auto& [offsets, users] = contents(blocks, user, [&](Row begin, Row end) {
-    Neighbours wide = (corpus_.*read)(begin, end);
-    return Lists{std::move(wide.offsets), {wide.users.begin(), wide.users.end()}};
-  });
-  const Row index = user % kBlock;
-  return std::span(users).subspan(offsets[index] - offsets[0], offsets[index + 1] - offsets[index]);
+std::span<const int32_t> People::followers(Row user) const {
+  return contents(followers_, user, std::bind_front(&Corpus::followers, &corpus_)).of(user % kBlock);
+}
+
+std::span<const int32_t> People::followees(Row user) const {
+  return contents(followees_, user, std::bind_front(&Corpus::followees, &corpus_)).of(user % kBlock);
 }
 
 bool People::has(const Thread& thread, Ingredient ingredient) const {

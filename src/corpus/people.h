@@ -47,8 +47,8 @@ class People {
 
   const Profile& profile(Row user) const;
   /// These two are sorted.
-  std::span<const int32_t> followers(Row user) const { return list(followers_, &Corpus::followers, user); }
-  std::span<const int32_t> followees(Row user) const { return list(followees_, &Corpus::followees, user); }
+  std::span<const int32_t> followers(Row user) const;
+  std::span<const int32_t> followees(Row user) const;
 
   bool has(const Thread& thread, Ingredient ingredient) const;
 
@@ -59,20 +59,14 @@ class People {
     bool is_read = false;
     T contents;
   };
-  struct Lists {
-    std::vector<int64_t> offsets;
-    std::vector<int32_t> users;
-  };
 
   template <class T, class Read>
   const T& contents(std::vector<Block<T>>& blocks, Row user, Read read) const;
-  std::span<const int32_t> list(std::vector<Block<Lists>>& blocks, Neighbours (Corpus::*read)(Row, Row) const,
-                                Row user) const;
 
   Corpus corpus_;
   mutable std::vector<Block<std::vector<Profile>>> profiles_;
-  mutable std::vector<Block<Lists>> followers_;
-  mutable std::vector<Block<Lists>> followees_;
+  mutable std::vector<Block<Neighbours>> followers_;
+  mutable std::vector<Block<Neighbours>> followees_;
 };
 
 }  // namespace hearsay::corpus

@@ -89,50 +89,44 @@ struct Counts {
   int64_t mentions = 0;
 };
 
-// These call `visit(name, member pointer)` for each plain column; the writer and the reader share them.
-
-template <class Visit>
-void for_each_column(const Story*, Visit visit) {
-  visit("id", &Story::id);
-  visit("text", &Story::text);
-  visit("label", &Story::label);
-  visit("author", &Story::author);
-  visit("time", &Story::time);
-  visit("event", &Story::event);
-  visit("publisher", &Story::publisher);
-  visit("rating", &Story::rating);
-  visit("split", &Story::split);
-}
-
-template <class Visit>
-void for_each_column(const Post*, Visit visit) {
-  visit("id", &Post::id);
-  visit("user", &Post::user);
-  visit("kind", &Post::kind);
-  visit("time", &Post::time);
-  visit("text", &Post::text);
-  visit("parent", &Post::parent);
-  visit("likes", &Post::likes);
-}
-
-template <class Visit>
-void for_each_column(const User*, Visit visit) {
-  visit("id", &User::id);
-  visit("handle", &User::handle);
-  visit("name", &User::name);
-  visit("description", &User::description);
-  visit("created", &User::created);
-  visit("protected", &User::is_protected);
-  visit("verified", &User::verified);
-  visit("geo_enabled", &User::geo_enabled);
-  visit("default_profile", &User::default_profile);
-  visit("default_image", &User::default_image);
-  visit("followers", &User::followers);
-  visit("friends", &User::friends);
-  visit("listed", &User::listed);
-  visit("favourites", &User::favourites);
-  visit("statuses", &User::statuses);
-  visit("max_posts_a_day", &User::max_posts_a_day);
+/// Calls `visit(name, member pointer)` for each plain column of the table of stories, posts or users. The writer and
+/// the reader share these lists.
+template <class Item, class Visit>
+void for_each_column(Visit visit) {
+  visit("id", &Item::id);
+  if constexpr (std::is_same_v<Item, Story>) {
+    visit("text", &Story::text);
+    visit("label", &Story::label);
+    visit("author", &Story::author);
+    visit("time", &Story::time);
+    visit("event", &Story::event);
+    visit("publisher", &Story::publisher);
+    visit("rating", &Story::rating);
+    visit("split", &Story::split);
+  } else if constexpr (std::is_same_v<Item, Post>) {
+    visit("user", &Post::user);
+    visit("kind", &Post::kind);
+    visit("time", &Post::time);
+    visit("text", &Post::text);
+    visit("parent", &Post::parent);
+    visit("likes", &Post::likes);
+  } else {
+    visit("handle", &User::handle);
+    visit("name", &User::name);
+    visit("description", &User::description);
+    visit("created", &User::created);
+    visit("protected", &User::is_protected);
+    visit("verified", &User::verified);
+    visit("geo_enabled", &User::geo_enabled);
+    visit("default_profile", &User::default_profile);
+    visit("default_image", &User::default_image);
+    visit("followers", &User::followers);
+    visit("friends", &User::friends);
+    visit("listed", &User::listed);
+    visit("favourites", &User::favourites);
+    visit("statuses", &User::statuses);
+    visit("max_posts_a_day", &User::max_posts_a_day);
+  }
 }
 
 }  // namespace hearsay::corpus

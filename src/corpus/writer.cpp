@@ -70,8 +70,7 @@ Writer::Writer(const base::Path& path) : file_(io::H5File::create(path)) {
 void Writer::set_command(std::string_view command) { file_.append_texts("command", {&command, 1}); }
 
 void Writer::set_column_map(const std::vector<std::string>& renamings) {
-  if (!renamings.empty())
-    file_.append_texts("column_map", std::vector<std::string_view>(renamings.begin(), renamings.end()));
+  if (!renamings.empty()) file_.append_texts("column_map", std::vector<std::string_view>(std::from_range, renamings));
 }
 
 void Writer::refer_to(Row user) { highest_user_ = std::max(highest_user_, user); }
@@ -82,7 +81,7 @@ void Writer::add(Thread thread) {
   if (!story_ids_.insert(story.id).second) throw InputError("two stories have the id \"{}\"", story.id);
 
   std::vector<Row> order(posts.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const auto key = [&](Row i) { return std::pair(posts[i].time == kNoTime, posts[i].time); };
   if (!std::ranges::is_sorted(order, {}, key)) std::ranges::stable_sort(order, {}, key);
   std::vector<Row> row_of(posts.size());
@@ -105,7 +104,7 @@ void Writer::add(Thread thread) {
   stories_.add(story);
   labels_.add(story.label);
   story_of_post_.insert(story_of_post_.end(), posts.size(), counts_.stories++);
-  tags_.insert(tags_.end(), story.tags.begin(), story.tags.end());
+  tags_.append_range(story.tags);
   tag_counts_.push_back(std::ssize(story.tags));
   post_counts_.push_back(std::ssize(posts));
   mention_counts_.push_back(counts_.mentions - earlier_mentions);
@@ -127,7 +126,7 @@ void Writer::follow(Row follower, Row followee) {
 
 void Writer::flush_threads() {
   stories_.flush(file_, "stories", "label");
-  file_.append_texts("stories/tags", std::vector<std::string_view>(tags_.begin(), tags_.end()));
+  file_.append_texts("stories/tags", std::vector<std::string_view>(std::from_range, tags_));
   tags_.clear();
   file_.append_offsets("stories/tag_offsets", std::exchange(tag_counts_, {}));
   file_.append_offsets("stories/post_offsets", std::exchange(post_counts_, {}));

@@ -43,8 +43,8 @@ void Communicator::wait(MPI_Request& request, Pace pace) const {
     int done = 0;
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) return;
-    if (waited > 1 && roll_call_waiting(comm_)) call_roll();
-    if (waited > std::chrono::duration<double>(time_limit_).count()) call_roll();
+    if (waited > 1 && roll_call_waiting(comm_)) abort_on_timeout();
+    if (waited > std::chrono::duration<double>(time_limit_).count()) abort_on_timeout();
     if (waited > (pace == Pace::kBusy ? 1 : 0.02)) {
       std::this_thread::sleep_for(100us);
     } else {
@@ -54,7 +54,7 @@ void Communicator::wait(MPI_Request& request, Pace pace) const {
   }
 }
 
-void Communicator::call_roll() const {
+void Communicator::abort_on_timeout() const {
   for (int other = 0; other < size_; ++other) {
     MPI_Request sent = MPI_REQUEST_NULL;
     MPI_Isend(nullptr, 0, MPI_BYTE, other, kRollCallTag, comm_, &sent);

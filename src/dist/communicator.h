@@ -2,8 +2,6 @@
 
 #include <mpi.h>
 
-#include <string>
-
 #include "base/time.h"
 
 namespace hearsay::dist {
@@ -33,7 +31,7 @@ class Communicator {
   void wait(MPI_Request& request, Pace pace) const;
 
  private:
-  [[noreturn]] void call_roll() const;
+  [[noreturn]] void abort_on_timeout() const;
 
   MPI_Comm comm_;
   int rank_ = 0;

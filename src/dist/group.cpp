@@ -18,8 +18,8 @@ namespace {
 
 /// A failure that every rank of the group has already heard of.
 struct SharedError : Error {
-  SharedError(const Error& error, const void* group) : Error(error), heard_by(group) {}
-  const void* heard_by;
+  SharedError(const Error& error, const void* group) : Error(error), known_to(group) {}
+  const void* known_to;
 };
 
 Error describe(const std::exception_ptr& failure) {
@@ -63,7 +63,7 @@ struct Group::State {
 
   /// Every collective begins with this small one. A rank that has failed joins it too, so the others learn of the
   /// failure instead of waiting for data that will not come. Returns the largest `value`.
-  int64_t check_in(int64_t value = 0, const Error* failure = nullptr) {
+  int64_t sync_status(int64_t value = 0, const Error* failure = nullptr) {
     if (size == 1 && failure != nullptr) throw SharedError(*failure, this);
     if (size == 1) return value;
     const base::Stopwatch clock;
@@ -72,11 +72,11 @@ struct Group::State {
     MPI_Iallreduce(MPI_IN_PLACE, agreed.data(), 2, MPI_INT64_T, MPI_MAX, communicator->get(), &request);
     communicator->wait(request, Communicator::Pace::kPatient);
     traffic.waiting_seconds += clock.seconds();
-    if (agreed[0] > 0) throw SharedError(hear_failure(size - static_cast<int>(agreed[0]), failure), this);
+    if (agreed[0] > 0) throw SharedError(broadcast_failure(size - static_cast<int>(agreed[0]), failure), this);
     return agreed[1];
   }
 
-  Error hear_failure(int failed, const Error* own) const {
+  Error broadcast_failure(int failed, const Error* own) const {
     struct {
       int status;
       std::array<char, 4096> message;
@@ -115,7 +115,7 @@ struct Group::State {
 
   std::function<void()> begin_all_reduce(const at::Tensor& tensor, Reduce reduce) {
     if (needs_no_collective(tensor)) return [] {};
-    check_in();
+    sync_status();
     return begin(tensor, tensor, [reduce](c10d::Backend& backend, at::Tensor& both, at::Tensor&) {
       std::vector<at::Tensor> tensors{both};
       c10d::AllreduceOptions options;
@@ -137,7 +137,7 @@ struct Group::State {
   std::vector<at::Tensor> gather_parts(const at::Tensor& rows) {
     if (needs_no_collective(rows)) return {rows};
     auto shape = rows.sizes().vec();
-    shape[0] = check_in(rows.size(0));
+    shape[0] = sync_status(rows.size(0));
     const auto counts = base::to_vector<int64_t>(stack(base::to_tensor(std::vector{rows.size(0)})));
     const at::Tensor padded = rows.new_zeros(shape);
     padded.narrow(0, 0, rows.size(0)).copy_(rows);
@@ -190,7 +190,7 @@ void Group::set_time_limit(base::Duration limit) const {
 Group Group::split(int colour) const {
   Group group;
   if (size() > 1) {
-    state_->check_in();
+    state_->sync_status();
     MPI_Comm part = MPI_COMM_NULL;
     MPI_Comm_split(state_->communicator->get(), colour, rank(), &part);
     group = Group(std::make_shared<Communicator>(part));
@@ -204,20 +204,20 @@ void Group::together(const std::function<void()>& work) const {
   try {
     work();
   } catch (const SharedError& error) {
-    if (error.heard_by == state_.get()) throw;
-    state_->check_in(0, &error);
+    if (error.known_to == state_.get()) throw;
+    state_->sync_status(0, &error);
   } catch (const std::exception&) {
     const Error failure = describe(std::current_exception());
-    state_->check_in(0, &failure);
+    state_->sync_status(0, &failure);
   }
-  state_->check_in();
+  state_->sync_status();
 }
 
 bool Group::connect(c10::Device gpu) const { return state_->connect(gpu); }
 
-void Group::barrier() const { state_->check_in(); }
+void Group::barrier() const { state_->sync_status(); }
 
-int64_t Group::max(int64_t value) const { return state_->check_in(value); }
+int64_t Group::max(int64_t value) const { return state_->sync_status(value); }
 
 std::vector<std::string> Group::all_gather(const std::string& bytes) const { return state_->gather_bytes(bytes); }
 
@@ -241,7 +241,7 @@ at::Tensor Group::exchange(const at::Tensor& rows, std::vector<int64_t> sent, st
   shape[0] = c10::sum_integers(received);
   at::Tensor arrived = rows.new_empty(shape);
   const at::Tensor leaving = rows.contiguous();
-  state_->check_in();
+  state_->sync_status();
   state_->begin(arrived, leaving, [&](c10d::Backend& backend, auto& out, auto& in) {
     return backend.alltoall_base(out, in, received, sent);
   })();

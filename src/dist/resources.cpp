@@ -35,7 +35,7 @@ std::string take_gpu(DeviceChoice wanted, Resources& resources) {
   resources.ranks_on_gpu = choice.ranks_on_gpu;
   const bool is_shared = resources.group.max(choice.ranks_on_gpu) > 1;
   return base::format(" ({}{})", choice.visible[choice.index].name,
-                      is_shared ? "; ranks share a card, so tensors travel through the host" : "");
+                      is_shared ? "; ranks share a GPU, so tensors travel through the host" : "");
 }
 
 }  // namespace
@@ -50,36 +50,36 @@ Resources Resources::acquire(const Settings& settings, const Group& group) {
   if (settings.timeout < std::chrono::seconds(1)) throw InputError("timeout: expected at least 1s");
   group.set_time_limit(settings.timeout);
   Resources resources{group, c10::kCPU, static_cast<int>(settings.threads.value_or(default_threads(group)))};
-  const std::string card = settings.device == DeviceChoice::kCpu ? "" : take_gpu(settings.device, resources);
+  const std::string remark = settings.device == DeviceChoice::kCpu ? "" : take_gpu(settings.device, resources);
   at::set_num_threads(resources.threads);
   // Adam's moments decay into denormals, which are many times slower.
   at::parallel_for(0, resources.threads, 1, [](int64_t, int64_t) { at::Context::setFlushDenormal(true); });
   // Otherwise every step maps its tensors afresh, and faults their pages in.
   ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
-  base::note("device: {}{}; ranks: {}; threads a rank: {}", resources.device.str(), card, group.size(),
+  base::note("device: {}{}; ranks: {}; threads a rank: {}", resources.device.str(), remark, group.size(),
              resources.threads);
   return resources;
 }
 
 void Resources::require_memory(const std::function<int64_t(int)>& bytes_at) const {
   constexpr int kMostRanks = 1024;
-  const int64_t own_room =
+  const int64_t own_free =
       device.is_cuda() ? base::gpu::free_memory() / ranks_on_gpu : base::available_memory() / group.local_size();
-  const int64_t room = -group.max(-own_room);
+  const int64_t free_bytes = -group.max(-own_free);
   const int64_t needed = bytes_at(group.size());
-  base::note("memory: the tables need {} a rank, of {} free", gigabytes(needed), gigabytes(room));
-  if (needed <= room) return;
+  base::note("memory: the tables need {} a rank, of {} free", gigabytes(needed), gigabytes(free_bytes));
+  if (needed <= free_bytes) return;
   int too_few = group.size();
   int enough = kMostRanks + 1;
   while (enough - too_few > 1) {
     const int middle = (too_few + enough) / 2;
-    (bytes_at(middle) <= room ? enough : too_few) = middle;
+    (bytes_at(middle) <= free_bytes ? enough : too_few) = middle;
   }
   throw InputError(
       "the tables need {} a rank, and only {} is free. {}. Fewer embed.dimensions or a higher "
       "graph.min_user_degree would need less",
-      gigabytes(needed), gigabytes(room),
+      gigabytes(needed), gigabytes(free_bytes),
       enough <= kMostRanks ? base::format("They would fit on {} ranks with that much each", enough)
                            : "No number of ranks would do, since each holds the rows that they share");
 }

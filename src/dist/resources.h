@@ -3,7 +3,6 @@
 #include <c10/core/Device.h>
 
 #include <functional>
-#include <string>
 
 #include "base/schema.h"
 #include "dist/group.h"

@@ -14,7 +14,7 @@ namespace {
 using graph::Node;
 
 constexpr int kWalks = 256;
-constexpr int32_t kUnplaced = -1;
+constexpr int32_t kNoIndex = -1;
 
 /// How much each resident weighs as a context: for the story, and for its newcomers, who stand one step further off.
 struct Contexts {
@@ -23,13 +23,13 @@ struct Contexts {
   bool has_unseen_users = false;
 };
 
-/// `places` is scratch, by node, and is left as it was found.
-Contexts sample_contexts(const Residents& residents, std::vector<graph::Edge> edges, const Settings& settings,
-                         int64_t seed, std::vector<int32_t>& places) {
-  const Node first_newcomer = residents.graph.unseen_users(0);
+/// `index_of` is scratch, by node, and is left as it was found.
+Contexts sample_contexts(const TrainedGraph& trained, std::vector<graph::Edge> edges, const Settings& settings,
+                         int64_t seed, std::vector<int32_t>& index_of) {
+  const Node first_unseen = trained.graph.unseen_users(0);
   Contexts contexts{.has_unseen_users =
-                        std::erase_if(edges, [&](const graph::Edge& edge) { return edge.node >= first_newcomer; }) > 0};
-  const graph::WalkView view = residents.walks.view();
+                        std::erase_if(edges, [&](const graph::Edge& edge) { return edge.node >= first_unseen; }) > 0};
+  const graph::WalkView view = trained.walks.view();
   if (edges.empty() || view.story_hops == 0) return contexts;
   std::vector<graph::Slot> slots(edges.size());
   graph::fill_alias_table(edges, settings.weighted, slots.data());
@@ -45,14 +45,14 @@ Contexts sample_contexts(const Residents& residents, std::vector<graph::Edge> ed
   for (int64_t distance = 1; distance < settings.context; ++distance) {
     const auto nearness = static_cast<float>(settings.context - distance);
     for (const graph::Walker& walker : walkers) {
-      int32_t& place = places[walker.node];
-      if (place == kUnplaced) {
-        place = static_cast<int32_t>(contexts.nodes.size());
+      int32_t& index = index_of[walker.node];
+      if (index == kNoIndex) {
+        index = static_cast<int32_t>(contexts.nodes.size());
         contexts.nodes.push_back(walker.node);
         for (auto& weights : contexts.weights) weights.push_back(0);
       }
-      contexts.weights[0][place] += nearness;
-      contexts.weights[1][place] += std::max(nearness - 1, 0.5F);
+      contexts.weights[0][index] += nearness;
+      contexts.weights[1][index] += std::max(nearness - 1, 0.5F);
       __builtin_prefetch(walker.next_slot(view));
     }
     size_t alive = 0;
@@ -61,7 +61,7 @@ Contexts sample_contexts(const Residents& residents, std::vector<graph::Edge> ed
     }
     walkers.resize(alive);
   }
-  for (const Node node : contexts.nodes) places[node] = kUnplaced;
+  for (const Node node : contexts.nodes) index_of[node] = kNoIndex;
   return contexts;
 }
 
@@ -86,47 +86,47 @@ void fit(const Contexts& contexts, const std::vector<const float*>& rows, float 
 
 }  // namespace
 
-at::Tensor fold_in(const Residents& residents, std::span<const std::vector<graph::Edge>> guests,
+at::Tensor fold_in(const TrainedGraph& trained, std::span<const std::vector<graph::Edge>> held_out,
                    const Settings& settings, int64_t seed, int threads) {
   // An explanation asks about many copies of a story with the same users.
   const auto repeats = [&](int64_t i) {
     const auto same = [](graph::Edge a, graph::Edge b) { return a.node == b.node && a.weight == b.weight; };
-    return i > 0 && std::ranges::equal(guests[i], guests[i - 1], same);
+    return i > 0 && std::ranges::equal(held_out[i], held_out[i - 1], same);
   };
-  std::vector<Contexts> contexts(guests.size());
+  std::vector<Contexts> contexts(held_out.size());
   std::vector<std::vector<int32_t>> scratch(threads);
-  const auto places_of = [&](int worker) -> std::vector<int32_t>& {
-    scratch[worker].resize(residents.graph.nodes(), kUnplaced);
+  const auto scratch_of = [&](int worker) -> std::vector<int32_t>& {
+    scratch[worker].resize(trained.graph.nodes(), kNoIndex);
     return scratch[worker];
   };
-  base::parallel_for(std::ssize(guests), threads, [&](int64_t i, int worker) {
-    if (!repeats(i)) contexts[i] = sample_contexts(residents, guests[i], settings, seed, places_of(worker));
+  base::parallel_for(std::ssize(held_out), threads, [&](int64_t i, int worker) {
+    if (!repeats(i)) contexts[i] = sample_contexts(trained, held_out[i], settings, seed, scratch_of(worker));
   });
 
   std::vector<int64_t> nodes;
-  std::vector<int32_t>& places = places_of(0);
-  const auto want = [&](Node node) {
-    if (places[node] != kUnplaced) return;
-    places[node] = static_cast<int32_t>(nodes.size());
+  std::vector<int32_t>& index_of = scratch_of(0);
+  const auto request = [&](Node node) {
+    if (index_of[node] != kNoIndex) return;
+    index_of[node] = static_cast<int32_t>(nodes.size());
     nodes.push_back(node);
   };
-  std::ranges::for_each(residents.negatives, want);
-  for (const Contexts& own : contexts) std::ranges::for_each(own.nodes, want);
-  const at::Tensor gathered = residents.context.gather(base::to_tensor(nodes)).cpu();
+  std::ranges::for_each(trained.negatives, request);
+  for (const Contexts& own : contexts) std::ranges::for_each(own.nodes, request);
+  const at::Tensor gathered = trained.context.gather(base::to_tensor(nodes)).cpu();
 
   const int64_t width = gathered.size(1);
-  at::Tensor fitted = gathered.new_zeros({2 * std::ssize(guests), width});
-  base::parallel_for(std::ssize(guests), threads, [&](int64_t i, int) {
+  at::Tensor fitted = gathered.new_zeros({2 * std::ssize(held_out), width});
+  base::parallel_for(std::ssize(held_out), threads, [&](int64_t i, int) {
     if (contexts[i].nodes.empty()) return;
     const float* first = gathered.const_data_ptr<float>();
     std::vector<const float*> rows;
-    for (const auto listed : {std::span<const Node>(contexts[i].nodes), residents.negatives}) {
-      for (const Node node : listed) rows.push_back(first + places[node] * width);
+    for (const auto listed : {std::span<const Node>(contexts[i].nodes), trained.negatives}) {
+      for (const Node node : listed) rows.push_back(first + index_of[node] * width);
     }
     fit(contexts[i], rows, static_cast<float>(settings.negatives), width, fitted.data_ptr<float>() + 2 * i * width);
   });
   float* pair = fitted.data_ptr<float>();
-  for (int64_t i = 0; i < std::ssize(guests); ++i, pair += 2 * width) {
+  for (int64_t i = 0; i < std::ssize(held_out); ++i, pair += 2 * width) {
     if (repeats(i)) std::copy_n(pair - 2 * width, 2 * width, pair);
   }
   return fitted;

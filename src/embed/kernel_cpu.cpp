@@ -48,8 +48,8 @@ class Worker {
 
   int64_t run(int64_t begin, int64_t end) {
     int64_t steps = 0;
-    for (int64_t first = begin; first < end; first += kAbreast) {
-      const int count = static_cast<int>(std::min<int64_t>(kAbreast, end - first));
+    for (int64_t first = begin; first < end; first += kInterleaved) {
+      const int count = static_cast<int>(std::min<int64_t>(kInterleaved, end - first));
       make_walks(first, count);
       for (int i = 0; i < count; ++i) {
         const Walk& walk = walks_[i];
@@ -66,7 +66,7 @@ class Worker {
   }
 
  private:
-  static constexpr int kAbreast = 32;
+  static constexpr int kInterleaved = 32;
   static constexpr int32_t kNone = -1;
   static constexpr int kHashBits = 12;
   static_assert(2 * kMaxWalkLength <= 1 << kHashBits);
@@ -86,7 +86,7 @@ class Worker {
 
   /// Each step waits for memory, so several walks advance abreast.
   void make_walks(int64_t first, int count) {
-    std::array<graph::Walker, kAbreast> walkers{};
+    std::array<graph::Walker, kInterleaved> walkers{};
     for (int i = 0; i < count; ++i) {
       walkers[i] = start_walk(job_, first + i);
       walks_[i].random = walkers[i].random;
@@ -255,7 +255,7 @@ class Worker {
   const Job job_;
   size_t stride_;
   size_t capacity_;
-  std::vector<Walk> walks_ = std::vector<Walk>(kAbreast);
+  std::vector<Walk> walks_ = std::vector<Walk>(kInterleaved);
   std::array<int32_t, 1 << kHashBits> column_of_{};
   std::vector<int32_t> padded_path_ = std::vector<int32_t>(job_.length + 2 * job_.window, job_.length);
   std::vector<uint32_t> counts_ = std::vector<uint32_t>((job_.length + 1) * stride_);

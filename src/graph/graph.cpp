@@ -32,7 +32,7 @@ void add_spread(const corpus::Thread& thread, const Settings& settings, IsFirst 
   };
   add(thread.story.author, 1);
   for (const corpus::Post& post : thread.posts) {
-    if (std::ranges::count(settings.spread, post.kind) > 0) add(post.user, weight_of(post.time, thread.origin()));
+    if (std::ranges::contains(settings.spread, post.kind)) add(post.user, weight_of(post.time, thread.origin()));
   }
 }
 
@@ -76,15 +76,15 @@ float median_weight(const Csr& spreaders, std::span<const Part> parts) {
 
 /// Gives a node to each user with enough stories, and returns each corpus row's node.
 std::vector<Node> number_users(Graph& graph, const Csr& spreaders, int64_t corpus_users, int64_t min_degree) {
-  const auto for_each_resident_edge = [&](auto visit) {
+  const auto for_each_training_edge = [&](auto visit) {
     for (Node story = 0; story < spreaders.size(); ++story) {
       if (!graph.is_held_out[story]) std::ranges::for_each(spreaders.of(story), visit, &Edge::node);
     }
   };
   std::vector<int32_t> degree(corpus_users);
-  for_each_resident_edge([&](Row user) { ++degree[user]; });
+  for_each_training_edge([&](Row user) { ++degree[user]; });
   std::vector<Node> node_of(corpus_users, kNoNode);
-  for_each_resident_edge([&](Row user) {
+  for_each_training_edge([&](Row user) {
     if (node_of[user] != kNoNode || degree[user] < min_degree) return;
     node_of[user] = static_cast<Node>(spreaders.size()) + graph.users();
     graph.user_rows.push_back(user);
@@ -132,13 +132,12 @@ void Settings::declare(base::Schema& schema) {
              "The kinds of post that join a user to a story");
 }
 
-std::vector<Edge> Graph::resolve(std::span<const Edge> to_rows, Node newcomer) const {
+std::vector<Edge> Graph::resolve(std::span<const Edge> to_rows, Node unseen) const {
   std::vector<Edge> edges;
   edges.reserve(to_rows.size());
   for (const auto [user, weight] : to_rows) {
     if (node_of[user] == kNoNode && !has_unseen_users) continue;
-    edges.push_back(
-        {node_of[user] != kNoNode ? node_of[user] : newcomer, weight != kUntimed ? weight : untimed_weight});
+    edges.push_back({node_of[user] != kNoNode ? node_of[user] : unseen, weight != kUntimed ? weight : untimed_weight});
   }
   return edges;
 }
@@ -161,8 +160,7 @@ Graph link(const Csr& to_items, int64_t items, std::span<const Part> parts, cons
   const auto stories = static_cast<Node>(parts.size());
   graph.spreaders.edges.reserve(to_items.edges.size());
   for (Node story = 0; story < stories; ++story) {
-    const auto edges = graph.resolve(to_items.of(story), stories + graph.users() + story);
-    graph.spreaders.edges.insert(graph.spreaders.edges.end(), edges.begin(), edges.end());
+    graph.spreaders.edges.append_range(graph.resolve(to_items.of(story), stories + graph.users() + story));
     graph.spreaders.close();
   }
   return graph;

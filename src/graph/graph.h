@@ -47,7 +47,7 @@ struct Graph {
   Node unseen_users(Node story) const { return stories() + users() + story; }
 
   /// Turns edges to corpus rows into edges to nodes. Those to users who have none lead to `newcomer`.
-  std::vector<Edge> resolve(std::span<const Edge> to_rows, Node newcomer) const;
+  std::vector<Edge> resolve(std::span<const Edge> to_rows, Node unseen) const;
 };
 
 /// The relations besides spread that a graph should hold.

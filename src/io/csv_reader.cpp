@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "io/limits.h"
 #include "io/rows.h"
 
 namespace hearsay::io {
@@ -55,9 +54,7 @@ class Scanner {
   /// Tab-separated files are often written with no quoting at all, so there a quote is part of the text.
   void read_stray_quote(const VisitRow& visit) {
     const size_t length = first_line().size();
-    if (length == limits::kRowBytes) {
-      place_.refuse("the row is longer than the limit of {} MiB", limits::kRowBytes / limits::kMiB);
-    }
+    if (length == limits::kRowBytes) place_.refuse_too_long("the row");
     if (separator_ != '\t') {
       place_.refuse(
           "a quoted field is not closed within {} MiB, or goes on after its closing quote; write a quote "
@@ -69,19 +66,19 @@ class Scanner {
 
   /// Visits rows up to the first that has another width or bad quoting. False if the window holds no whole row.
   bool read_block(size_t window, bool quoting, const VisitRow& visit) {
-    int64_t regular = INT64_MAX;
+    int64_t regular_rows = INT64_MAX;
     auto options = arrow::csv::ParseOptions::Defaults();
     options.delimiter = separator_;
     options.quoting = quoting;
     options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
-      regular = std::min(regular, row.number);
+      regular_rows = std::min(regular_rows, row.number);
       return arrow::csv::InvalidRowResult::Skip;
     };
     arrow::csv::BlockParser parser(options, -1, 0);
     uint32_t parsed = 0;
     const auto status =
         window >= rest_.size() ? parser.ParseFinal(rest_, &parsed) : parser.Parse(rest_.substr(0, window), &parsed);
-    if (parser.num_cols() > limits::kColumns) place_.refuse("has more than the limit of {} columns", limits::kColumns);
+    place_.check_column_count(parser.num_cols());
     // Arrow fails only where the window ends inside the first row.
     if (!status.ok() || parser.num_rows() == 0) return false;
 
@@ -94,9 +91,9 @@ class Scanner {
         return arrow::Status::OK();
       });
     }
-    for (int64_t row = 0; row < std::min<int64_t>(regular, parser.num_rows()) && skip_line_ends(); ++row) {
+    for (int64_t row = 0; row < std::min<int64_t>(regular_rows, parser.num_rows()) && skip_line_ends(); ++row) {
       const Cells cells = Cells(cells_).subspan(row * width, width);
-      const auto raw = written_form(cells, quoting);
+      const auto raw = source_text(cells, quoting);
       if (!raw) break;
       as_text(place_, *raw);
       visit(cells, place_);
@@ -107,7 +104,7 @@ class Scanner {
   }
 
   /// The text that these cells came from, unless its quoting is bad.
-  std::optional<std::string_view> written_form(Cells cells, bool quoting) const {
+  std::optional<std::string_view> source_text(Cells cells, bool quoting) const {
     size_t at = 0;
     const auto take = [&](char expected) {
       if (at >= rest_.size() || rest_[at] != expected) return false;
@@ -126,8 +123,7 @@ class Scanner {
 
   /// Two stray quotes on different lines of an unquoted file look like one long field.
   bool swallows_rows(std::string_view cell, size_t width) const {
-    return separator_ == '\t' && cell.find('\n') != std::string_view::npos &&
-           cell.find('\t') != std::string_view::npos &&
+    return separator_ == '\t' && cell.contains('\n') && cell.contains('\t') &&
            static_cast<size_t>(std::ranges::count(first_line(), '\t')) + 1 == width;
   }
 

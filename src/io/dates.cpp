@@ -31,7 +31,8 @@ class DateParser {
       : text_(base::trim(text)), rest_(text_), style_(style), zone_(zone) {}
 
   int64_t parse() {
-    if (const auto number = base::parse_number<double>(text_); number && !is_compact_date()) return count(*number);
+    if (const auto number = base::parse_number<double>(text_); number && !is_compact_date())
+      return from_number(*number);
     while (!rest_.empty()) {
       if (is_digit(rest_[0])) {
         read_number();
@@ -71,7 +72,7 @@ class DateParser {
            (text_.starts_with("19") || text_.starts_with("20")) && std::ranges::all_of(text_, is_digit);
   }
 
-  int64_t count(double number) const {
+  int64_t from_number(double number) const {
     if (text_.find_first_of("eE") != std::string_view::npos && text_.size() < 13) {
       refuse("was rounded by a spreadsheet; export the column as a date or as text");
     }
@@ -160,7 +161,7 @@ class DateParser {
     const auto abbreviates = [&](std::string_view name) { return word.size() >= 3 && name.starts_with(word); };
     if (word == "z" || word == "utc" || word == "gmt") {
       zone_ = {};
-    } else if (std::ranges::count(kFillers, word) > 0 || std::ranges::any_of(kWeekdays, abbreviates)) {
+    } else if (std::ranges::contains(kFillers, word) || std::ranges::any_of(kWeekdays, abbreviates)) {
       return;
     } else if (const auto* month = std::ranges::find_if(kMonths, abbreviates); month != kMonths.end() && month_ == 0) {
       month_ = static_cast<int>(month - kMonths.begin()) + 1;
@@ -227,8 +228,6 @@ class DateParser {
 };
 
 }  // namespace
-
-int64_t parse_date(std::string_view text) { return parse_date(text, DateStyle::kUnknown); }
 
 int64_t parse_date(std::string_view text, DateStyle style, chrono::minutes zone) {
   return DateParser(text, style, zone).parse();

@@ -12,11 +12,10 @@ enum class DateStyle { kUnknown, kDayFirst, kMonthFirst, kSeconds, kMilliseconds
 /// From kDayFirst on.
 constexpr std::array<std::string_view, 5> kDateStyleNames{"dmy", "mdy", "seconds", "milliseconds", "spreadsheet"};
 
-/// Reads ISO 8601, Unix time, and dates with numbers or English month names in the usual orders. A time with no zone
-/// is UTC. Throws an InputError, without a place, for a date that is unreadable, impossible or ambiguous.
-int64_t parse_date(std::string_view text);
-/// `zone` is for a time that names none.
-int64_t parse_date(std::string_view text, DateStyle style, std::chrono::minutes zone = {});
+/// Returns milliseconds since 1970, UTC. Reads ISO 8601, Unix time, and dates with numbers or English month names in
+/// the usual orders. `zone` applies to a time that names none. Throws an InputError for a date that is unreadable,
+/// impossible or ambiguous; the caller adds the file and the line.
+int64_t parse_date(std::string_view text, DateStyle style = DateStyle::kUnknown, std::chrono::minutes zone = {});
 
 /// Whether it begins as 03/04/2020 or 3-4-2020 do, with a day and a month in some order.
 bool has_day_order(std::string_view text);

@@ -18,11 +18,11 @@ namespace hearsay::io {
 namespace {
 
 struct Attempt {
-  int64_t most = 0;
+  int64_t max_bytes = 0;
   std::string body;
   /// Empty on success.
   std::string problem;
-  bool may_pass = false;
+  bool is_transient = false;
 };
 
 std::string sha256(const std::string& bytes) {
@@ -33,14 +33,14 @@ std::string sha256(const std::string& bytes) {
 
 size_t receive(char* bytes, size_t, size_t count, void* context) {
   auto& attempt = *static_cast<Attempt*>(context);
-  return std::ssize(attempt.body.append(bytes, count)) > attempt.most ? 0 : count;
+  return std::ssize(attempt.body.append(bytes, count)) > attempt.max_bytes ? 0 : count;
 }
 
 Attempt try_once(const Download& request) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(curl_easy_init(), curl_easy_cleanup);
   CURL* curl = owner.get();
   if (curl == nullptr) throw Error("cannot start libcurl");
-  Attempt attempt{.most = request.size};
+  Attempt attempt{.max_bytes = request.size};
   std::array<char, CURL_ERROR_SIZE> detail{};
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -60,11 +60,11 @@ Attempt try_once(const Download& request) {
     long status = 0;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     attempt.problem = detail[0] != '\0' ? detail.data() : curl_easy_strerror(result);
-    attempt.may_pass = status < 400 || status >= 500 || status == 408 || status == 429;
+    attempt.is_transient = status < 400 || status >= 500 || status == 408 || status == 429;
   } else if (sha256(attempt.body) != request.sha256) {
     attempt.problem =
         base::format("it has the wrong checksum; expected {} bytes with SHA-256 {}", request.size, request.sha256);
-    attempt.may_pass = std::ssize(attempt.body) < request.size;
+    attempt.is_transient = std::ssize(attempt.body) < request.size;
   }
   return attempt;
 }
@@ -75,7 +75,7 @@ std::string download(const Download& request) {
   for (int64_t failures = 0;; ++failures) {
     Attempt attempt = try_once(request);
     if (attempt.problem.empty()) return std::move(attempt.body);
-    if (!attempt.may_pass || failures == request.retries)
+    if (!attempt.is_transient || failures == request.retries)
       throw Error("{}: cannot download: {}", request.url, attempt.problem);
     base::note("{}: {}; trying again", request.url, attempt.problem);
     std::this_thread::sleep_for(std::chrono::milliseconds(500 << std::min<int64_t>(failures, 5)));

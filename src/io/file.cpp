@@ -9,9 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/format.h"
 #include "base/text.h"
-#include "io/limits.h"
 
 namespace hearsay::io {
 
@@ -90,9 +88,7 @@ void for_each_line(const File& file, const std::function<void(std::string_view, 
   for (Place place{&file, 1}; !rest.empty(); ++place.line) {
     std::string_view line = rest.substr(0, limits::kRowBytes + 1);
     line = line.substr(0, line.find(ending));
-    if (std::ssize(line) > limits::kRowBytes) {
-      place.refuse("the line is longer than the limit of {} MiB", limits::kRowBytes / limits::kMiB);
-    }
+    if (std::ssize(line) > limits::kRowBytes) place.refuse_too_long("the line");
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     line = as_text(place, line);
     while (line.ends_with('\r')) line.remove_suffix(1);

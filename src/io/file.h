@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/format.h"
 #include "io/descriptor.h"
+#include "io/limits.h"
 
 namespace hearsay::io {
 
@@ -63,6 +63,13 @@ struct Place {
   template <class... Args>
   [[noreturn]] void refuse(std::format_string<Args...> format, Args&&... args) const {
     throw InputError("{}: {}", text(), base::format(format, std::forward<Args>(args)...));
+  }
+  /// Throws because `what`, such as "the row", is longer than limits::kRowBytes.
+  [[noreturn]] void refuse_too_long(std::string_view what) const {
+    refuse("{} is longer than the limit of {} MiB", what, limits::kRowBytes / limits::kMiB);
+  }
+  void check_column_count(int64_t columns) const {
+    if (columns > limits::kColumns) refuse("has more than the limit of {} columns", limits::kColumns);
   }
 };
 

@@ -7,9 +7,9 @@
 #include <array>
 #include <clocale>
 #include <map>
+#include <ranges>
 
 #include "base/text.h"
-#include "io/limits.h"
 
 namespace hearsay::io {
 namespace {
@@ -24,7 +24,7 @@ bool is_hidden(std::string_view name) {
   return name.starts_with('.') || name == "__MACOSX" || name == "desktop.ini" || name == "Thumbs.db";
 }
 
-bool is_compressed(const File& file) { return std::ranges::count(kCompressions, file.extension()) > 0; }
+bool is_compressed(const File& file) { return std::ranges::contains(kCompressions, file.extension()); }
 
 void check_limits(const std::string& path, size_t depth, size_t files) {
   if (depth > limits::kFolderDepth) {
@@ -51,21 +51,10 @@ void walk(const fs::path& folder, int depth, std::vector<File>& files, ReadRepor
 }
 
 /// libarchive gives names in the thread's character set, and none at all if that cannot hold them.
-class Utf8Names {
- public:
-  Utf8Names() = default;
-  Utf8Names(const Utf8Names&) = delete;
-  Utf8Names& operator=(const Utf8Names&) = delete;
-  ~Utf8Names() { ::uselocale(before_); }
-
- private:
-  static locale_t utf8() {
-    static locale_t locale = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    return locale;
-  }
-
-  locale_t before_ = ::uselocale(utf8());
-};
+auto use_utf8_names() {
+  static const locale_t kUtf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return std::unique_ptr<std::remove_pointer_t<locale_t>, decltype(&::uselocale)>(::uselocale(kUtf8), ::uselocale);
+}
 
 class Unpacker {
  public:
@@ -108,16 +97,13 @@ class Unpacker {
         by_path.insert_or_assign(path, store(path));
       }
     }
-    std::vector<File> files;
-    files.reserve(by_path.size());
-    for (auto& [path, file] : by_path) files.push_back(std::move(file));
-    return files;
+    return by_path | std::views::values | std::views::as_rvalue | std::ranges::to<std::vector>();
   }
 
  private:
   std::vector<std::string_view> parts_of(std::string_view name) const {
     auto parts = base::split(name, '/');
-    if (name.starts_with('/') || std::ranges::count(parts, "..") > 0) {
+    if (name.starts_with('/') || std::ranges::contains(parts, "..")) {
       throw InputError("{}: the member {} points outside the archive", file_.path(), in_quotes(name));
     }
     std::erase_if(parts, [](std::string_view part) { return part.empty() || part == "."; });
@@ -159,7 +145,6 @@ class Unpacker {
                      cause != nullptr ? cause : "unknown cause");
   }
 
-  Utf8Names names_;
   const File& file_;
   Mapping packed_;
   std::unique_ptr<archive, decltype(&archive_read_free)> reader_{archive_read_new(), archive_read_free};
@@ -169,9 +154,12 @@ class Unpacker {
 
 }  // namespace
 
-bool is_archive(const File& file) { return is_compressed(file) || std::ranges::count(kArchives, file.extension()) > 0; }
+bool is_archive(const File& file) { return is_compressed(file) || std::ranges::contains(kArchives, file.extension()); }
 
-std::vector<File> unpack(const File& archive, ReadReport& report) { return Unpacker(archive).members(report); }
+std::vector<File> unpack(const File& archive, ReadReport& report) {
+  const auto restore_locale = use_utf8_names();
+  return Unpacker(archive).members(report);
+}
 
 std::vector<File> list_files(const base::Path& path, ReadReport& report) {
   std::error_code ignored;

@@ -9,6 +9,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "base/error.h"
@@ -66,7 +67,7 @@ std::string deepest_error() {
 }
 
 /// Serialises calls, since not every build of HDF5 does, and keeps HDF5 from printing errors of its own.
-std::unique_lock<std::recursive_mutex> enter() {
+std::unique_lock<std::recursive_mutex> lock_hdf5() {
   static std::recursive_mutex mutex;
   std::unique_lock lock(mutex);
   // HDF5's exit handler crashes on a file that a full disk kept from closing.
@@ -84,7 +85,7 @@ Handle file_access() {
   return access;
 }
 
-Handle untimed(hid_t list_class) {
+Handle without_timestamps(hid_t list_class) {
   Handle list = H5Pcreate(list_class);
   H5Pset_obj_track_times(list, false);
   return list;
@@ -132,7 +133,7 @@ struct H5File::State {
     if (const auto found = columns.find(name); found != columns.end()) return found->second;
     Column column{.width = width};
     const auto row_bytes = static_cast<int64_t>(H5Tget_size(type)) * std::max<int64_t>(width, 1);
-    const Handle creation = untimed(H5P_DATASET_CREATE);
+    const Handle creation = without_timestamps(H5P_DATASET_CREATE);
     H5Pset_chunk(creation, column.rank(), column.shape(std::max<int64_t>(kChunkBytes / row_bytes, 1)).data());
     if (fill != nullptr) {
       H5Pset_fletcher32(creation);
@@ -161,23 +162,23 @@ H5File::H5File(H5File&&) noexcept = default;
 H5File& H5File::operator=(H5File&&) noexcept = default;
 
 H5File::~H5File() {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   state_.reset();
 }
 
 H5File H5File::create(const base::Path& path) {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   auto state = std::make_unique<State>();
   state->path = path;
   const base::Path& draft = state->draft.emplace(path).path();
-  state->file =
-      state->check(H5Fcreate(draft.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), file_access()), "the file");
+  state->file = state->check(
+      H5Fcreate(draft.c_str(), H5F_ACC_TRUNC, without_timestamps(H5P_FILE_CREATE), file_access()), "the file");
   return H5File(std::move(state));
 }
 
 H5File H5File::open(const base::Path& path) {
   base::require_file(path);
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   auto state = std::make_unique<State>();
   state->path = path;
   state->file = state->check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access()), "it as HDF5");
@@ -186,7 +187,7 @@ H5File H5File::open(const base::Path& path) {
 
 void H5File::append_raw(const std::string& column, Type type, const void* values, int64_t count, int64_t width,
                         const void* fill) {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   const auto* bytes = static_cast<const char*>(values);
   const bool only_fill = count == 0 || (std::memcmp(bytes, fill, type.size) == 0 &&
                                         std::memcmp(bytes, bytes + type.size, (count - 1) * type.size) == 0);
@@ -200,7 +201,7 @@ void H5File::append_texts(const std::string& column, std::span<const std::string
   std::vector<int64_t> sizes;
   sizes.reserve(texts.size());
   for (const std::string_view text : texts) {
-    bytes.insert(bytes.end(), text.begin(), text.end());
+    bytes.append_range(text);
     sizes.push_back(std::ssize(text));
   }
   append(column + "/bytes", bytes);
@@ -208,12 +209,11 @@ void H5File::append_texts(const std::string& column, std::span<const std::string
 }
 
 void H5File::append_labels(const std::string& column, const std::vector<std::string>& labels) {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   const Handle type = H5Tcopy(H5T_C_S1);
   H5Tset_size(type, H5T_VARIABLE);
   H5Tset_cset(type, H5T_CSET_UTF8);
-  std::vector<const char*> pointers(labels.size());
-  std::ranges::transform(labels, pointers.begin(), [](const std::string& label) { return label.c_str(); });
+  const std::vector pointers(std::from_range, labels | std::views::transform(&std::string::c_str));
   state_->grow(column, state_->find_or_make(column, type, 0, nullptr), type, std::ssize(labels),
                static_cast<const void*>(pointers.data()));
 }
@@ -226,7 +226,7 @@ void H5File::append_offsets(const std::string& column, std::vector<int64_t> size
 }
 
 void H5File::set_attribute(const std::string& name, int64_t value) {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   const Handle scalar = H5Screate(H5S_SCALAR);
   const Handle attribute =
       state_->check(H5Acreate2(state_->file, name.c_str(), H5T_NATIVE_INT64, scalar, H5P_DEFAULT, H5P_DEFAULT), name);
@@ -234,7 +234,7 @@ void H5File::set_attribute(const std::string& name, int64_t value) {
 }
 
 void H5File::commit() {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   for (auto& [name, column] : state_->columns) state_->check(H5Dclose(column.data.release()), name);
   state_->check(H5Fclose(state_->file.release()), "the file");
   state_->draft->commit();
@@ -243,27 +243,27 @@ void H5File::commit() {
 const base::Path& H5File::path() const { return state_->path; }
 
 bool H5File::has(const std::string& column) const {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   return H5Lexists(state_->file, column.c_str(), H5P_DEFAULT) > 0;
 }
 
 int64_t H5File::rows(const std::string& column) const {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   return state_->find(column).rows;
 }
 
 int64_t H5File::width(const std::string& column) const {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   return state_->find(column).width;
 }
 
 bool H5File::has_attribute(const std::string& name) const {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   return H5Aexists(state_->file, name.c_str()) > 0;
 }
 
 int64_t H5File::attribute(const std::string& name) const {
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   const Handle attribute = state_->check(H5Aopen(state_->file, name.c_str(), H5P_DEFAULT), name);
   const Handle space = H5Aget_space(attribute);
   state_->check(H5Sget_simple_extent_npoints(space) == 1 ? 0 : -1, name);
@@ -291,7 +291,7 @@ int64_t H5File::count_values(const std::string& column, int64_t begin, int64_t e
 
 void H5File::read_raw(const std::string& column, Type type, int64_t begin, int64_t end, void* values) const {
   if (begin == end) return;
-  const auto lock = enter();
+  const auto lock = lock_hdf5();
   const Column& found = state_->find(column);
   const auto [in_memory, in_file] = found.select(begin, end);
   state_->check(H5Dread(found.data, State::native(type), in_memory, in_file, H5P_DEFAULT, values), column);

@@ -9,7 +9,6 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "io/limits.h"
 
 namespace hearsay::io {
 
@@ -89,7 +88,7 @@ struct Cursor {
   }
   place = here();
   for (const char* ran_out : {"unexpected end of input", "missing closing quote"}) {
-    if (cause.find(ran_out) != std::string::npos) place.refuse("the JSON is cut short");
+    if (cause.contains(ran_out)) place.refuse("the JSON is cut short");
   }
   if (std::string_view(reached - 1, end).starts_with("NaN")) place.refuse("NaN is not valid JSON; write null");
   const char* shown = reached - std::min<ptrdiff_t>(reached - begin, 40);

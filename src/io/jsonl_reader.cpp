@@ -1,6 +1,5 @@
 #include "base/interner.h"
 #include "io/json_reader.h"
-#include "io/limits.h"
 #include "io/rows.h"
 
 namespace hearsay::io {
@@ -37,7 +36,7 @@ std::vector<std::string> jsonl_columns(const File& file, const std::vector<std::
     for (const std::string& path : paths) {
       if (!at_path(document.root(), path).is_null()) add(path);
     }
-    if (seen.size() > limits::kColumns) place.refuse("has more than the limit of {} columns", limits::kColumns);
+    place.check_column_count(seen.size());
   });
   return columns;
 }

@@ -11,11 +11,10 @@
 #include <array>
 #include <chrono>
 #include <cmath>
-#include <numeric>
+#include <ranges>
 
 #include "base/format.h"
 #include "io/json_reader.h"
-#include "io/limits.h"
 #include "io/rows.h"
 
 namespace hearsay::io {
@@ -39,11 +38,10 @@ class ParquetFile {
   }
 
   void scan(const std::vector<std::string>& columns, const VisitRow& visit) {
-    std::vector<int> groups(metadata().num_row_groups());
-    std::iota(groups.begin(), groups.end(), 0);
+    const auto groups = std::views::iota(0, metadata().num_row_groups()) | std::ranges::to<std::vector>();
     std::vector<int> leaves;
     for (int leaf = 0; leaf < metadata().num_columns(); ++leaf) {
-      if (std::ranges::count(columns, metadata().schema()->GetColumnRoot(leaf)->name()) > 0) leaves.push_back(leaf);
+      if (std::ranges::contains(columns, metadata().schema()->GetColumnRoot(leaf)->name())) leaves.push_back(leaf);
     }
     const auto batches = value(reader_->GetRecordBatchReader(groups, leaves));
     std::vector<std::string> texts(columns.size());
@@ -60,9 +58,7 @@ class ParquetFile {
             place.refuse("{} holds a record, where one value is needed", columns[i]);
           }
           cells[i] = as_text(place, texts[i] = text(*arrays[i], row));
-          if (std::ssize(cells[i]) > limits::kRowBytes) {
-            place.refuse("{} is longer than the limit of {} MiB", columns[i], limits::kRowBytes / limits::kMiB);
-          }
+          if (std::ssize(cells[i]) > limits::kRowBytes) place.refuse_too_long(columns[i]);
         }
         visit(cells, place);
       }

@@ -44,7 +44,7 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
   int64_t added = 0;
   bool failed = false;
 
-  const auto serve = [&](int64_t item) {
+  const auto read_and_add = [&](int64_t item) {
     Cascade cascade;
     fill(item, cascade);
     std::unique_lock lock(mutex);
@@ -62,7 +62,7 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
   };
   base::parallel_for(count, threads, [&](int64_t item, int) {
     try {
-      serve(item);
+      read_and_add(item);
     } catch (...) {
       const std::scoped_lock lock(mutex);
       failed = true;

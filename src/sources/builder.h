@@ -1,13 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <ranges>
 #include <string>
 #include <unordered_map>
 
-#include "base/interner.h"
 #include "corpus/writer.h"
-#include "io/file.h"
-#include "io/read_report.h"
 #include "sources/cascade.h"
 #include "sources/import.h"
 
@@ -27,9 +25,7 @@ class Builder {
   /// The same with `fill(key, value, cascade)`, for each item of a map.
   template <class Map, class Fill>
   void read_each(Map& items, const char* unit, Fill fill) {
-    std::vector<decltype(&*items.begin())> order;
-    order.reserve(items.size());
-    for (auto& item : items) order.push_back(&item);
+    const std::vector order(std::from_range, items | std::views::transform([](auto& item) { return &item; }));
     read(std::ssize(order), unit,
          [&](int64_t i, Cascade& cascade) { fill(order[i]->first, order[i]->second, cascade); });
   }

@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -30,7 +29,7 @@ class FakeHealthReader {
  public:
   FakeHealthReader(const std::vector<File>& files, Builder& builder) : builder_(builder) {
     for (const File& file : files) {
-      if (file.extension() == ".json") sort_file(file);
+      if (file.extension() == ".json") classify_file(file);
     }
     const std::string& set = builder.options().set;
     if (!set.empty() && articles_.empty() && !sets_.empty()) {
@@ -41,7 +40,7 @@ class FakeHealthReader {
 
   void read() {
     builder_.read_each(accounts_, "timelines", [&](const std::string&, Account& account, Cascade& cascade) {
-      attempt(account.timeline, cascade, [&](const JsonDocument& document) {
+      with_document(account.timeline, cascade, [&](const JsonDocument& document) {
         account.max_posts_a_day = busiest_day(document, cascade.report, *account.timeline);
       });
     });
@@ -59,7 +58,7 @@ class FakeHealthReader {
     return builder_.options().set.empty() || base::lower(set) == base::lower(builder_.options().set);
   }
 
-  void sort_file(const File& file) {
+  void classify_file(const File& file) {
     const std::string_view folder = file.name(1);
     const auto account = [&]() -> Account& { return accounts_[std::string(file.stem())]; };
     if (folder == "reviews") {
@@ -107,7 +106,7 @@ class FakeHealthReader {
     }
   }
 
-  void attempt(const File* file, Cascade& cascade, const std::function<void(const JsonDocument&)>& step) const {
+  void with_document(const File* file, Cascade& cascade, const std::function<void(const JsonDocument&)>& step) const {
     if (file != nullptr) builder_.tolerate(cascade.report, [&] { step(JsonDocument(*file)); });
   }
 
@@ -128,14 +127,14 @@ class FakeHealthReader {
     corpus::Story& story = cascade.story = article.story;
     story.id = id;
     if (article.content == nullptr) cascade.report.note("stories with no content file", id);
-    attempt(article.content, cascade, [&](const JsonDocument& document) {
+    with_document(article.content, cascade, [&](const JsonDocument& document) {
       const auto [title, text, source, date] = document.object().pick("title", "text", "source", "publish_date");
       story.text = base::trim(base::format("{}\n{}", title.string(), text.string()));
       story.time = read_time(date, cascade.report, *article.content);
       if (story.publisher.empty()) story.publisher = source.text();
     });
     for (const auto& [kind, file] : article.tweets) {
-      attempt(file, cascade, [&, kind = kind, file = file](const JsonDocument& document) {
+      with_document(file, cascade, [&](const JsonDocument& document) {
         auto [post, parent] = read_tweet(document.object(), kind, cascade, {file, 1});
         cascade.add(std::move(post), kind == Kind::kShare ? "" : parent, file->path());
       });
@@ -150,20 +149,20 @@ class FakeHealthReader {
 
   void read_account(const std::string& id, const Account& account, Cascade& cascade) const {
     // A profile that came with one of the user's tweets has been added already, and stands.
-    attempt(account.profile, cascade, [&](const JsonDocument& document) {
+    with_document(account.profile, cascade, [&](const JsonDocument& document) {
       corpus::User user = read_twitter_user(document.object(), cascade.report, *account.profile);
       user.id = id;
       user.max_posts_a_day = account.max_posts_a_day;
       cascade.profile(std::move(user));
     });
     for (const File* file : {account.followers, account.following}) {
-      attempt(file, cascade, [&](const JsonDocument& document) {
+      with_document(file, cascade, [&](const JsonDocument& document) {
         const JsonValue ids = document.root()["ids"].otherwise(document.root());
         if (!ids.is_array()) Place{file, 1}.refuse("expected {{\"ids\": [...]}}");
         const Row self = cascade.user(id);
         for (const JsonValue item : ids.items()) {
           const std::string text = item.text();
-          if (text.find("e+") != std::string::npos && item.string().empty())
+          if (text.contains("e+") && item.string().empty())
             Place{file, 1}.refuse("the id {} was saved as a real number, and has lost digits", text);
           const Row other = cascade.user(text);
           if (other == kNoRow) Place{file, 1}.refuse("holds an id that is not a number or a string");

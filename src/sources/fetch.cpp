@@ -19,7 +19,7 @@ constexpr std::string_view kEvents = "jiayingwu19/PSA/b1c8be2c0d6278d66ed973a6cc
 constexpr std::string_view kCredit =
     "The data belongs to its authors. Cite Ma, Gao and Wong (2017), and Yuan et al. (2019) for this copy and split.\n";
 
-struct Pinned {
+struct PinnedFile {
   std::string_view name;
   int64_t size;
   std::string_view sha256;
@@ -27,36 +27,27 @@ struct Pinned {
 
 struct DataSet {
   std::string_view name;
-  std::array<Pinned, 5> files;
-  Pinned events;
+  std::array<PinnedFile, 5> files;
+  PinnedFile events;
 };
 
-constexpr std::array kDataSets{
-    DataSet{
-        "twitter15",
-        {
-            Pinned{"twitter15.train", 122454, "6dc8dbf7292e029678f93c49b1338980313df1d3f114b9c8e2ffed2569845678"},
-            Pinned{"twitter15.dev", 17896, "a70f5bda4bd63d8e7aa5e20aba5cfc2b39ae0ef3b5d211d64ccb4ba957287420"},
-            Pinned{"twitter15.test", 40367, "b4c26d53d6b6ac1f79bff1137fa09947dfed5a7247127f69b9af5a380627ecbe"},
-            Pinned{"twitter15_graph.txt", 840984, "a18410249f9f709ed21129cd4497e9fd9126f3ebf607279dcfce60285be5f217"},
-            Pinned{"replies.rar", 974288, "8726f4fdb6e900124a963b1eeda636e64426eba36b95c5aba575368cada76e28"},
-        },
-        Pinned{"Twitter15/Twitter15_label_All.txt", 96325,
-               "df9a941df2260225017a58d089a783e64cf8384ef5747f242b9de3471c1d918f"},
-    },
-    DataSet{
-        "twitter16",
-        {
-            Pinned{"twitter16.train", 65508, "59dba9b2cd02a47267ac4cd6ef1f833fdb62d264bc942e07bb3827019535cbe4"},
-            Pinned{"twitter16.dev", 10058, "86d1208f5ede3387a67ce618f883f3dbcb24d30985b59609583da1100c4a8049"},
-            Pinned{"twitter16.test", 22248, "bc3f02d6041a8be97a2008236669e9647ed42e46948050eed519955dd4ac9952"},
-            Pinned{"twitter16_graph.txt", 554017, "6119117e16a20eab971dfe6ebb4b404d5704e2e21bd61342ca117032a706c3c2"},
-            Pinned{"replies.rar", 496422, "5af4ff577e434a318773c94396267a4608ace430ae4c87cc0e2378deffc593ef"},
-        },
-        Pinned{"Twitter16/Twitter16_label_All.txt", 52424,
-               "808849df5f482592b773ca63a0780e3fc9a1f954cd017b776016556d6d299257"},
-    },
-};
+constexpr DataSet kTwitter15{
+    "twitter15",
+    {{{"twitter15.train", 122454, "6dc8dbf7292e029678f93c49b1338980313df1d3f114b9c8e2ffed2569845678"},
+      {"twitter15.dev", 17896, "a70f5bda4bd63d8e7aa5e20aba5cfc2b39ae0ef3b5d211d64ccb4ba957287420"},
+      {"twitter15.test", 40367, "b4c26d53d6b6ac1f79bff1137fa09947dfed5a7247127f69b9af5a380627ecbe"},
+      {"twitter15_graph.txt", 840984, "a18410249f9f709ed21129cd4497e9fd9126f3ebf607279dcfce60285be5f217"},
+      {"replies.rar", 974288, "8726f4fdb6e900124a963b1eeda636e64426eba36b95c5aba575368cada76e28"}}},
+    {"Twitter15/Twitter15_label_All.txt", 96325, "df9a941df2260225017a58d089a783e64cf8384ef5747f242b9de3471c1d918f"}};
+constexpr DataSet kTwitter16{
+    "twitter16",
+    {{{"twitter16.train", 65508, "59dba9b2cd02a47267ac4cd6ef1f833fdb62d264bc942e07bb3827019535cbe4"},
+      {"twitter16.dev", 10058, "86d1208f5ede3387a67ce618f883f3dbcb24d30985b59609583da1100c4a8049"},
+      {"twitter16.test", 22248, "bc3f02d6041a8be97a2008236669e9647ed42e46948050eed519955dd4ac9952"},
+      {"twitter16_graph.txt", 554017, "6119117e16a20eab971dfe6ebb4b404d5704e2e21bd61342ca117032a706c3c2"},
+      {"replies.rar", 496422, "5af4ff577e434a318773c94396267a4608ace430ae4c87cc0e2378deffc593ef"}}},
+    {"Twitter16/Twitter16_label_All.txt", 52424, "808849df5f482592b773ca63a0780e3fc9a1f954cd017b776016556d6d299257"}};
+constexpr std::array kDataSets{kTwitter15, kTwitter16};
 
 }  // namespace
 
@@ -76,7 +67,7 @@ std::string fetch(const FetchOptions& options) {
   std::string_view mirror = options.mirror;
   if (mirror.ends_with('/')) mirror.remove_suffix(1);
   const auto store = io::Descriptor::temporary();
-  const auto get = [&](std::string_view folder, const Pinned& file) {
+  const auto get = [&](std::string_view folder, const PinnedFile& file) {
     base::note("downloading {}", file.name);
     store->append(io::download({.url = base::format("{}/{}/{}", mirror, folder, file.name),
                                 .size = file.size,
@@ -87,7 +78,7 @@ std::string fetch(const FetchOptions& options) {
   };
   std::vector<io::File> files;
   files.reserve(set->files.size());
-  for (const Pinned& file : set->files) files.push_back(get(base::format("{}/{}", kStories, set->name), file));
+  for (const PinnedFile& file : set->files) files.push_back(get(base::format("{}/{}", kStories, set->name), file));
   const ImportOptions as_glan{
       .format = "glan", .input = set->name, .output = options.output, .events = get(kEvents, set->events)};
   return import_corpus(as_glan, files).append(kCredit);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/format.h"
 #include "base/text.h"
-#include "io/folder.h"
 #include "io/output.h"
 #include "sources/formats.h"
 
@@ -36,9 +36,9 @@ const Format& find_format(const std::string& name) {
                    base::join(format_names(), ", "));
 }
 
-void refuse_idle_options(const ImportOptions& options, std::string_view format) {
-  const auto refuse_if = [&](bool idle, const char* option) {
-    if (idle) throw InputError("{} does not apply to the format {}", option, format);
+void refuse_inapplicable_options(const ImportOptions& options, std::string_view format) {
+  const auto refuse_if = [&](bool inapplicable, const char* option) {
+    if (inapplicable) throw InputError("{} does not apply to the format {}", option, format);
   };
   const bool tables = format == "tables";
   refuse_if(!tables && !options.map.empty(), "--map");
@@ -60,8 +60,7 @@ void require_replaceable_output(const ImportOptions& options) {
 
 void keep_set(const ImportOptions& options, std::vector<File>& files) {
   const std::string folder = base::lower(base::format("/{}/", options.set));
-  std::erase_if(files,
-                [&](const File& file) { return base::lower("/" + file.path()).find(folder) == std::string::npos; });
+  std::erase_if(files, [&](const File& file) { return !base::lower("/" + file.path()).contains(folder); });
   if (files.empty()) throw InputError("{}: has no folder named {}", options.input.string(), in_quotes(options.set));
 }
 
@@ -96,14 +95,12 @@ const File* only_file(const std::vector<File>& files, std::string_view name) {
 }
 
 std::vector<std::string> format_names() {
-  std::vector<std::string> names(kFormats.size());
-  std::ranges::transform(kFormats, names.begin(), &Format::name);
-  return names;
+  return kFormats | std::views::transform(&Format::name) | std::ranges::to<std::vector<std::string>>();
 }
 
 std::string import_corpus(const ImportOptions& options) {
   const Format& format = find_format(options.format);
-  refuse_idle_options(options, format.name);
+  refuse_inapplicable_options(options, format.name);
   require_replaceable_output(options);
   ReadReport listing;
   std::vector<File> files = io::list_files(options.input, listing);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/text.h"
@@ -24,7 +25,7 @@ struct ThreadFolder {
 using Threads = std::map<std::string, ThreadFolder>;
 
 /// The folders above a thread name its event and label, even those above the path that the user gave.
-void place_thread(const std::string& folder, ThreadFolder& thread) {
+void describe_from_path(const std::string& folder, ThreadFolder& thread) {
   const File full(std::filesystem::weakly_canonical(std::filesystem::absolute(folder.empty() ? "." : folder)));
   thread.id = thread.source->stem();
   if (full.name(1) == "rumours" || full.name(1) == "non-rumours") thread.group = full.name(1);
@@ -46,7 +47,7 @@ Threads find_threads(const std::vector<File>& files, ReadReport& report) {
   std::set<std::string> ids;
   for (auto next = threads.begin(); next != threads.end();) {
     auto& [folder, thread] = *next;
-    if (thread.source != nullptr) place_thread(folder, thread);
+    if (thread.source != nullptr) describe_from_path(folder, thread);
     const bool kept = thread.source != nullptr && ids.insert(thread.id).second;
     if (!kept) report.skip(thread.source == nullptr ? "threads with no source" : "repeated threads", folder);
     next = kept ? std::next(next) : threads.erase(next);
@@ -59,8 +60,7 @@ bool wants_veracity(const ImportOptions& options, const Threads& threads) {
   if (choice.empty()) return std::ranges::all_of(threads, [](const auto& item) { return item.second.group.empty(); });
   if (choice == "rumour" || choice == "rumor") return false;
   if (choice != "veracity") throw InputError("--labels takes rumour or veracity for pheme, not {}", in_quotes(choice));
-  if (!threads.empty() &&
-      std::ranges::all_of(threads, [](const auto& item) { return item.second.annotation == nullptr; })) {
+  if (!threads.empty() && std::ranges::none_of(threads | std::views::values, &ThreadFolder::annotation)) {
     throw InputError("{}: has no annotation.json, so it gives no veracity labels", options.input.string());
   }
   return true;

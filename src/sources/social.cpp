@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "base/format.h"
 #include "base/text.h"
@@ -33,6 +32,14 @@ std::string id_of(JsonValue object) {
 }
 
 }  // namespace
+
+corpus::Time tweet_time(std::string_view id) {
+  constexpr corpus::Time kEpoch = 1288834974657;
+  // Ids below this one were issued in sequence, and encode no time.
+  constexpr int64_t kFirstTimed = 29'700'859'247;
+  const int64_t number = base::parse_number<int64_t>(id).value_or(0);
+  return number < kFirstTimed ? kEpoch : kEpoch + (number >> 22);
+}
 
 corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone) {
   if (const auto seconds = value.number(); seconds && std::abs(*seconds) < 1e11) {
@@ -97,7 +104,7 @@ std::string_view weibo_comment(std::string_view text, ReadReport& report, const 
   for (const std::string_view stop : {"。", "."}) {
     if (bare.ends_with(stop)) bare.remove_suffix(stop.size());
   }
-  if (std::ranges::find(kFilledIn, bare) == kFilledIn.end()) return text;
+  if (!std::ranges::contains(kFilledIn, bare)) return text;
   report.note("reposts that say only \"Repost\", without that text", file.path());
   return "";
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,15 @@
 namespace hearsay::sources {
 
 using io::JsonDocument, io::JsonValue;
+
+/// About two centuries. A longer delay must be a mistake in the file.
+constexpr double kLongestDelayMinutes = 1e8;
+
+inline corpus::Time minutes_after(corpus::Time start, double minutes) { return start + std::llround(minutes * 60'000); }
+
+/// When a tweet was posted, which its id encodes. Any other id gives Twitter's epoch, so that delays can still be
+/// added.
+corpus::Time tweet_time(std::string_view id);
 
 /// From Unix time or a written date. One that cannot be read is reported, and gives kNoTime.
 corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone = {});

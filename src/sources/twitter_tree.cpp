@@ -4,7 +4,7 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "sources/formats.h"
-#include "sources/tweet_time.h"
+#include "sources/social.h"
 
 namespace hearsay::sources {
 namespace {

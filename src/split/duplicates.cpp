@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include "base/disjoint_sets.h"
 #include "base/files.h"
@@ -46,8 +47,7 @@ bool similar(const WordSet& a, const WordSet& b) {
 }  // namespace
 
 std::vector<int64_t> near_duplicate_groups(const std::vector<std::string>& texts) {
-  std::vector<WordSet> sets(texts.size());
-  std::ranges::transform(texts, sets.begin(), words_of);
+  const std::vector sets(std::from_range, texts | std::views::transform(words_of));
   base::DisjointSets groups(texts.size());
 
   for (int band = 0; band < kBands; ++band) {

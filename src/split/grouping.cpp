@@ -121,11 +121,9 @@ Grouping Grouping::of(std::span<const Story> stories, GroupMethod method, bool j
   }
   Partition groups = events;
   if (grouping.without_event > 0 && method == GroupMethod::kDuplicates) {
-    std::vector<std::string> sources;
-    sources.reserve(labelled.size());
-    for (const Row row : labelled) sources.push_back(stories[row].text);
+    const auto text_of = [&](Row row) { return stories[row].text; };
     groups = named;
-    groups.complete(near_duplicate_groups(sources),
+    groups.complete(near_duplicate_groups({std::from_range, labelled | std::views::transform(text_of)}),
                     [&](int64_t first) { return "near-duplicates of story " + stories[labelled[first]].id; });
   }
   groups.keep_copies_together(texts, joins_events ? std::ssize(labelled) / 2 : 0);

@@ -41,9 +41,9 @@ std::string_view stem_of(std::string_view word) {
 }
 
 /// The stories, in order of time, as sparse vectors, whose terms are words and then cells of time.
-class Vectors {
+class StoryVectors {
  public:
-  explicit Vectors(std::span<const StoryClues* const> stories) : items(stories.size()) {
+  explicit StoryVectors(std::span<const StoryClues* const> stories) : items(stories.size()) {
     add_words(stories);
     mean_cosine = mean_product(0, words.size());
     distant_cosine = cosine_between_halves();
@@ -133,9 +133,9 @@ class Vectors {
 };
 
 /// What the rules of a merge need to know of each cluster.
-class Census {
+class ClusterStats {
  public:
-  explicit Census(std::span<const StoryClues* const> stories) {
+  explicit ClusterStats(std::span<const StoryClues* const> stories) {
     std::map<int32_t, int64_t> sizes;
     for (const StoryClues* story : stories) ++sizes[story->label];
     std::map<int32_t, size_t> places;
@@ -206,17 +206,17 @@ InferredEvents infer_events(std::span<const StoryClues> stories) {
   for (const StoryClues& story : stories) by_time.push_back(&story);
   std::ranges::stable_sort(by_time, {}, &StoryClues::time);
 
-  Vectors vectors(by_time);
-  Census census(by_time);
+  StoryVectors vectors(by_time);
+  ClusterStats stats(by_time);
   const double unknown_time = kUnknownTime * vectors.time_weight;
   const auto adjustment = [&](const AverageLinkage& so_far, int64_t a, int64_t b) {
     const bool are_large = std::min(so_far.cluster(a).size, so_far.cluster(b).size) >= kLarge;
-    if (!census.may_merge(a, b) ||
+    if (!stats.may_merge(a, b) ||
         (are_large && so_far.mean_product(a, b, vectors.words.size()) < kAboveChance * vectors.distant_cosine))
       return -HUGE_VAL;
-    return unknown_time * census.untimed_share(a, b);
+    return unknown_time * stats.untimed_share(a, b);
   };
-  AverageLinkage linkage(std::move(vectors.items), {adjustment, std::bind_front(&Census::merge, &census)});
+  AverageLinkage linkage(std::move(vectors.items), {adjustment, std::bind_front(&ClusterStats::merge, &stats)});
 
   ska::flat_hash_map<int64_t, int64_t> first_of_event;
   ska::flat_hash_map<uint64_t, int64_t> first_of_text;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <queue>
-#include <span>
 
 namespace hearsay::split {
 namespace {

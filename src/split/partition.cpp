@@ -19,9 +19,9 @@ ClassCounts count_classes(const std::vector<Item>& items) {
 }
 
 /// Partitions while they fill.
-class Filler {
+class GroupAssigner {
  public:
-  Filler(const std::vector<Item>& items, const std::vector<double>& shares, int64_t groups)
+  GroupAssigner(const std::vector<Item>& items, const std::vector<double>& shares, int64_t groups)
       : partitions(shares.size()),
         shares_(shares),
         class_sizes_(count_classes(items)),
@@ -113,12 +113,12 @@ Partitions partition_groups(const std::vector<Item>& items, const std::vector<do
     return is_drawn(group) ? items.size() : std::max(group->size(), small);
   });
 
-  Filler filler(items, shares, std::ssize(groups));
+  GroupAssigner assigner(items, shares, std::ssize(groups));
   for (const auto* group : groups) {
     const ClassCounts added = count_classes(*group);
-    filler.add(is_drawn(group) ? filler.draw(added, random) : filler.emptiest(added), *group);
+    assigner.add(is_drawn(group) ? assigner.draw(added, random) : assigner.emptiest(added), *group);
   }
-  return std::move(filler.partitions);
+  return std::move(assigner.partitions);
 }
 
 Partitions partition_by_time(std::vector<Item> items, const std::vector<double>& shares) {

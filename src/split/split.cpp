@@ -4,7 +4,6 @@
 #include <ranges>
 #include <set>
 
-#include "base/format.h"
 #include "base/progress.h"
 #include "split/labelled.h"
 #include "split/partition.h"
@@ -35,7 +34,7 @@ class Splitter {
     std::map<std::string, int32_t> label_ids;
     for (const auto [row, story] : std::views::enumerate(stories_)) {
       if (story.label.empty()) continue;
-      require_what_the_kind_needs(story);
+      require_event_or_time(story);
       const int32_t label = label_ids.emplace(story.label, label_ids.size()).first->second;
       items_.push_back({row, label, kind_ == Kind::kEvent ? grouping_->groups[row] : row, story.time});
     }
@@ -63,7 +62,8 @@ class Splitter {
         if (other != k) rest.append_range(folds[other]);
       }
       const auto used = boundaries_.used.find(k);
-      splits.push_back(assemble(used != boundaries_.used.end() ? listed(used->second) : around(rest, folds[k], k + 1)));
+      splits.push_back(
+          assemble(used != boundaries_.used.end() ? listed(used->second) : with_validation(rest, folds[k], k + 1)));
     }
     return splits;
   }
@@ -88,7 +88,7 @@ class Splitter {
     }
   }
 
-  void require_what_the_kind_needs(const Story& story) const {
+  void require_event_or_time(const Story& story) const {
     if (folds_ == Settings::kFoldPerEvent && story.event.empty())
       refuse(base::format("split.folds=events needs every story's event, and \"{}\" has none", story.id));
     if ((kind_ == Kind::kTime || kind_ == Kind::kTimeByClass) && story.time == corpus::kNoTime)
@@ -115,7 +115,7 @@ class Splitter {
   }
 
   /// Takes `share` of `rest` for validation. Large events stay in training, where they are worth most.
-  Parts around(const Items& rest, Items test, uint64_t key, std::optional<double> share = {}) const {
+  Parts with_validation(const Items& rest, Items test, uint64_t key, std::optional<double> share = {}) const {
     const double validation = share.value_or(settings_.validation);
     Partitions parts = partition(rest, {1 - validation, validation}, key, LargeGroups::kBalanced);
     const auto has_two_classes = [](const Items& items) {
@@ -129,7 +129,7 @@ class Splitter {
     const double test = settings_.test_share();
     if (kind_ == Kind::kEvent) {
       const Partitions parts = partition(items_, {1 - test, test}, 0, LargeGroups::kRandom);
-      return around(parts[0], parts[1], 1, settings_.validation / (1 - test));
+      return with_validation(parts[0], parts[1], 1, settings_.validation / (1 - test));
     }
     const Partitions parts =
         partition(items_, {1 - settings_.validation - test, settings_.validation, test}, 0, LargeGroups::kBalanced);
@@ -195,19 +195,18 @@ class Splitter {
     if (before.empty() || after.empty()) {
       refuse(base::format("every labelled story is {} split.at", before.empty() ? "after" : "before"));
     }
-    return around(before, after, 0);
+    return with_validation(before, after, 0);
   }
 
   void require_listed_stories() const {
-    auto strangers = *boundaries_.listed;
-    for (const Story& story : stories_) strangers.erase(story.id);
-    if (strangers.empty()) return;
-    throw InputError("{}: story \"{}\" is not in {}", settings_.file, strangers.begin()->first,
-                     corpus_.path().string());
+    auto unknown = *boundaries_.listed;
+    for (const Story& story : stories_) unknown.erase(story.id);
+    if (unknown.empty()) return;
+    throw InputError("{}: story \"{}\" is not in {}", settings_.file, unknown.begin()->first, corpus_.path().string());
   }
 
   template <class PartOf>
-  Parts sort_by(PartOf part_of) const {
+  Parts assign_by(PartOf part_of) const {
     Parts parts;
     for (const Item& item : items_) {
       if (const Part part = part_of(stories_[item.row]); part != Part::kNone)
@@ -221,10 +220,10 @@ class Splitter {
     return found == listing.end() ? Part::kNone : found->second;
   }
 
-  Parts listed(const Listing& listing) const { return sort_by(std::bind_front(part_in, std::cref(listing))); }
+  Parts listed(const Listing& listing) const { return assign_by(std::bind_front(part_in, std::cref(listing))); }
 
   Parts given() const {
-    const Parts parts = sort_by([&](const Story& story) {
+    const Parts parts = assign_by([&](const Story& story) {
       const Part part = boundaries_.listed ? part_in(*boundaries_.listed, story) : story.split;
       const bool retrained = (part == Part::kTest && settings_.test == 0) ||  //
                              (part == Part::kValidation && settings_.validation == 0);
@@ -234,7 +233,7 @@ class Splitter {
       refuse<TooLittleData>("the given split has no training stories; choose split.kind=event, random or time");
     if (const size_t left_out = items_.size() - parts[0].size() - parts[1].size() - parts[2].size(); left_out > 0)
       base::note("split: {} labelled stories are in no part, and count as unlabelled", left_out);
-    return parts[1].empty() ? around(parts[0], parts[2], 0) : parts;
+    return parts[1].empty() ? with_validation(parts[0], parts[2], 0) : parts;
   }
 
   [[noreturn]] void refuse_one_class(const std::string& label) const {

@@ -1,7 +1,7 @@
 #include "text/vocabulary.h"
 
 #include <algorithm>
-#include <iterator>
+#include <ranges>
 
 #include "base/format.h"
 #include "base/text.h"
@@ -28,10 +28,7 @@ Vocabulary Vocabulary::agree(const WordCounts& own, int64_t min_count, const dis
     if (count >= min_count) ranked.emplace_back(-count, word);
   }
   std::ranges::sort(ranked);
-  std::vector<std::string> words;
-  words.reserve(ranked.size());
-  for (auto& [count, word] : ranked) words.push_back(std::move(word));
-  return Vocabulary(std::move(words));
+  return Vocabulary({std::from_range, ranked | std::views::as_rvalue | std::views::values});
 }
 
 std::optional<int32_t> Vocabulary::find(const std::string& word) const {

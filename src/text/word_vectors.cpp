@@ -68,8 +68,8 @@ class Reader {
     std::istream in(&bytes);
     in.exceptions(std::ios::badbit);
     const std::string name = base::lower(path_.filename().string());
-    const bool binary = name.ends_with(".bin") || name.find(".bin.") != std::string::npos;
-    for (std::string line; (!binary || promised_ < 0) && std::getline(in, line);) {
+    const bool binary = name.ends_with(".bin") || name.contains(".bin.");
+    for (std::string line; (!binary || declared_ < 0) && std::getline(in, line);) {
       ++line_;
       std::string_view text = line;
       if (line_ == 1 && text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
@@ -77,9 +77,9 @@ class Reader {
       if (binary) refuse("a binary word2vec file begins with its number of words and its width");
       read_text(base::trim(text), in.eof());
     }
-    while (binary && seen_ < promised_) read_binary(in);
+    while (binary && seen_ < declared_) read_binary(in);
     if (binary && !(in >> std::ws).eof()) refuse("goes on after its last vector; if it is text, do not name it .bin");
-    if (seen_ == 0 || seen_ < promised_) refuse(base::format("ends after {} vectors; it is cut short", seen_));
+    if (seen_ == 0 || seen_ < declared_) refuse(base::format("ends after {} vectors; it is cut short", seen_));
     return std::move(result_);
   }
 
@@ -98,12 +98,12 @@ class Reader {
     if (result_.width < 1 || result_.width > kMaxWidth || !base::parse_number<float>(fields.back())) {
       refuse("expected a word and its numbers, separated by spaces");
     }
-    if (is_header) promised_ = *count;
+    if (is_header) declared_ = *count;
     return is_header;
   }
 
   /// Where this word's vector belongs, or nothing if it is not wanted.
-  float* place_for(const std::string& word) {
+  float* destination_for(const std::string& word) {
     const std::string folded = fold(word);
     const auto id = vocabulary_.find(folded);
     if (!id || exact_[*id] || (row_of_[*id] >= 0 && folded != word)) return nullptr;
@@ -128,7 +128,7 @@ class Reader {
       refuse(
           base::format("\"{}\" has {} numbers, where the first word has {}", word, fields.size() - 1, result_.width));
     }
-    float* place = place_for(word);
+    float* place = destination_for(word);
     for (int64_t i = 0; place != nullptr && i < result_.width; ++i) {
       const auto value = base::parse_number<double>(fields[i + 1]);
       if (!value || !std::isfinite(static_cast<float>(*value)))
@@ -141,9 +141,9 @@ class Reader {
     std::string word;
     std::getline(in, word, ' ');
     const auto bytes = static_cast<std::streamsize>(result_.width * sizeof(float));
-    float* place = place_for(std::string(base::trim(word)));
+    float* place = destination_for(std::string(base::trim(word)));
     if ((place != nullptr ? in.read(reinterpret_cast<char*>(place), bytes) : in.ignore(bytes)).gcount() != bytes) {
-      refuse(base::format("ends after {} of {} vectors; it is cut short", seen_, promised_));
+      refuse(base::format("ends after {} of {} vectors; it is cut short", seen_, declared_));
     }
     ++seen_;
     if (place != nullptr && !std::all_of(place, place + result_.width, [](float x) { return std::isfinite(x); })) {
@@ -158,7 +158,7 @@ class Reader {
   WordVectors result_;
   int64_t line_ = 0;
   int64_t seen_ = 0;
-  int64_t promised_ = -1;
+  int64_t declared_ = -1;
 };
 
 }  // namespace

@@ -14,4 +14,7 @@ std::vector<std::string> words_of(std::string_view text);
 /// Equal for texts that have the same words in the same order. 0 for a text with no words.
 uint64_t fingerprint(std::span<const std::string> words);
 
+/// Whether a folded token is an article, pronoun, preposition, auxiliary or the like, in English or Chinese.
+bool is_function_word(std::string_view token);
+
 }  // namespace hearsay::text

@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -47,7 +46,7 @@ class Demo {
       const int group = static_cast<int>(std::min<Row>(row / community_, kClasses));
       writer.add(invent::user(random, row, group == kClasses ? 0 : 1.2 * (group - 1.5)));
       for (int i = 0; i < 5; ++i) {
-        const Row followee = group == kClasses ? stranger(random) : member(random, group);
+        const Row followee = group == kClasses ? crowd_member(random) : community_member(random, group);
         if (followee != row) writer.follow(row, followee);
       }
     }
@@ -55,8 +54,10 @@ class Demo {
   }
 
  private:
-  Row member(base::Random& random, int label) const { return Row{label} * community_ + random.below(community_); }
-  Row stranger(base::Random& random) const { return Row{kClasses} * community_ + random.below(crowd_); }
+  Row community_member(base::Random& random, int label) const {
+    return Row{label} * community_ + random.below(community_);
+  }
+  Row crowd_member(base::Random& random) const { return Row{kClasses} * community_ + random.below(crowd_); }
 
   static std::string sentence(base::Random& random, uint32_t fillers, const Cues& cues, int label, int cue_count) {
     std::vector<std::string> words(fillers + random.below(fillers));
@@ -76,7 +77,7 @@ class Demo {
     base::Random event_random = random_.keyed(2).keyed(event);
     // One round in fifty lacks each thing, in the stories whose label shows elsewhere.
     const auto lacks = [&](Signal thing, int64_t when) { return signal != thing && round % 50 == when; };
-    const auto spreader = [&] { return signal == kSpreaders ? member(random, label) : stranger(random); };
+    const auto spreader = [&] { return signal == kSpreaders ? community_member(random, label) : crowd_member(random); };
 
     corpus::Thread thread;
     corpus::Story& story = thread.story;

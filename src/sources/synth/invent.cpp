@@ -37,8 +37,8 @@ std::vector<int64_t> sizes(base::Random random, int64_t count, int64_t total, do
   double sum = 0;
   for (double& end : ends) end = sum += std::min(log_normal(random, 1, sigma), most);
   std::vector<int64_t> result;
-  int64_t dealt = 0;
-  for (const double end : ends) dealt += result.emplace_back(std::llround(end / sum * total) - dealt);
+  int64_t assigned = 0;
+  for (const double end : ends) assigned += result.emplace_back(std::llround(end / sum * total) - assigned);
   return result;
 }
 

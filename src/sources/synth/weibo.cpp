@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <cmath>
 
@@ -47,12 +46,12 @@ class Weibo {
  private:
   /// Counters deal out the newcomers, and two posts for each regular, so that the totals are exact.
   Row next_user(base::Random& random, const std::vector<corpus::Post>& earlier, bool rumour) {
-    const int64_t newcomers = users_ - regulars_;
-    if (invent::is_among(dealt_++, newcomers, posts_)) return regulars_ + newcomers_dealt_++;
-    if (invent::is_among(dealt_ - newcomers_dealt_ - 1, 2 * regulars_, posts_ - newcomers)) {
+    const int64_t one_time_users = users_ - regulars_;
+    if (invent::is_among(drawn_++, one_time_users, posts_)) return regulars_ + one_time_users_drawn_++;
+    if (invent::is_among(drawn_ - one_time_users_drawn_ - 1, 2 * regulars_, posts_ - one_time_users)) {
       // A prime stride visits every regular in a scattered order.
       constexpr int64_t kStride = 2'147'483'647;
-      return regulars_dealt_++ % regulars_ * kStride % regulars_;
+      return regulars_drawn_++ % regulars_ * kStride % regulars_;
     }
     if (!earlier.empty() && random.below(2) == 0) return earlier[random.below(earlier.size())].user;
     // Odd regulars lean to rumours.
@@ -85,9 +84,9 @@ class Weibo {
   int64_t posts_;
   int64_t users_;
   int64_t regulars_;
-  int64_t dealt_ = 0;
-  int64_t newcomers_dealt_ = 0;
-  int64_t regulars_dealt_ = 0;
+  int64_t drawn_ = 0;
+  int64_t one_time_users_drawn_ = 0;
+  int64_t regulars_drawn_ = 0;
 };
 
 }  // namespace

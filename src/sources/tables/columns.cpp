@@ -23,7 +23,7 @@ std::string_view without_table(std::string_view name, const Layout& layout) {
 
 std::vector<std::string_view> all_columns(const Layout& layout) {
   auto columns = layout.required;
-  columns.insert(columns.end(), layout.optional.begin(), layout.optional.end());
+  columns.append_range(layout.optional);
   return columns;
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 Layout users_layout() {
   Layout layout{"users", {"id"}};
-  corpus::for_each_column(static_cast<corpus::User*>(nullptr), [&](std::string_view name, auto) {
+  corpus::for_each_column<corpus::User>([&](std::string_view name, auto) {
     if (name != "id") layout.optional.push_back(name);
   });
   return layout;
@@ -52,7 +52,7 @@ class TablesImporter {
         posts_(builder) {}
 
   void read(const std::vector<File>& files) {
-    auto named = sort_files(files);
+    auto named = find_tables(files);
     const auto open = [&](const File* file, const Layout& layout) {
       return file == nullptr ? std::nullopt
                              : std::optional(TableReader(*file, layout, map_, builder_.report(), dates_));
@@ -69,7 +69,7 @@ class TablesImporter {
 
     if (users) read_users(*users);
     const Row profiles = builder_.users().size();
-    if (stories) stories->for_each([&](const TableRow& record) { add_story(record); });
+    if (stories) stories->for_each([&](const TableRow& row) { add_story(row); });
     if (stories && posts) read_posts(*posts, *stories);
     if (!stories) read_threads(*posts);
     if (labels) read_labels(*labels);
@@ -90,7 +90,8 @@ class TablesImporter {
     for (Row number = 0; number < mentioning_.size(); ++number) {
       const auto& [mentioned, place, found] = mentions_[number];
       if (!found)
-        unknown(place, "mentions in unknown posts", "post", mentioning_[number], "the posts", std::ssize(mentioned));
+        skip_unknown(place, "mentions in unknown posts", "post", mentioning_[number], "the posts",
+                     std::ssize(mentioned));
     }
   }
 
@@ -102,7 +103,7 @@ class TablesImporter {
   };
 
   /// By the name of their table. A lone table may have any name.
-  std::map<std::string, const File*> sort_files(const std::vector<File>& files) {
+  std::map<std::string, const File*> find_tables(const std::vector<File>& files) {
     std::map<std::string, const File*> named{
         {"stories", {}}, {"posts", {}}, {"users", {}}, {"follows", {}}, {"mentions", {}}};
     for (const File& file : files) {
@@ -137,110 +138,110 @@ class TablesImporter {
     return named;
   }
 
-  void unknown(const Place& place, const char* what, const char* thing, std::string_view id, std::string_view table,
-               int64_t count = 1) {
+  void skip_unknown(const Place& place, const char* what, const char* thing, std::string_view id,
+                    std::string_view table, int64_t count = 1) {
     if (!options_.skip_unknown)
       place.refuse("{} {} is not in {}; --skip-unknown leaves out such rows", thing, in_quotes(id), table);
     builder_.report().skip(what, place.text(), count);
   }
 
   void read_users(const TableReader& table) {
-    table.for_each([&](const TableRow& record) {
+    table.for_each([&](const TableRow& row) {
       corpus::User user;
-      corpus::for_each_column(&user, [&]<class T>(std::string_view name, T corpus::User::* member) {
+      corpus::for_each_column<corpus::User>([&]<class T>(std::string_view name, T corpus::User::* member) {
         if constexpr (std::is_same_v<T, std::string>) {
-          user.*member = name == "id" ? record.id(name) : record.optional_text(name);
+          user.*member = name == "id" ? row.id(name) : row.optional_text(name);
         } else if constexpr (std::is_same_v<T, int8_t>) {
-          user.*member = record.flag(name);
+          user.*member = row.flag(name);
         } else {
-          user.*member = name == "created" ? record.time(name) : record.count(name);
+          user.*member = name == "created" ? row.time(name) : row.count(name);
         }
       });
       if (builder_.users().find(user.id) != kNoRow)
-        record.place().refuse("user {} is on an earlier line too", in_quotes(user.id));
+        row.place().refuse("user {} is on an earlier line too", in_quotes(user.id));
       builder_.profile(user);
     });
   }
 
-  Row add_story(const TableRow& record) {
-    const std::string_view id = record.id("id");
-    const auto [row, is_new] = story_ids_.insert(id);
-    if (!is_new) record.place().refuse("story {} is on an earlier line too", in_quotes(id));
+  Row add_story(const TableRow& row) {
+    const std::string_view id = row.id("id");
+    const auto [index, is_new] = story_ids_.insert(id);
+    if (!is_new) row.place().refuse("story {} is on an earlier line too", in_quotes(id));
     stories_.push_back({.id = std::string(id),
-                        .text = std::string(record.text("text")),
-                        .label = record.name("label"),
-                        .author = builder_.user(record.reference("author")),
-                        .time = record.time("time"),
-                        .event = record.optional_name("event"),
-                        .publisher = record.optional_name("publisher"),
-                        .tags = record.list("tags"),
-                        .rating = record.real("rating"),
-                        .split = record.part("split")});
-    if (stories_.back().text.empty()) builder_.report().note("stories with no text", record.place().text());
-    return row;
+                        .text = std::string(row.text("text")),
+                        .label = row.name("label"),
+                        .author = builder_.user(row.reference("author")),
+                        .time = row.time("time"),
+                        .event = row.optional_name("event"),
+                        .publisher = row.optional_name("publisher"),
+                        .tags = row.list("tags"),
+                        .rating = row.real("rating"),
+                        .split = row.part("split")});
+    if (stories_.back().text.empty()) builder_.report().note("stories with no text", row.place().text());
+    return index;
   }
 
   /// Scrapers often save a post twice. Two different posts with one id are a mistake.
-  bool is_repeat(const TableRow& record, std::string_view key) {
+  bool is_repeat(const TableRow& row, std::string_view key) {
     const auto [number, is_new] = post_keys_.insert(key);
     if (is_new) {
-      fingerprints_.push_back(record.fingerprint());
-    } else if (fingerprints_[number] != record.fingerprint()) {
-      record.place().refuse("post {} differs from an earlier line with that id", in_quotes(record.id("id")));
+      fingerprints_.push_back(row.fingerprint());
+    } else if (fingerprints_[number] != row.fingerprint()) {
+      row.place().refuse("post {} differs from an earlier line with that id", in_quotes(row.id("id")));
     } else {
-      builder_.report().skip("repeated posts", record.place().text());
+      builder_.report().skip("repeated posts", row.place().text());
     }
     return !is_new;
   }
 
   void read_posts(const TableReader& table, const TableReader& stories) {
-    table.for_each([&](const TableRow& record) {
-      const std::string_view story_id = record.id("story");
+    table.for_each([&](const TableRow& row) {
+      const std::string_view story_id = row.id("story");
       const Row story = story_ids_.find(story_id);
       if (story == kNoRow)
-        return unknown(record.place(), "posts on unknown stories", "story", story_id, stories.file().name());
-      const auto kind = record.kind("kind");
-      if (!kind) record.place().refuse("kind is empty; write share, repost or reply");
-      const std::string_view id = record.reference("id");
-      if (!id.empty() && is_repeat(record, base::format("{}/{}", story, id))) return;
-      posts_.add(record, story, *kind, record.reference("parent"));
+        return skip_unknown(row.place(), "posts on unknown stories", "story", story_id, stories.file().name());
+      const auto kind = row.kind("kind");
+      if (!kind) row.place().refuse("kind is empty; write share, repost or reply");
+      const std::string_view id = row.reference("id");
+      if (!id.empty() && is_repeat(row, base::format("{}/{}", story, id))) return;
+      posts_.add(row, story, *kind, row.reference("parent"));
     });
   }
 
   /// The id of the post that this one hangs from, or nothing for a story.
-  std::string_view parent_of(const TableRow& record) const {
-    const std::string_view id = record.id("id");
+  std::string_view parent_of(const TableRow& row) const {
+    const std::string_view id = row.id("id");
     const auto is_other_post = [&](std::string_view other) { return other != id && post_keys_.find(other) != kNoRow; };
-    const std::string_view parent = record.reference("parent");
+    const std::string_view parent = row.reference("parent");
     if (is_other_post(parent)) return parent;
     // A `story` column that names the thread's first post bridges a parent that was deleted.
-    if (is_other_post(record.reference("story"))) return record.reference("story");
+    if (is_other_post(row.reference("story"))) return row.reference("story");
     return parent == id || parent == "0" || parent == "-1" ? "" : parent;
   }
 
   void read_threads(const TableReader& table) {
     std::vector<int64_t> lines;
-    table.for_each([&](const TableRow& record) {
-      if (!is_repeat(record, record.id("id"))) lines.push_back(record.place().line);
+    table.for_each([&](const TableRow& row) {
+      if (!is_repeat(row, row.id("id"))) lines.push_back(row.place().line);
     });
     std::vector<Row> parents(lines.size(), kNoRow);
     // kNoRow for a post that leads to no story.
     std::vector<std::optional<Row>> stories(lines.size());
-    table.for_each([&](const TableRow& record) {
-      const Row post = post_keys_.find(record.id("id"));
+    table.for_each([&](const TableRow& row) {
+      const Row post = post_keys_.find(row.id("id"));
       if (post < posts_.size()) return;
-      const std::string_view parent = parent_of(record);
+      const std::string_view parent = parent_of(row);
       if (parent.empty()) {
-        stories[post] = add_story(record);
-        return posts_.add(record, kNoRow, Kind::kShare, "", true);
+        stories[post] = add_story(row);
+        return posts_.add(row, kNoRow, Kind::kShare, "", true);
       }
       parents[post] = post_keys_.find(parent);
       if (parents[post] == kNoRow) {
-        unknown(record.place(), "posts on unknown stories", "parent", parent, table.file().name());
+        skip_unknown(row.place(), "posts on unknown stories", "parent", parent, table.file().name());
         stories[post] = kNoRow;
       }
-      const Kind by_text = base::trim(record.optional_text("text")).empty() ? Kind::kRepost : Kind::kReply;
-      posts_.add(record, kNoRow, record.kind("kind").value_or(by_text), parent);
+      const Kind by_text = base::trim(row.optional_text("text")).empty() ? Kind::kRepost : Kind::kReply;
+      posts_.add(row, kNoRow, row.kind("kind").value_or(by_text), parent);
     });
 
     for (Row post = 0; post < posts_.size(); ++post) {
@@ -258,19 +259,19 @@ class TablesImporter {
 
   void read_labels(const TableReader& table) {
     std::map<Row, std::string> given;
-    table.for_each([&](const TableRow& record) {
-      const Row row = story_ids_.find(record.id("id"));
-      if (row == kNoRow) return builder_.report().skip("labels of unknown stories", record.place().text());
-      corpus::Story& story = stories_[row];
-      const std::string label = base::is_missing_mark(record.name("label")) ? "" : record.name("label");
-      std::string& earlier = given[row];
+    table.for_each([&](const TableRow& row) {
+      const Row index = story_ids_.find(row.id("id"));
+      if (index == kNoRow) return builder_.report().skip("labels of unknown stories", row.place().text());
+      corpus::Story& story = stories_[index];
+      const std::string label = base::is_missing_mark(row.name("label")) ? "" : row.name("label");
+      std::string& earlier = given[index];
       if (!label.empty()) {
         if (!earlier.empty() && corpus::label_key(earlier) != corpus::label_key(label))
-          record.place().refuse("story {} has another label on an earlier line", in_quotes(story.id));
+          row.place().refuse("story {} has another label on an earlier line", in_quotes(story.id));
         story.label = earlier = label;
       }
-      if (const std::string event = record.optional_name("event"); !event.empty()) story.event = event;
-      if (const Part part = record.part("split"); part != Part::kNone) story.split = part;
+      if (const std::string event = row.optional_name("event"); !event.empty()) story.event = event;
+      if (const Part part = row.part("split"); part != Part::kNone) story.split = part;
     });
     if (given.empty() && !stories_.empty()) {
       throw InputError("{}: names none of the stories, whose ids look like {}", table.file().path(),
@@ -281,26 +282,26 @@ class TablesImporter {
   void copy_other_columns(const TableReader& table, OtherColumns& others) const {
     const TableReader whole = table.with_every_column();
     const auto columns = whole.columns_besides({"id", "text"});
-    for (const auto& [name, place] : columns) others.names.push_back(name);
-    whole.for_each([&](const TableRow& record) {
-      const std::string id(record.id("id"));
+    for (const auto& [name, index] : columns) others.names.push_back(name);
+    whole.for_each([&](const TableRow& row) {
+      const std::string id(row.id("id"));
       if (story_ids_.find(id) == kNoRow || others.rows.contains(id)) return;
-      for (const auto& [name, place] : columns) others.rows[id].push_back(record.cell(place));
+      for (const auto& [name, index] : columns) others.rows[id].push_back(row.cell(index));
     });
   }
 
   void read_mentions(const TableReader& table) {
-    table.for_each([&](const TableRow& record) {
-      const auto [number, is_new] = mentioning_.insert(record.id("post"));
-      if (is_new) mentions_.push_back({.place = record.place()});
-      mentions_[number].users.push_back(builder_.user(record.id("user")));
+    table.for_each([&](const TableRow& row) {
+      const auto [number, is_new] = mentioning_.insert(row.id("post"));
+      if (is_new) mentions_.push_back({.place = row.place()});
+      mentions_[number].users.push_back(builder_.user(row.id("user")));
     });
   }
 
   void read_follows(const TableReader& table) {
-    table.for_each([&](const TableRow& record) {
-      const Row follower = builder_.user(record.id("follower"));
-      builder_.follow(follower, builder_.user(record.id("followee")));
+    table.for_each([&](const TableRow& row) {
+      const Row follower = builder_.user(row.id("follower"));
+      builder_.follow(follower, builder_.user(row.id("followee")));
     });
   }
 

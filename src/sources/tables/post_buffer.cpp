@@ -4,13 +4,13 @@
 
 namespace hearsay::sources {
 
-void PostBuffer::add(const TableRow& record, Row story, Kind kind, std::string_view parent, bool is_source) {
-  const std::string_view id = record.reference("id");
-  const std::string_view text = record.optional_text("text");
+void PostBuffer::add(const TableRow& row, Row story, Kind kind, std::string_view parent, bool is_source) {
+  const std::string_view id = row.reference("id");
+  const std::string_view text = row.optional_text("text");
   rows_.push_back({.story = story,
-                   .user = builder_.user(record.reference("user")),
-                   .time = record.time("time"),
-                   .likes = record.count("likes"),
+                   .user = builder_.user(row.reference("user")),
+                   .time = row.time("time"),
+                   .likes = row.count("likes"),
                    .start = strings_.size(),
                    .id_size = static_cast<uint32_t>(id.size()),
                    .parent_size = static_cast<uint32_t>(parent.size()),
@@ -20,7 +20,7 @@ void PostBuffer::add(const TableRow& record, Row story, Kind kind, std::string_v
   strings_.append(id).append(parent).append(text);
 }
 
-void PostBuffer::write(std::vector<corpus::Story>& stories, const std::function<void(corpus::Post&)>& amend) {
+void PostBuffer::write(std::vector<corpus::Story>& stories, const std::function<void(corpus::Post&)>& add_mentions) {
   // A counting sort, in which the posts that are left out come first.
   std::vector<size_t> ends(stories.size() + 2);
   for (const Stored& row : rows_) ++ends[row.story + 2];
@@ -42,7 +42,7 @@ void PostBuffer::write(std::vector<corpus::Story>& stories, const std::function<
                         .time = row->time,
                         .text = {id + row->id_size + row->parent_size, row->text_size},
                         .likes = row->likes};
-      amend(post);
+      add_mentions(post);
       if (row->is_source) {
         cascade.add_source(std::move(post));
       } else {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sources/builder.h"
-#include "sources/tables/table_row.h"
+#include "sources/tables/table_reader.h"
 
 namespace hearsay::sources {
 
@@ -17,12 +17,12 @@ class PostBuffer {
 
   int64_t size() const { return std::ssize(rows_); }
   /// `parent` is a post's id. A source is the post that started its story.
-  void add(const TableRow& record, Row story, Kind kind, std::string_view parent, bool is_source = false);
+  void add(const TableRow& row, Row story, Kind kind, std::string_view parent, bool is_source = false);
   /// kNoRow leaves the post out.
   void set_story(int64_t post, Row story) { rows_[post].story = story; }
 
   /// Gives the builder each story with its posts. `amend` may add to each post.
-  void write(std::vector<corpus::Story>& stories, const std::function<void(corpus::Post&)>& amend);
+  void write(std::vector<corpus::Story>& stories, const std::function<void(corpus::Post&)>& add_mentions);
 
  private:
   struct Stored {

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/format.h"
 #include "base/text.h"
-#include "io/limits.h"
-#include "sources/tables/table_row.h"
 
 namespace hearsay::sources {
 namespace {
@@ -16,7 +15,7 @@ using Bindings = std::vector<ColumnMap::Binding>;
 bool is_blank(std::string_view cell) { return base::trim(cell).empty(); }
 
 bool binds(const Bindings& bindings, std::string_view column) {
-  return std::ranges::count(bindings, column, &ColumnMap::Binding::column) > 0;
+  return std::ranges::contains(bindings, column, &ColumnMap::Binding::column);
 }
 
 /// A spreadsheet's last row: the word Total, and then only sums and gaps.
@@ -52,7 +51,7 @@ std::vector<std::string> split_line(std::string_view line, char separator, const
 
 bool TableReader::is_table(const File& file) {
   constexpr std::array<std::string_view, 5> kExtensions{".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"};
-  return std::ranges::count(kExtensions, file.extension()) > 0;
+  return std::ranges::contains(kExtensions, file.extension());
 }
 
 TableReader::TableReader(File file, const Layout& layout, ColumnMap& map, ReadReport& report, DateStyle dates)
@@ -82,8 +81,7 @@ void TableReader::find_header(const Layout& layout, const ColumnMap& map, ReadRe
   std::tuple<bool, size_t, size_t> best;
   for (Place place{&file_, 1}; place.line <= kLinesSearched && !rest.empty() && !std::get<0>(best); ++place.line) {
     const size_t end = std::min(rest.substr(0, io::limits::kRowBytes).find_first_of("\r\n"), rest.size());
-    if (end >= io::limits::kRowBytes)
-      place.refuse("the row is longer than the limit of {} MiB", io::limits::kRowBytes / io::limits::kMiB);
+    if (end >= io::limits::kRowBytes) place.refuse_too_long("the row");
     const std::string_view line = io::as_text(place, rest.substr(0, end));
     rest.remove_prefix(end);
     for (const char separator : {',', ';', '\t', '|'}) {
@@ -111,7 +109,7 @@ void TableReader::check_header(const Layout& layout, ReadReport& report) const {
   std::vector<std::string> unused;
   for (size_t i = 0; i < header_.size(); ++i) {
     if (i < 20) shown.push_back(in_quotes(header_[i]));
-    const bool is_bound = std::ranges::count(bindings_, i, &ColumnMap::Binding::position) > 0;
+    const bool is_bound = std::ranges::contains(bindings_, i, &ColumnMap::Binding::position);
     if (!is_bound && !is_blank(header_[i])) unused.push_back(in_quotes(header_[i]));
   }
   for (const std::string_view column : layout.required) {
@@ -174,7 +172,7 @@ void TableReader::scan_body(const io::VisitRow& visit) const {
       cells[i] = row[bindings_[i].position];
       if (spaced && bindings_[i].position > 0 && cells[i].starts_with(' ')) cells[i].remove_prefix(1);
       cells[i] = base::unguard(cells[i]);
-      if (!body_.starts_with("\r\n") || cells[i].find("\r\n") == std::string_view::npos) continue;
+      if (!body_.starts_with("\r\n") || !cells[i].contains("\r\n")) continue;
       // Where lines end in CRLF, so do the lines within a text.
       cells[i] = rewritten[i] = without_returns(cells[i]);
     }
@@ -184,9 +182,8 @@ void TableReader::scan_body(const io::VisitRow& visit) const {
 
 void TableReader::scan(const io::VisitRow& visit) const {
   if (syntax_ == Syntax::kDelimited) return scan_body(visit);
-  std::vector<std::string> columns;
-  columns.reserve(bindings_.size());
-  for (const auto& binding : bindings_) columns.push_back(header_[binding.position]);
+  const auto name_of = [&](const auto& binding) { return header_[binding.position]; };
+  const std::vector columns(std::from_range, bindings_ | std::views::transform(name_of));
   const auto visit_filled = [&](Cells cells, const Place& place) {
     if (!std::ranges::all_of(cells, is_blank)) visit(cells, place);
   };

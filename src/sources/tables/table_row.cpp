@@ -1,14 +1,12 @@
-#include "sources/tables/table_row.h"
-
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/random.h"
 #include "base/text.h"
+#include "sources/tables/table_reader.h"
 
 namespace hearsay::sources {
 namespace {
@@ -54,10 +52,9 @@ std::optional<int64_t> whole_number(std::string_view text) {
   return number == std::floor(number) && number < 0x1p53 ? std::optional(static_cast<int64_t>(number)) : std::nullopt;
 }
 
-template <class T, size_t N>
-std::optional<T> look_up(std::string_view text, const std::array<std::pair<std::string_view, T>, N>& words) {
-  const auto found = std::ranges::find(words, base::lower(text), &std::pair<std::string_view, T>::first);
-  return found == words.end() ? std::nullopt : std::optional(found->second);
+/// Whether `text` is one of the `spellings`, in any letter case.
+bool is_any_of(std::string_view text, std::initializer_list<std::string_view> spellings) {
+  return std::ranges::contains(spellings, base::lower(text));
 }
 
 }  // namespace
@@ -76,8 +73,8 @@ uint64_t TableRow::fingerprint() const {
   return hash;
 }
 
-std::string TableRow::cell(size_t place) const {
-  std::string text(cells_[place]);
+std::string TableRow::cell(size_t index) const {
+  std::string text(cells_[index]);
   if (text.ends_with(io::kListMark)) text.pop_back();
   std::ranges::replace(text, io::kListMark, '|');
   return text;
@@ -114,7 +111,7 @@ std::string_view TableRow::optional_text(std::string_view column) const {
 
 std::string TableRow::optional_name(std::string_view column) const { return value(column).empty() ? "" : name(column); }
 
-std::string_view TableRow::exact(std::string_view column, std::string_view id) const {
+std::string_view TableRow::exact_id(std::string_view column, std::string_view id) const {
   // A formula is the usual way to keep a spreadsheet from rounding a long number.
   if (id.size() > 3 && id.starts_with("=\"") && id.ends_with('"')) return id.substr(2, id.size() - 3);
   // A data frame turns a column of whole numbers that has gaps into reals.
@@ -129,10 +126,10 @@ std::string_view TableRow::exact(std::string_view column, std::string_view id) c
 std::string_view TableRow::id(std::string_view column) const {
   const std::string_view cell = base::trim(text(column));
   if (cell.empty()) place_.refuse("{} is empty", column);
-  return exact(column, cell);
+  return exact_id(column, cell);
 }
 
-std::string_view TableRow::reference(std::string_view column) const { return exact(column, value(column)); }
+std::string_view TableRow::reference(std::string_view column) const { return exact_id(column, value(column)); }
 
 corpus::Time TableRow::time(std::string_view column) const {
   const std::string_view cell = value(column);
@@ -158,23 +155,11 @@ int64_t TableRow::count(std::string_view column) const {
 }
 
 int8_t TableRow::flag(std::string_view column) const {
-  constexpr auto kWords = std::to_array<std::pair<std::string_view, int8_t>>({{"", corpus::kUnknown},
-                                                                              {"-1", corpus::kUnknown},
-                                                                              {"true", 1},
-                                                                              {"false", 0},
-                                                                              {"1", 1},
-                                                                              {"0", 0},
-                                                                              {"yes", 1},
-                                                                              {"no", 0},
-                                                                              {"t", 1},
-                                                                              {"f", 0},
-                                                                              {"y", 1},
-                                                                              {"n", 0},
-                                                                              {"1.0", 1},
-                                                                              {"0.0", 0}});
-  const auto found = look_up(value(column), kWords);
-  if (!found) refuse(column, "is not true or false");
-  return *found;
+  const std::string_view cell = value(column);
+  if (cell.empty() || cell == "-1") return corpus::kUnknown;
+  if (is_any_of(cell, {"true", "1", "yes", "t", "y", "1.0"})) return 1;
+  if (is_any_of(cell, {"false", "0", "no", "f", "n", "0.0"})) return 0;
+  refuse(column, "is not true or false");
 }
 
 float TableRow::real(std::string_view column) const {
@@ -194,10 +179,9 @@ std::vector<std::string> TableRow::list(std::string_view column) const {
   const bool bracketed = !is_typed && cell.starts_with('[') && cell.ends_with(']');
   if (bracketed) cell = cell.substr(1, cell.size() - 2);
   const size_t bar = cell.find_first_of("|;");
+  const char separator = is_typed ? io::kListMark : bracketed || bar == std::string_view::npos ? ',' : cell[bar];
   std::vector<std::string> items;
-  for (std::string_view item : base::split(cell, is_typed                                     ? io::kListMark
-                                                 : bracketed || bar == std::string_view::npos ? ','
-                                                                                              : cell[bar])) {
+  for (std::string_view item : base::split(cell, separator)) {
     item = base::trim(item);
     if (bracketed && item.size() >= 2 && (item[0] == '\'' || item[0] == '"') && item.back() == item[0]) {
       item = item.substr(1, item.size() - 2);
@@ -208,33 +192,21 @@ std::vector<std::string> TableRow::list(std::string_view column) const {
 }
 
 Part TableRow::part(std::string_view column) const {
-  constexpr auto kWords = std::to_array<std::pair<std::string_view, Part>>({{"", Part::kNone},
-                                                                            {"unlabelled", Part::kNone},
-                                                                            {"unlabeled", Part::kNone},
-                                                                            {"train", Part::kTrain},
-                                                                            {"training", Part::kTrain},
-                                                                            {"validation", Part::kValidation},
-                                                                            {"valid", Part::kValidation},
-                                                                            {"val", Part::kValidation},
-                                                                            {"dev", Part::kValidation},
-                                                                            {"test", Part::kTest},
-                                                                            {"testing", Part::kTest}});
-  const auto found = look_up(value(column), kWords);
-  if (!found) refuse(column, "is not train, validation or test");
-  return *found;
+  const std::string_view cell = value(column);
+  if (is_any_of(cell, {"", "unlabelled", "unlabeled"})) return Part::kNone;
+  if (is_any_of(cell, {"train", "training"})) return Part::kTrain;
+  if (is_any_of(cell, {"validation", "valid", "val", "dev"})) return Part::kValidation;
+  if (is_any_of(cell, {"test", "testing"})) return Part::kTest;
+  refuse(column, "is not train, validation or test");
 }
 
 std::optional<Kind> TableRow::kind(std::string_view column) const {
-  constexpr auto kWords = std::to_array<std::pair<std::string_view, Kind>>({{"repost", Kind::kRepost},
-                                                                            {"reply", Kind::kReply},
-                                                                            {"share", Kind::kShare},
-                                                                            {"retweet", Kind::kRepost},
-                                                                            {"comment", Kind::kReply},
-                                                                            {"tweet", Kind::kShare}});
   const std::string_view cell = value(column);
-  const auto found = look_up(cell, kWords);
-  if (!found && !cell.empty()) refuse(column, "is not share, repost or reply");
-  return found;
+  if (cell.empty()) return std::nullopt;
+  if (is_any_of(cell, {"repost", "retweet"})) return Kind::kRepost;
+  if (is_any_of(cell, {"reply", "comment"})) return Kind::kReply;
+  if (is_any_of(cell, {"share", "tweet"})) return Kind::kShare;
+  refuse(column, "is not share, repost or reply");
 }
 
 }  // namespace hearsay::sources
