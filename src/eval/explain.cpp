@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "corpus/evidence.h"
-#include "text/function_words.h"
 #include "text/tokeniser.h"
 #include "text/words.h"
 

@@ -7,7 +7,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "corpus/labels.h"
-#include "sources/tables/table_row.h"
+#include "sources/tables/table_reader.h"
 
 namespace hearsay::run {
 namespace {

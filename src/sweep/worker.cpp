@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
-#include "base/journal.h"
+#include "base/progress.h"
 #include "base/system.h"
 #include "checkpoint/signals.h"
 #include "run/run.h"
