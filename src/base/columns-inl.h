@@ -1,4 +1,4 @@
-// A vector loop along rows. Highway includes this once for each target.
+// A SIMD loop over the columns of a row. Highway includes this file once for each target.
 #if defined(HEARSAY_BASE_COLUMNS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HEARSAY_BASE_COLUMNS_INL_H
 #undef HEARSAY_BASE_COLUMNS_INL_H
@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace hearsay::base::HWY_NAMESPACE {
 
-/// Calls `work(load, store)` for each vector's worth of a row. Only the last needs masks.
+/// Calls `work(load, store)` for each SIMD vector of a row. Only the last, partial vector uses masks.
 template <class Work>
 HWY_INLINE void for_each_vector(int64_t width, Work work) {
   const Floats d;

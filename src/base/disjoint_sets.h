@@ -16,7 +16,7 @@ class DisjointSets {
     return item;
   }
 
-  /// Both must be roots. `kept` stays one.
+  /// Merges two sets. Both arguments must be roots, and `kept` becomes the root of the union.
   void unite(int64_t kept, int64_t absorbed) { parents_[absorbed] = kept; }
 
  private:

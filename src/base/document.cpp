@@ -10,11 +10,11 @@
 namespace hearsay::base::yaml {
 namespace {
 
-// These bound files that extend each other, and YAML aliases that expand without end.
+// These stop files that extend each other in a circle, and YAML aliases that expand without end.
 constexpr int kMaxDepth = 16;
 constexpr size_t kMaxEntries = 10'000;
 
-/// The parser blames something else for these, and an editor does not show them.
+/// A hint about tabs and no-break spaces, which editors do not show and the parser's message does not name.
 std::string_view invisible_cause(const std::string& text) {
   if (text.contains("\n\t")) return "; indent with spaces, not tabs";
   if (text.contains("\u00a0")) return "; replace its no-break spaces with plain ones";

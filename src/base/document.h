@@ -8,10 +8,10 @@ namespace hearsay::base {
 
 /// One setting as it was written.
 struct Entry {
-  /// One item unless `is_list`. An empty value is one empty item.
+  /// Holds exactly one item unless `is_list`. An empty value is one empty item.
   std::vector<std::string> items;
   bool is_list = false;
-  /// `file:line`, or `command line`.
+  /// Where it was written: `file:line`, or `command line`.
   std::string origin;
 };
 

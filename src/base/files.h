@@ -12,7 +12,7 @@ using Path = std::filesystem::path;
 /// Throws an InputError unless `path` names a readable file.
 void require_file(const Path& path);
 std::string read_file(const Path& path);
-/// Replaces the file whole, or not at all.
+/// Replaces the file atomically: a reader sees either the old contents or the new.
 void write_file(const Path& path, std::string_view contents);
 
 uint64_t hash(std::string_view bytes);
@@ -28,7 +28,7 @@ class Draft {
   ~Draft();
 
   const Path& path() const { return draft_; }
-  /// Syncs and renames.
+  /// Syncs the draft to disk, and renames it to the target.
   void commit();
 
  private:

@@ -22,7 +22,7 @@ std::string format(std::format_string<Args...> pattern, Args&&... args) {
 std::string format_number(double number);
 std::string format_number(float number);
 
-/// Two digits for each byte.
+/// Writes each byte as two hexadecimal digits.
 std::string hexadecimal(std::span<const uint8_t> bytes);
 
 /// The items, with `separator` between them. Real numbers are written by format_number.

@@ -8,16 +8,16 @@
 
 namespace hearsay::base {
 
-/// Numbers distinct strings in order of first sight, at about 25 bytes each beyond their own.
+/// Gives each distinct string an index, in order of insertion. It needs about 25 bytes a string besides the text.
 class Interner {
  public:
   static constexpr int64_t kAbsent = -1;
 
-  /// The string's number, and whether it is new.
+  /// Returns the string's index, and whether the string is new.
   std::pair<int64_t, bool> insert(std::string_view id);
-  /// kAbsent if it has not been seen.
+  /// Returns kAbsent if the string was never inserted.
   int64_t find(std::string_view id) const;
-  /// Hides the cache miss of an insert that comes soon.
+  /// Call it shortly before insert(), to hide that call's cache miss.
   void prefetch(std::string_view id) const;
   std::string_view operator[](int64_t index) const {
     return std::string_view(bytes_).substr(offsets_[index], offsets_[index + 1] - offsets_[index]);

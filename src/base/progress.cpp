@@ -18,7 +18,7 @@ namespace {
 std::atomic<bool> muted = false;
 std::atomic<std::FILE*> journal = nullptr;
 
-// mpirun gives its ranks a pipe, so the launcher passes on whether a person is watching.
+// Under mpirun stderr is a pipe, so the launcher sets HEARSAY_TERMINAL if its own stderr is a terminal.
 bool on_terminal() {
   static const bool watched = ::isatty(STDERR_FILENO) != 0 || std::getenv("HEARSAY_TERMINAL") != nullptr;
   return watched && journal == nullptr;

@@ -13,10 +13,10 @@
 
 namespace hearsay::base {
 
-/// Silences this process's notes and progress; every rank but the first calls it.
+/// Silences this process's notes and progress bars. Every rank except rank 0 calls it.
 void mute();
 
-/// One line on stderr.
+/// Prints one line on stderr.
 void print_note(const std::string& line);
 
 template <class... Args>
@@ -24,7 +24,7 @@ void note(std::format_string<Args...> format, Args&&... args) {
   print_note(base::format(format, std::forward<Args>(args)...));
 }
 
-/// A bar with rate and time left on a terminal; an occasional plain line in a batch log.
+/// Shows a bar with the rate and the time left on a terminal, and an occasional plain line in a batch log.
 class Progress {
  public:
   Progress(std::string task, std::string unit, int64_t total, int64_t done = 0);
@@ -43,13 +43,13 @@ class Progress {
   double shown_at_ = 0;
 };
 
-/// A file that takes notes and progress in place of stderr, even on a rank that is muted.
+/// A log file that receives notes and progress instead of stderr, even on a muted rank.
 class Journal {
  public:
-  /// Adds to the file, and makes its folder.
+  /// Opens the file for appending, and creates its folder.
   explicit Journal(const Path& path);
 
-  /// Runs `work`, and takes what this process says meanwhile.
+  /// Runs `work`, and sends this process's notes and progress to the file meanwhile.
   void record(const std::function<void()>& work) const;
 
  private:

@@ -11,7 +11,7 @@
 
 namespace hearsay::base {
 
-/// Keeps apart the streams that one seed feeds.
+/// Separates the streams that derive from one seed.
 enum class Purpose : uint64_t { kSplit = 1, kWalk, kWalkOrder, kTable, kWeights, kBatchOrder, kDropout, kSynth };
 
 /// SplitMix64's output function.
@@ -26,7 +26,7 @@ HEARSAY_SHARED uint32_t scale_to(uint32_t bits, uint32_t n) {
   return static_cast<uint32_t>((static_cast<uint64_t>(bits) * n) >> 32);
 }
 
-/// A counter-based stream. It is keyed by the item that it serves, so results do not depend on who does the work.
+/// A counter-based random stream. Each item gets its own by keyed(), so results do not depend on threads or ranks.
 class Random {
  public:
   static constexpr uint64_t kStride = 0x9e3779b97f4a7c15ULL;
@@ -41,11 +41,11 @@ class Random {
     return child;
   }
 
-  /// The draw `index` places ahead, without advancing.
+  /// Returns the draw that is `index` steps ahead, without advancing.
   HEARSAY_SHARED uint64_t at(uint64_t index) const { return mix(state_ + (index + 1) * kStride); }
   HEARSAY_SHARED uint64_t next() { return mix(state_ += kStride); }
   HEARSAY_SHARED uint32_t below(uint32_t n) { return scale_to(static_cast<uint32_t>(next() >> 32), n); }
-  /// In [0, 1).
+  /// Uniform in [0, 1).
   HEARSAY_SHARED float uniform() { return static_cast<float>(next() >> 40) * 0x1p-24F; }
 
   /// Unlike std::shuffle, gives the same order with every standard library.

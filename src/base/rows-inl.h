@@ -1,4 +1,4 @@
-// Vector loops over lists of rows, which the CPU kernels share. Highway includes this once for each target.
+// SIMD loops over lists of rows, shared by the CPU kernels. Highway includes this file once for each target.
 #if defined(HEARSAY_BASE_ROWS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HEARSAY_BASE_ROWS_INL_H
 #undef HEARSAY_BASE_ROWS_INL_H
@@ -21,14 +21,14 @@ constexpr size_t kLanes = hn::MaxLanes(Floats());
 /// How many vectors a loop may keep in registers.
 constexpr size_t kHeld = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 20 : 10;
 
-/// The sums of neighbouring lanes: those of `a`, then those of `b`.
+/// Adds adjacent lanes. The lower half of the result comes from `a`, and the upper half from `b`.
 HWY_INLINE Vector add_pairs(Vector a, Vector b) {
   return hn::Add(hn::ConcatEven(Floats(), b, a), hn::ConcatOdd(Floats(), b, a));
 }
 
 using Quad = hn::FixedTag<float, 4>;
 
-/// The sums of the lanes of each of four vectors.
+/// The horizontal sums of four vectors.
 HWY_INLINE hn::Vec<Quad> four_sums(const Vector* sums) {
   Vector all = add_pairs(add_pairs(sums[0], sums[1]), add_pairs(sums[2], sums[3]));
   HWY_UNROLL(2)
@@ -36,7 +36,7 @@ HWY_INLINE hn::Vec<Quad> four_sums(const Vector* sums) {
   return hn::ResizeBitCast(Quad(), all);
 }
 
-/// out[i] = x · rows[i]. `rows` and `out` must reach to the next multiple of 4 beyond `count`.
+/// out[i] = x · rows[i]. `rows` and `out` must be padded to a multiple of 4 entries.
 HWY_INLINE void dot_rows(const float* x, const float* const* rows, size_t count, size_t width, float* out) {
   const Floats d;
   for (size_t i = 0; i < count; i += 4) {
@@ -55,7 +55,7 @@ HWY_INLINE void dot_rows(const float* x, const float* const* rows, size_t count,
   }
 }
 
-/// add_rows for the `size` columns from `first`, which fill at most kVectors.
+/// Does add_rows() for the `size` columns that start at `first`. They must fit in kVectors vectors.
 template <size_t kVectors>
 HWY_INLINE void add_columns(float* y, float scale, const float* const* rows, const float* factors, size_t count,
                             size_t first, size_t size) {
@@ -81,7 +81,7 @@ HWY_INLINE void add_columns(float* y, float scale, const float* const* rows, con
   hn::StoreN(sums[kLast], d, y + first + kLast * kLanes, rest);
 }
 
-/// y += scale × Σ factors[i] × rows[i], with y held in registers meanwhile.
+/// y += scale × Σ factors[i] × rows[i]. It keeps y in registers while it adds the rows.
 inline void add_rows(float* y, float scale, const float* const* rows, const float* factors, size_t count,
                      size_t width) {
   for (size_t first = 0; first < width; first += kHeld * kLanes) {

@@ -9,7 +9,7 @@
 
 namespace hearsay::base {
 
-/// A copy, on the CPU.
+/// Copies the values to a new CPU tensor.
 template <class T>
 at::Tensor to_tensor(std::span<const T> values) {
   at::Tensor tensor = at::empty({std::ssize(values)}, c10::CppTypeToScalarType<T>::value);
@@ -22,14 +22,14 @@ at::Tensor to_tensor(const std::vector<T>& values) {
   return to_tensor(std::span<const T>(values));
 }
 
-/// The elements of a contiguous CPU tensor.
+/// A view of the elements of a contiguous CPU tensor.
 template <class T>
 std::span<T> elements(const at::Tensor& tensor) {
   TORCH_CHECK(tensor.is_cpu() && tensor.is_contiguous(), "expected a contiguous CPU tensor");
   return {tensor.data_ptr<std::remove_const_t<T>>(), static_cast<size_t>(tensor.numel())};
 }
 
-/// A copy of any tensor's elements, in row order.
+/// A copy of any tensor's elements, in row-major order.
 template <class T>
 std::vector<T> to_vector(const at::Tensor& tensor) {
   const at::Tensor host = tensor.cpu().contiguous();

@@ -11,7 +11,7 @@ using Duration = std::chrono::milliseconds;
 
 /// Reads `0`, `500ms`, `90s`, `30m`, `1.5h`, `2d` or `1h30m`. Any number but 0 needs its unit.
 std::optional<Duration> parse_duration(std::string_view text);
-/// In the largest unit that is exact.
+/// Writes the duration in the largest unit that divides it exactly.
 std::string format_duration(Duration duration);
 
 class Stopwatch {

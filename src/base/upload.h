@@ -4,7 +4,7 @@
 
 namespace hearsay::base {
 
-/// A CPU tensor, on `device`. Unlike to(), it does not wait for the GPU to finish what it has been given.
+/// Copies a CPU tensor to `device`. Unlike a plain to(), it does not wait for the GPU's queued work.
 inline at::Tensor upload(const at::Tensor& host, at::Device device) {
   if (device.is_cpu() || host.numel() == 0) return host.to(device);
   return host.pin_memory().to(host.options().device(device), /*non_blocking=*/true);

@@ -11,17 +11,17 @@
 // The steps of load_document, for files that hold more than settings.
 namespace hearsay::base::yaml {
 
-/// The source of overrides.
+/// What messages name as the source of a `key=value` override.
 constexpr std::string_view kCommandLine = "command line";
 
-/// `source:line`.
+/// Returns `source:line`, for messages.
 std::string place(std::string_view source, const YAML::Mark& mark);
-/// The map that a file holds.
+/// Parses a file's text, which must hold a map or nothing.
 YAML::Node parse_file(const std::string& text, std::string_view source);
-/// The two sides of `key=value`.
+/// Splits `key=value`, and parses the value.
 std::pair<std::string, YAML::Node> parse_override(const std::string& text);
 
-/// Adds the settings that `node` gives at or below `key`. Refuses one that `out` has already.
+/// Adds the settings in `node` to `out`, under dotted keys that start with `key`. Throws if a key is already set.
 void flatten(const YAML::Node& node, const std::string& key, const std::string& origin, std::string_view source,
              Document& out, int depth = 0);
 /// Whether `name` stands for something built in, and not for a file in `folder`.

@@ -26,7 +26,7 @@ std::vector<Item> read_table(const io::H5File& file, const std::string& table, R
   return items;
 }
 
-/// Posts are in order of time, so what was known is a prefix.
+/// Posts are sorted by time, so those known at the cutoff form a prefix.
 void apply_cutoff(Thread& thread, base::Duration cutoff, Start start) {
   auto& posts = thread.posts;
   const auto share = std::ranges::find(posts, Kind::kShare, &Post::kind);
@@ -35,7 +35,7 @@ void apply_cutoff(Thread& thread, base::Duration cutoff, Start start) {
   const auto late = [&](const Post& post) { return post.time == kNoTime || post.time > origin + cutoff.count(); };
   posts.erase(std::ranges::find_if(posts, late), posts.end());
   for (Post& post : posts) {
-    // Likes were counted when the post was crawled.
+    // Likes were counted when the post was crawled, so they would leak what happened after the cutoff.
     post.likes = int64_t{kUnknown};
     if (post.parent >= std::ssize(posts)) post.parent = kNoRow;
   }

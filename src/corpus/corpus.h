@@ -15,14 +15,14 @@ namespace hearsay::corpus {
 
 enum class Detail {
   kAll,
-  /// Who posted what and when: no texts, and no ids of posts.
+  /// Only who posted what and when. It skips the texts and the ids of posts.
   kStructure,
 };
 
 /// What a cutoff counts from.
 enum class Start { kStory, kFirstShare };
 
-/// Lists of users, for a range of users.
+/// The followers or the followees of a range of users, in compressed sparse row form.
 struct Neighbours {
   std::vector<int64_t> offsets;
   std::vector<int32_t> users;
@@ -41,10 +41,10 @@ class Corpus {
   Corpus until(std::optional<base::Duration> cutoff, Start start = Start::kStory) const;
 
   const base::Path& path() const { return file_->path(); }
-  /// Of the whole file, whatever the cutoff.
+  /// The counts of the whole file, whatever the cutoff.
   const Counts& counts() const { return counts_; }
 
-  /// The renamings of `--map` with which it was imported.
+  /// The `--map` arguments with which the corpus was imported.
   std::vector<std::string> column_map() const;
 
   std::vector<Story> stories(Row begin, Row end, Detail detail) const;
@@ -55,7 +55,7 @@ class Corpus {
   std::vector<Time> origins() const;
 
   std::vector<User> users(Row begin, Row end) const;
-  /// In the order of `rows`.
+  /// The ids of these users, in the order of `rows`.
   std::vector<std::string> user_ids(std::span<const Row> rows) const;
   Neighbours followees(Row begin, Row end) const;
   Neighbours followers(Row begin, Row end) const;

@@ -13,7 +13,7 @@
 namespace hearsay::corpus {
 namespace {
 
-/// Without the spaces of any kind around it.
+/// Trims Unicode spaces as well as ASCII ones.
 std::string_view trimmed(std::string_view label) {
   for (size_t before = 0; before != label.size();) {
     before = label.size();
@@ -67,7 +67,7 @@ LabelColumn::Resolved LabelColumn::resolve() const {
     const std::string small = base::lower(spelling);
     return base::is_missing_mark(spelling) || small == "na" || small == "n/a" || small == "nan" || small == "null";
   };
-  // A tie goes to the shorter spelling, and then to small letters, so the order of the rows does not matter.
+  // A tie goes to the shorter spelling, and then to lower case, so the order of the rows does not matter.
   const auto preference = [&](int32_t spelling) {
     return std::tuple(counts[spelling], -std::ssize(spellings_[spelling]), std::string_view(spellings_[spelling]));
   };

@@ -9,22 +9,22 @@
 
 namespace hearsay::corpus {
 
-/// Equal for spellings of one class: those that differ only in letter case, outer spaces, a number's `.0`, or spaces
-/// and hyphens between letters. Empty for a blank.
+/// A key that is equal for all spellings of one class: those that differ only in letter case, outer spaces, a number's
+/// `.0`, or spaces and hyphens between letters. It is empty for a blank label.
 std::string label_key(std::string_view label);
 
-/// The stories' labels while a corpus is written. Only the whole column shows which spelling is the commonest.
+/// Buffers the labels while a corpus is written, since a class's commonest spelling is known only at the end.
 class LabelColumn {
  public:
   void add(const std::string& label);
 
   struct Resolved {
-    /// By story: its class's commonest spelling. Empty for a blank, and for NA and its kin.
+    /// For each story, the commonest spelling of its class. Empty for a blank, or a mark such as NA.
     std::vector<std::string_view> labels;
-    /// How many stories had each spelling that was changed, by that spelling and what it became.
+    /// The number of stories whose label was changed, keyed by (old spelling, new spelling).
     std::map<std::pair<std::string, std::string>, int64_t> changes;
   };
-  /// The labels point into this column.
+  /// The result's labels are views into this object.
   Resolved resolve() const;
 
  private:

@@ -14,7 +14,7 @@ std::span<char> bytes_of(std::vector<uint64_t>& keys) {
   return {reinterpret_cast<char*>(keys.data()), keys.size() * sizeof(uint64_t)};
 }
 
-/// Keys in memory, followed by those at bytes [offset, end) of the file.
+/// A sorted run: the keys that are in memory, followed by those at bytes [offset, end) of the file.
 struct Run {
   std::vector<uint64_t> keys;
   size_t next = 0;

@@ -10,7 +10,7 @@
 
 namespace hearsay::corpus {
 
-/// Rows of one table that wait to be written. They are laid out as columns at once, while they are still in the cache.
+/// Buffers rows of one table for writing. Each row is split into columns on arrival, while it is still in the cache.
 template <class Item>
 class PendingRows {
  public:
@@ -37,7 +37,7 @@ class PendingRows {
 
   bool is_full() const { return rows_ >= 1 << 14 || text_bytes_ >= 1 << 24; }
 
-  /// The column `withheld` is the caller's to write.
+  /// Writes every column except `withheld`, which the caller writes itself.
   void flush(io::H5File& file, const std::string& table, std::string_view withheld = "") {
     auto column = columns_.begin();
     for_each_column<Item>([&]<class T>(const char* name, T Item::* member) {

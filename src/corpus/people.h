@@ -10,7 +10,7 @@
 
 namespace hearsay::corpus {
 
-/// A user without its texts. What the corpus does not give is NaN.
+/// A user's numeric features. Missing values are NaN.
 struct Profile {
   enum Field : size_t {
     kProtected,
@@ -36,17 +36,17 @@ struct Profile {
   std::array<float, kFields> values;
 };
 
-/// What a thread may lack. The first three are the kinds of post; the others are those of anyone who posted.
+/// What `split.require` can demand of a thread: posts of some kind, or a poster who has a profile or follows.
 enum class Ingredient { kShares, kReposts, kReplies, kProfiles, kFollows };
 constexpr std::array<std::string_view, 5> kIngredientNames{"shares", "reposts", "replies", "profiles", "follows"};
 
-/// A corpus's users by row, for any thread. It reads a block of them when one is first asked for, and keeps it.
+/// Thread-safe access to a corpus's users by row. It reads them in blocks on first use, and caches the blocks.
 class People {
  public:
   explicit People(Corpus corpus);
 
   const Profile& profile(Row user) const;
-  /// These two are sorted.
+  /// Both lists are sorted.
   std::span<const int32_t> followers(Row user) const;
   std::span<const int32_t> followees(Row user) const;
 

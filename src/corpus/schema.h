@@ -11,13 +11,13 @@ namespace hearsay::corpus {
 
 constexpr int64_t kFormatVersion = 1;
 
-/// Tables refer to each other by row.
+/// A row number. The tables refer to each other by these.
 using Row = int64_t;
 constexpr Row kNoRow = -1;
 /// Milliseconds since 1970, UTC.
 using Time = int64_t;
 constexpr Time kNoTime = std::numeric_limits<Time>::min();
-/// A count or a flag that the source does not give.
+/// Marks a count or a flag that the source does not give.
 constexpr int8_t kUnknown = -1;
 
 enum class Part : int8_t { kNone, kTrain, kValidation, kTest };
@@ -72,7 +72,7 @@ struct User {
   int64_t max_posts_a_day = kUnknown;
 };
 
-/// A story with its posts. In a corpus they are in order of time, with the untimed last.
+/// A story with its posts. In a corpus they are sorted by time, and those without a time come last.
 struct Thread {
   Story story;
   std::vector<Post> posts;

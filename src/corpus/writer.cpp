@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kBlockValues = 1 << 18;
 
-/// Takes one value at a time, and writes blocks.
+/// Buffers single values, and appends them to a column in blocks.
 template <class T>
 class Column {
  public:
@@ -33,7 +33,7 @@ class Column {
   std::vector<T> values_;
 };
 
-/// A list of users for each user, given in order of their owner.
+/// Writes a list of users for each user, in compressed sparse row form. Calls must be sorted by `owner`.
 class GroupedColumn {
  public:
   GroupedColumn(io::H5File& file, const std::string& group, const std::string& name)

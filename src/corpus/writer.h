@@ -4,16 +4,16 @@
 #include <unordered_set>
 #include <vector>
 
-#include "io/h5.h"
 #include "corpus/labels.h"
 #include "corpus/pair_sorter.h"
 #include "corpus/pending_rows.h"
 #include "corpus/schema.h"
+#include "io/h5.h"
 
 namespace hearsay::corpus {
 
-/// Streams a corpus to disk. It holds only story ids and labels, and the file appears only at finish().
-/// Threads may refer to users who are added later.
+/// Streams a corpus to disk, and keeps only story ids and labels in memory. The file appears only at finish(). Threads
+/// may refer to users who are added later.
 class Writer {
  public:
   explicit Writer(const base::Path& path);
@@ -22,13 +22,13 @@ class Writer {
   void set_command(std::string_view command);
   void set_column_map(const std::vector<std::string>& renamings);
 
-  /// Puts the posts in order of time.
+  /// Sorts the thread's posts by time.
   void add(Thread thread);
   /// Users take rows in the order in which they are added.
   Row add(const User& user);
   /// Repeated pairs are stored once.
   void follow(Row follower, Row followee);
-  /// Gives the spellings of one class their commonest, and takes NA and its kin for no label.
+  /// Commits the file. Each label becomes its class's commonest spelling, and marks such as NA become no label.
   Counts finish();
   const LabelColumn& labels() const { return labels_; }
 
@@ -55,7 +55,7 @@ class Writer {
   PairSorter follows_;
 };
 
-/// Whether `command` wrote this file. A corpus of 0.2.0 does not say, and counts as any command's.
+/// Whether `command` wrote this file. Corpora from 0.2.0 do not record that, so they match every command.
 bool is_corpus_from(const base::Path& path, std::string_view command);
 
 /// One line that says what a corpus holds.

@@ -26,7 +26,7 @@ Alarm::Alarm(std::string subject, base::Duration limit)
         std::unique_lock lock(mutex);
         std::condition_variable_any stopping;
         uint64_t seen = 0;
-        // Ticks are counted, not the clock, so a job that is suspended and resumed as a whole carries on.
+        // Count ticks instead of reading the clock, so that a job that is suspended and resumed does not time out.
         for (base::Duration waited{}; waited < limit;) {
           if (stopping.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) return;
           const uint64_t turn = turns_;

@@ -9,20 +9,20 @@
 
 namespace hearsay::dist {
 
-/// Prints the reason and ends every rank, for a failure that this rank cannot return from.
+/// Prints the reason and aborts every rank. It is for failures that cannot be thrown as exceptions.
 [[noreturn]] void end_job(const std::string& reason);
 
-/// Puts a time limit on calls that have none of their own.
+/// A watchdog for calls that have no timeout of their own.
 class Alarm {
  public:
-  /// `subject` is what the message says did not answer.
+  /// The message at the timeout says that `subject` did not answer.
   Alarm(std::string subject, base::Duration limit);
 
   /// Ends the job if `call` outlasts the limit.
   void watch(const std::function<void()>& call);
 
  private:
-  /// Odd during a call.
+  /// Incremented before and after each call, so it is odd during one.
   std::atomic<uint64_t> turns_ = 0;
   std::jthread watcher_;
 };

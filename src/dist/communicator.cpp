@@ -36,7 +36,7 @@ Communicator::~Communicator() {
 }
 
 void Communicator::wait(MPI_Request& request, Pace pace) const {
-  // Only time in which this process ran counts, so a job that is suspended and resumed as a whole carries on.
+  // Count only the time in which this process ran, so that a job that is suspended and resumed does not time out.
   double waited = 0;
   while (true) {
     const base::Stopwatch turn;
@@ -72,7 +72,7 @@ void Communicator::abort_on_timeout() const {
   for (int other = 0; other < size_; ++other) {
     if (!present[other]) absent.push_back(other);
   }
-  // The lowest rank that answered speaks for all, and the others give it time to.
+  // The lowest rank that answered prints the message. The others wait, so that they do not abort it first.
   if (std::find(present.begin(), present.end(), true) - present.begin() == rank_) {
     const std::string who = absent.empty() ? "the network" : base::format("rank {}", base::join(absent, " and rank "));
     std::print(stderr, "hearsay: {} did not answer within {} (the setting `timeout`); ending every rank\n", who,

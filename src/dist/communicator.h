@@ -6,7 +6,7 @@
 
 namespace hearsay::dist {
 
-/// An MPI communicator on which no wait lasts for ever.
+/// An MPI communicator whose waits all have a timeout.
 class Communicator {
  public:
   /// Takes ownership.
@@ -22,12 +22,12 @@ class Communicator {
   void set_time_limit(base::Duration limit) { time_limit_ = limit; }
 
   enum class Pace {
-    /// Data moves only while we poll.
+    /// For transfers: MPI moves data only while we poll, so keep polling.
     kBusy,
-    /// We wait for ranks that are computing, and may share a core with them.
+    /// For waiting on ranks that are computing: sleep early, since they may share our core.
     kPatient,
   };
-  /// At the time limit, finds out which ranks do not answer, names them, and ends the whole job.
+  /// Waits for the request. At the timeout it names the ranks that do not answer, and aborts the job.
   void wait(MPI_Request& request, Pace pace) const;
 
  private:

@@ -9,20 +9,20 @@
 
 namespace hearsay::dist {
 
-/// Nothing in a build without CUDA.
+/// Returns nullopt in a build without CUDA.
 std::optional<std::string> nccl_version();
 
 /// A rank's GPU.
 struct GpuChoice {
   std::vector<base::gpu::Info> visible;
   int index = 0;
-  /// Why the group cannot use GPUs, the same on every rank; empty if it can.
+  /// Why the group cannot use GPUs, or empty if it can. It is the same on every rank.
   std::string obstacle;
-  /// Of this group, with this rank.
+  /// How many of the group's ranks use this GPU, this rank included.
   int ranks_on_gpu = 1;
 };
 
-/// Collective. The ranks of a host take its cards in turn.
+/// Collective. Assigns each host's GPUs to its ranks round-robin.
 GpuChoice choose_gpu(const Group& group);
 
 }  // namespace hearsay::dist

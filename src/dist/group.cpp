@@ -16,7 +16,7 @@
 namespace hearsay::dist {
 namespace {
 
-/// A failure that every rank of the group has already heard of.
+/// A failure that every rank of the group `known_to` already knows about.
 struct SharedError : Error {
   SharedError(const Error& error, const void* group) : Error(error), known_to(group) {}
   const void* known_to;
@@ -61,8 +61,8 @@ struct Group::State {
     return true;
   }
 
-  /// Every collective begins with this small one. A rank that has failed joins it too, so the others learn of the
-  /// failure instead of waiting for data that will not come. Returns the largest `value`.
+  /// A small all-reduce that precedes every collective. A rank that has failed joins it too, so the others learn of the
+  /// failure instead of waiting for data that will not come. Returns the largest `value` of any rank.
   int64_t sync_status(int64_t value = 0, const Error* failure = nullptr) {
     if (size == 1 && failure != nullptr) throw SharedError(*failure, this);
     if (size == 1) return value;
@@ -124,7 +124,7 @@ struct Group::State {
     });
   }
 
-  /// Each rank's tensor, all of one shape, stacked.
+  /// Stacks the ranks' tensors, which must all have the same shape.
   at::Tensor stack(const at::Tensor& own) {
     if (needs_no_collective(own)) return own.unsqueeze(0);
     auto shape = own.sizes().vec();

@@ -25,9 +25,9 @@ class Communicator;
 struct Traffic {
   int64_t messages = 0;
   int64_t bytes = 0;
-  /// Until the last rank arrived.
+  /// The time spent waiting for the slowest rank to arrive.
   double waiting_seconds = 0;
-  /// NCCL transfers while the host runs on, so for it this counts only the calls.
+  /// NCCL transfers asynchronously, so for it this counts only the time in the calls.
   double transfer_seconds = 0;
 };
 
@@ -43,24 +43,24 @@ class Group {
 
   int rank() const;
   int size() const;
-  /// Among this group's ranks on this host.
+  /// The rank and the count among this group's ranks on this host.
   int local_rank() const;
   int local_size() const;
-  /// Among the whole job's ranks on this host, so that sub-groups take different GPUs.
+  /// The rank among all the job's ranks on this host, so that sub-groups choose different GPUs.
   int host_rank() const;
-  /// This rank's consecutive part of `count` items.
+  /// This rank's contiguous range [begin, end) of `count` items.
   std::pair<int64_t, int64_t> share(int64_t count) const;
 
   void set_time_limit(base::Duration limit) const;
   const Traffic& traffic() const;
 
-  /// The ranks that gave the same colour.
+  /// Collective. Returns the group of the ranks that passed the same colour.
   Group split(int colour) const;
   /// Runs `work`. If it throws on any rank, every rank throws an Error with that status and message.
   void together(const std::function<void()>& work) const;
 
-  /// Whether this group sends that GPU's tensors by NCCL, which it does unless two ranks share a card. The first
-  /// collective on a GPU calls it. After it even a group of one uses NCCL, so that one card can check that route.
+  /// Starts NCCL, unless two ranks share a GPU, and returns whether NCCL is in use. The first collective on a GPU calls
+  /// it. After an explicit call even a group of one uses NCCL, so that NCCL can be tested on a single GPU.
   bool connect(c10::Device gpu) const;
 
   void barrier() const;
@@ -70,13 +70,13 @@ class Group {
   /// Runs `make` on rank 0 alone, and gives every rank its result.
   std::string from_first(const std::function<std::string()>& make) const;
 
-  /// In place; the tensor is contiguous.
+  /// Reduces in place. The tensor must be contiguous.
   void all_reduce(const at::Tensor& tensor, Reduce reduce = Reduce::kSum) const;
-  /// Begins a sum in place. Each rank calls the result, which waits for it, before it next uses the tensor.
+  /// Starts an in-place sum, and returns a function that waits for it. Call that before using the tensor again.
   std::function<void()> begin_all_reduce(const at::Tensor& tensor) const;
-  /// The ranks' rows in order of rank. Their numbers may differ.
+  /// Concatenates the ranks' rows in rank order. Ranks may have different numbers of rows.
   at::Tensor all_gather(const at::Tensor& rows) const;
-  /// Sends the next `sent[r]` rows to rank r, and returns `received[r]` rows from each rank in turn.
+  /// An all-to-all: sends the next `sent[r]` rows to rank r, and returns `received[r]` rows from each rank in turn.
   at::Tensor exchange(const at::Tensor& rows, std::vector<int64_t> sent, std::vector<int64_t> received) const;
 
  private:

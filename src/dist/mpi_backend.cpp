@@ -45,7 +45,7 @@ struct Division {
   }
 };
 
-/// A collective in flight. It keeps alive what MPI still reads.
+/// A collective in flight. It keeps alive the buffers that MPI is still using.
 struct MpiWork : c10d::Work {
   MpiWork(std::shared_ptr<const Communicator> on, std::vector<at::Tensor> used)
       : communicator(std::move(on)), tensors(std::move(used)) {}

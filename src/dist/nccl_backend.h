@@ -7,7 +7,7 @@
 
 namespace hearsay::dist {
 
-/// A ProcessGroupNCCL with its communicator made. Blocks until every rank has called it.
+/// Creates a ProcessGroupNCCL and connects it. Blocks until every rank has called it.
 c10::intrusive_ptr<c10d::Backend> make_nccl_backend(const c10::intrusive_ptr<c10d::Store>& store, int rank, int size,
                                                     c10::Device device, base::Duration time_limit);
 

@@ -6,7 +6,7 @@
 #include "dist/gpus.h"
 #include "dist/nccl_backend.h"
 
-// PyTorch 2.16 replaced its NCCL back end. The two are made and called alike.
+// PyTorch 2.16 replaced its NCCL back end. The two are constructed and called in the same way.
 #if __has_include(<torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>)
 #include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
 using c10d::ProcessGroupNCCL;
@@ -23,7 +23,7 @@ c10::intrusive_ptr<c10d::Backend> make_nccl_backend(const c10::intrusive_ptr<c10
   const auto options = ProcessGroupNCCL::Options::create();
   // The watchdog takes its limit from here, and not from a collective's own options.
   options->timeout = time_limit;
-  // Left empty, this is filled in only for a process's first group.
+  // If this is left empty, c10d fills it in only for a process's first group.
   options->global_ranks_in_group.resize(size);
   std::ranges::iota(options->global_ranks_in_group, 0);
   auto backend = c10::make_intrusive<ProcessGroupNCCL>(store, rank, size, options);

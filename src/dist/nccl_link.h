@@ -6,12 +6,12 @@
 
 namespace hearsay::dist {
 
-/// A group's NCCL communicator, with a time limit on all that it does.
-/// c10d's watchdog times a collective once it is on the stream. But NCCL connects two ranks when a collective first
-/// needs them, inside the call that starts it, and only the alarm times that.
+/// A group's NCCL communicator, with a timeout on everything that it does.
+/// c10d's watchdog covers a collective only once it is on the stream. But NCCL connects two ranks lazily, inside the
+/// call that starts their first collective, so an Alarm covers that call.
 class NcclLink {
  public:
-  /// Collective. No two of the ranks may share a card.
+  /// Collective. No two of the ranks may share a GPU.
   NcclLink(const GatherBytes& all_gather, int rank, int size, c10::Device device, base::Duration limit)
       : alarm_("NCCL", limit) {
     rendezvous(all_gather, limit,
@@ -28,13 +28,13 @@ class NcclLink {
         backend_->shutdown();
         backend_.reset();
       } catch (const std::exception&) {
-        // The card has failed, which the caller is already reporting, and the destructor would throw too.
+        // The GPU has failed, which the caller is already reporting. Leak the back end: its destructor would throw too.
         static_cast<void>(backend_.release());
       }
     });
   }
 
-  /// The work's wait() only makes the current stream wait, so the host runs on.
+  /// Starts a collective. The result's wait() blocks only the current CUDA stream, and not the host.
   template <class Collective>
   c10::intrusive_ptr<c10d::Work> start(Collective collective) {
     c10::intrusive_ptr<c10d::Work> work;

@@ -29,11 +29,11 @@ struct Placement {
   int64_t rows() const { return std::ssize(holders); }
 
   Group group;
-  /// By row: a rank, or kShared.
+  /// For each row, the rank that holds it, or kShared.
   std::vector<int32_t> holders;
-  /// By row: its place on this rank, or kElsewhere.
+  /// For each row, its local index on this rank, or kElsewhere.
   std::vector<int32_t> local;
-  /// By place on this rank: its row.
+  /// For each local index, its row.
   std::vector<int32_t> held;
   int64_t shared = 0;
 };

@@ -51,7 +51,7 @@ void end_job_if_failed(std::future<void>& connecting) {
 void rendezvous(const GatherBytes& all_gather, base::Duration limit,
                 const std::function<void(const c10::intrusive_ptr<c10d::Store>&)>& connect) {
   const auto store = c10::make_intrusive<RelayedStore>();
-  // The limit below speaks first.
+  // The store never times out: the loop below enforces the limit.
   store->setTimeout(c10d::Store::kNoTimeout);
   std::future<void> connecting = std::async(std::launch::async, [&] { connect(store); });
   const base::Stopwatch clock;

@@ -24,7 +24,7 @@ int default_threads(const Group& group) {
   return std::max<int>(1, base::available_cores() / std::ranges::count(group.all_gather(own), own));
 }
 
-/// Moves to a GPU if every rank can. Returns a remark on the choice.
+/// Selects a GPU if every rank has one. Returns a remark on the choice, for the log.
 std::string take_gpu(DeviceChoice wanted, Resources& resources) {
   const GpuChoice choice = choose_gpu(resources.group);
   if (!choice.obstacle.empty()) {

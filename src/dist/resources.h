@@ -19,18 +19,18 @@ struct Settings {
   void declare(base::Schema& schema);
 };
 
-/// What one rank computes with.
+/// The group, the device and the threads that one rank computes with.
 struct Resources {
   Group group;
   c10::Device device = c10::kCPU;
   int threads = 1;
   int ranks_on_gpu = 1;
 
-  /// Collective. Chooses the device and the threads, sets LibTorch up for them, and says what it chose.
+  /// Collective. Chooses the device and the threads, configures LibTorch for them, and logs the choice.
   static Resources acquire(const Settings& settings, const Group& group);
 
-  /// Collective. Says how much memory each rank needs, and refuses if that cannot fit, naming the number of ranks
-  /// that would. `bytes_at(n)` is what the fullest of n ranks needs.
+  /// Collective. Logs the memory that each rank needs. If that does not fit, it throws an InputError that says how many
+  /// ranks would suffice. `bytes_at(n)` is the most that any rank needs when there are n ranks.
   void require_memory(const std::function<int64_t(int ranks)>& bytes_at) const;
 };
 

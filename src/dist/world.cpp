@@ -14,7 +14,7 @@
 namespace hearsay::dist {
 namespace {
 
-/// Starting MPI alone costs up to a second, and gains nothing.
+/// A single process does not start MPI, which would take up to a second and gain nothing.
 bool launched_by_mpi() {
   return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
                              [](const char* name) { return std::getenv(name) != nullptr; });
@@ -62,7 +62,7 @@ int run_world(const std::function<void(const Group&)>& program) {
   MPI_Comm world = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &world);
   const int status = run(Group(std::make_shared<Communicator>(world)), program);
-  // The launcher kills the other ranks as soon as one exits with a failure.
+  // Flush now, because the launcher kills the other ranks as soon as one exits with a failure.
   std::fflush(nullptr);
   MPI_Finalize();
   return status;

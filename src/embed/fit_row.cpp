@@ -29,7 +29,7 @@ float sum_squares(std::span<const float* const> rows, std::span<const float> wei
 void ascend(std::span<const float* const> listed, std::span<const float> listed_weights, float rate, int64_t width,
             float* fitted) {
   constexpr int kSteps = 60;
-  // A block's rows are still in the first cache when they are added.
+  // The rows of a block this small are still in the L1 cache when add_rows() reads them again.
   constexpr size_t kBlock = 32;
   std::vector<const float*> rows(listed.begin(), listed.end());
   std::vector<float> weights(listed_weights.begin(), listed_weights.end());

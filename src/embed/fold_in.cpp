@@ -16,14 +16,14 @@ using graph::Node;
 constexpr int kWalks = 256;
 constexpr int32_t kNoIndex = -1;
 
-/// How much each resident weighs as a context: for the story, and for its newcomers, who stand one step further off.
+/// Each training node's weight as a context: [0] for the story, and [1] for its unseen users, one step further away.
 struct Contexts {
   std::vector<Node> nodes;
   std::array<std::vector<float>, 2> weights;
   bool has_unseen_users = false;
 };
 
-/// `index_of` is scratch, by node, and is left as it was found.
+/// `index_of` is scratch space with an entry for each node. It is all kNoIndex before and after the call.
 Contexts sample_contexts(const TrainedGraph& trained, std::vector<graph::Edge> edges, const Settings& settings,
                          int64_t seed, std::vector<int32_t>& index_of) {
   const Node first_unseen = trained.graph.unseen_users(0);
@@ -34,14 +34,14 @@ Contexts sample_contexts(const TrainedGraph& trained, std::vector<graph::Edge> e
   std::vector<graph::Slot> slots(edges.size());
   graph::fill_alias_table(edges, settings.weighted, slots.data());
 
-  // Every guest takes the same streams, so its row in the corpus does not matter.
+  // Every held-out story uses the same random streams, so its row in the corpus does not affect the result.
   std::vector<graph::Walker> walkers(kWalks);
   for (int number = 0; graph::Walker& walker : walkers) {
     walker = graph::Walker::start(view, 0, number++, base::Random(seed, base::Purpose::kWalk));
     walker.node = graph::draw(slots.data(), static_cast<uint32_t>(slots.size()), walker.random.next());
     walker.hop = view.hops[walker.hop].next;
   }
-  // Each step waits for memory, so the walks advance abreast.
+  // Each step is likely to miss the cache, so the walks are interleaved to overlap the misses.
   for (int64_t distance = 1; distance < settings.context; ++distance) {
     const auto nearness = static_cast<float>(settings.context - distance);
     for (const graph::Walker& walker : walkers) {
@@ -78,7 +78,7 @@ void fit(const Contexts& contexts, const std::vector<const float*>& rows, float 
   // The sigmoid's slope is at most 1/4, so the curvature is at most a quarter of this.
   const float bound = weighted_squares(rows, own, width);
   if (bound == 0) return;
-  // Above the 8 that the bound guarantees: rows point in many directions, so the true curvature is far lower.
+  // The bound guarantees convergence up to 8 / bound. Rows point in many directions, so twice that is safe in practice.
   const float rate = 16 / bound;
   fit_row(rows, own, rate, width, fitted);
   if (contexts.has_unseen_users) fit_row(rows, shares_of(contexts.weights[1]), rate, width, fitted + width);
@@ -88,7 +88,7 @@ void fit(const Contexts& contexts, const std::vector<const float*>& rows, float 
 
 at::Tensor fold_in(const TrainedGraph& trained, std::span<const std::vector<graph::Edge>> held_out,
                    const Settings& settings, int64_t seed, int threads) {
-  // An explanation asks about many copies of a story with the same users.
+  // An explanation passes many consecutive copies of a story with the same users. Only the first is fitted.
   const auto repeats = [&](int64_t i) {
     const auto same = [](graph::Edge a, graph::Edge b) { return a.node == b.node && a.weight == b.weight; };
     return i > 0 && std::ranges::equal(held_out[i], held_out[i - 1], same);

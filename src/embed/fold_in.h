@@ -11,18 +11,19 @@
 
 namespace hearsay::embed {
 
-/// What guests are fitted against. None of it changes.
+/// The training nodes and their embedding, against which held-out nodes are fitted. It is never modified.
 struct TrainedGraph {
   const graph::Graph& graph;
   const graph::WalkGraph& walks;
   const Table& context;
-  /// A sample of negatives.
+  /// The negative samples, which all held-out nodes share.
   std::span<const graph::Node> negatives;
 };
 
-/// Collective; each rank gives the edges of its own guests. Fits two input rows for each, the story's and its
-/// newcomers', by the skip-gram objective on short walks from the story into the graph. A guest's rows depend on its
-/// own edges alone. With no known user both are zero, and so is the second with no newcomer. The result is on the CPU.
+/// Collective: each rank passes the edges of its own held-out stories. Fits two input rows for each story, one for the
+/// story and one for its unseen users, by the skip-gram objective on short walks from the story into the graph. A
+/// story's rows depend only on its own edges. Both are zero if it has no known user, and the second is zero if it has
+/// no unseen user. The result is on the CPU.
 at::Tensor fold_in(const TrainedGraph& trained, std::span<const std::vector<graph::Edge>> held_out,
                    const Settings& settings, int64_t seed, int threads);
 

@@ -6,7 +6,7 @@
 
 namespace hearsay::embed {
 
-/// Makes the job's walks and trains on them, and returns the nodes visited. Threads race for rows on purpose.
+/// Trains on the job's walks, and returns the number of nodes visited. Threads update rows without locks (Hogwild).
 int64_t train_on_cpu(const Job& job, int threads);
 
 }  // namespace hearsay::embed

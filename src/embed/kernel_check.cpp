@@ -12,7 +12,7 @@
 namespace hearsay::embed {
 namespace {
 
-/// Each story's first spreader outweighs the rest, so walks both linger and roam.
+/// Each story's first spreader has ten times the weight of the rest, so walks both repeat nodes and reach new ones.
 graph::Graph small_graph() {
   constexpr int32_t kStories = 64;
   constexpr int32_t kUsers = 512;
@@ -38,7 +38,7 @@ double kernel_error(const Settings& settings, c10::Device device, int64_t walks,
   const graph::Graph graph = small_graph();
   const MetaPath2Vec expected(graph, settings, 1, 0, {});
   const MetaPath2Vec actual(graph, settings, 1, 0, {.device = device});
-  // At this size the dot products reach the sigmoid's bends.
+  // At this scale the dot products are large enough to reach the sigmoid's non-linear range.
   const float scale = 1.5F / std::sqrt(std::sqrt(static_cast<float>(settings.dimensions)));
   for (const MetaPath2Vec* model : {&expected, &actual}) {
     model->vectors().randomise(base::Random(1, base::Purpose::kTable), Table::Noise::kUniform, scale);

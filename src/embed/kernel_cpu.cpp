@@ -26,7 +26,7 @@ namespace {
 struct Walk {
   base::Random random;
   int32_t size = 0;
-  /// By position: first its node, and after merge() its column.
+  /// For each position, its node. merge() replaces that with the node's column.
   std::array<int32_t, kMaxWalkLength> path;
   int32_t distinct = 0;
   int32_t columns = 0;
@@ -34,8 +34,8 @@ struct Walk {
   std::array<int32_t, kMaxWalkLength + kMaxSharedNegatives> occurrences;
 };
 
-/// One thread's state. Each stage runs over the whole walk before the next begins, so that the processor can overlap
-/// its items. Rows are updated where they lie, since they stay in the cache for a walk.
+/// One thread's state. Each stage runs over the whole walk before the next begins, so that the CPU can overlap
+/// independent work. Rows are updated in place, since they stay in the cache for the length of a walk.
 class Worker {
  public:
   explicit Worker(const Job& job)
@@ -77,14 +77,14 @@ class Worker {
   size_t negatives_of(int32_t a) const { return starts_[a + 1] - job_.shared_negatives; }
   float* old_input(int32_t a) const { return old_inputs_.get() + a * old_stride_; }
 
-  /// Asks for a row of the next walk, which in a large table lies in main memory.
+  /// Prefetches a row of the next walk. In a large table it is unlikely to be in the cache.
   HWY_INLINE void prefetch(float* table, const Walk& next, int32_t column, int32_t limit) const {
     if (column >= limit) return;
     const float* row = row_of(table, next.rows[column]);
     for (int32_t k = 0; k < job_.width; k += 16) __builtin_prefetch(row + k, 0, 2);
   }
 
-  /// Each step waits for memory, so several walks advance abreast.
+  /// Each step is likely to miss the cache, so several walks are interleaved to overlap the misses.
   void make_walks(int64_t first, int count) {
     std::array<graph::Walker, kInterleaved> walkers{};
     for (int i = 0; i < count; ++i) {
@@ -128,7 +128,7 @@ class Worker {
     walk.columns = distinct + job_.shared_negatives;
   }
 
-  /// Rows of other ranks, and places beyond the walk's ends, are counted in a spare column that nothing reads.
+  /// Rows of other ranks, and positions beyond the walk's ends, are counted in a spare column that nothing reads.
   void count_pairs(const Walk& walk) {
     const int32_t window = job_.window;
     int32_t* path = padded_path_.data() + window;
@@ -174,7 +174,7 @@ class Worker {
     for (size_t i = 0; i < end; ++i) partner_rows_[i] = context_rows_[partners_[i]];
   }
 
-  /// Leaves the products of the pairs of two nodes, or of a last one, in `scores_`.
+  /// Writes to `scores_` the dot products of the pairs of nodes [first, end), which are two nodes or a final one.
   HWY_INLINE void score_pairs(const Walk& walk, int32_t first, int32_t end) {
     const float* const two[2] = {row_of(job_.input, walk.rows[first]), row_of(job_.input, walk.rows[end - 1])};
     for (int32_t a = first; a < end; ++a)
@@ -186,7 +186,7 @@ class Worker {
     }
   }
 
-  /// It may write up to a vector beyond `end`.
+  /// Turns scores into step sizes. It may write up to one vector beyond `end`.
   HWY_INLINE void find_steps(size_t begin, size_t end, float rate) {
     const Floats d;
     const Vector one = hn::Set(d, 1);
@@ -201,8 +201,8 @@ class Worker {
     }
   }
 
-  /// Nodes move two at a time, while their partners are still in the first cache. The next two are scored meanwhile, so
-  /// that nothing waits for the sigmoids.
+  /// Updates two nodes at a time, while their partners are still in the L1 cache. The next two are scored in between,
+  /// which hides the latency of the sigmoids.
   void update_inputs(const Walk& walk, const Walk& next, float rate) {
     const Floats d;
     const size_t width = job_.width;
@@ -259,14 +259,14 @@ class Worker {
   std::array<int32_t, 1 << kHashBits> column_of_{};
   std::vector<int32_t> padded_path_ = std::vector<int32_t>(job_.length + 2 * job_.window, job_.length);
   std::vector<uint32_t> counts_ = std::vector<uint32_t>((job_.length + 1) * stride_);
-  // The pairs, by node. dot_rows reads a little beyond them, so every pointer is always to a row.
+  // The pairs, by node. dot_rows() reads a little beyond the last, so the spare pointers must be valid too.
   std::vector<size_t> starts_ = std::vector<size_t>(job_.length + 1);
   std::vector<uint32_t> partners_ = std::vector<uint32_t>(capacity_);
   std::vector<const float*> partner_rows_ = std::vector<const float*>(capacity_, job_.context);
   std::vector<float> weights_ = std::vector<float>(capacity_);
   std::vector<float> scores_ = std::vector<float>(capacity_);
   std::vector<float> steps_ = std::vector<float>(capacity_);
-  // By column. A tile reads a little beyond the last negative, so here too every pointer is to a row.
+  // By column. A tile reads a little beyond the last negative, so these spare pointers must be valid too.
   std::vector<float*> context_rows_ = std::vector<float*>(job_.length + job_.shared_negatives + kTile, job_.context);
   // A stride that is not a power of two lets a column of these rows stay in the cache.
   size_t old_stride_ = hwy::RoundUpTo(job_.width, 2 * kLanes) + 2 * kLanes;

@@ -1,5 +1,5 @@
-// Every node of a walk meets the same negatives, so those pairs are dense products, done in tiles of registers.
-// Highway includes this once for each target.
+// All nodes of a walk share their negative samples, so those pairs form dense matrix products, tiled in registers.
+// Highway includes this file once for each target.
 #if defined(HEARSAY_EMBED_NEGATIVES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HEARSAY_EMBED_NEGATIVES_INL_H
 #undef HEARSAY_EMBED_NEGATIVES_INL_H
@@ -14,10 +14,10 @@ namespace hearsay::embed::HWY_NAMESPACE {
 
 using namespace base::HWY_NAMESPACE;
 
-/// The negatives of a tile.
+/// The number of negatives in a tile.
 constexpr size_t kTile = kHeld > 16 ? 8 : 4;
 
-/// out[i][k] = x[i] · negatives[k], for two rows and up to kTile negatives. All kTile pointers must be to rows.
+/// out[i][k] = x[i] · negatives[k], for two rows and up to kTile negatives. All kTile pointers must be valid.
 HWY_INLINE void dot_tile(const float* const* x, const float* const* negatives, size_t count, size_t width,
                          float* const* out) {
   const Floats d;

@@ -6,11 +6,11 @@
 
 // What training on one walk means, for every kernel:
 //  1. Each position pairs with those within its reach. Repeated nodes are merged, and their pairs counted.
-//  2. Each distinct node also meets the walk's shared negatives, with negative_weight().
+//  2. Each distinct node also pairs with the walk's shared negative samples, weighted by negative_weight().
 //  3. Each such pair has a gradient(), from the rows as they were before the walk.
 //  4. Input rows move along the context rows by rate × gradient × input_share().
-//  5. Context rows move along the input rows as they were, by rate × gradient × context_share(). Along the new ones,
-//     a popular story's row would feed on its own echo in its users' rows, and grow without end.
+//  5. Context rows move along the old input rows, by rate × gradient × context_share(). With the updated ones, a
+//     popular story's row and its users' rows would reinforce each other, and grow without bound.
 // A node whose row lies on another rank keeps its place in the walk, but joins no pair.
 
 namespace hearsay::embed {
@@ -18,14 +18,14 @@ namespace hearsay::embed {
 constexpr int32_t kMaxWalkLength = 512;
 constexpr int32_t kMaxSharedNegatives = 64;
 
-/// A range of one rank's walks. Its arrays lie on the device that trains them; rows are places in that rank's shard.
+/// A range of one rank's walks. Its arrays are on the device that trains them, and rows index that rank's shard.
 struct Job {
   graph::WalkView graph;
   const graph::Node* starts;
   int64_t start_count;
-  /// By node; negative if another rank holds it.
+  /// Each node's row, or a negative number if another rank holds it.
   const int32_t* row_of;
-  /// An alias table of rows.
+  /// The alias table from which the rows of negative samples are drawn.
   const graph::Slot* negatives;
   uint32_t negative_slots;
 
@@ -50,7 +50,7 @@ struct Job {
   float last_rate;
 };
 
-/// The start of the job's `index`th walk. Walks pass over all starts before any starts again.
+/// Starts the job's walk number `index`. Every start node gets one walk before any gets another.
 HEARSAY_SHARED graph::Walker start_walk(const Job& job, int64_t index) {
   const int64_t walk = job.first_walk + index;
   const auto number = static_cast<uint32_t>(walk / job.start_count % job.walks_per_node);
@@ -61,9 +61,9 @@ HEARSAY_SHARED float rate_of(const Job& job, int64_t index) {
   return job.first_rate + (job.last_rate - job.first_rate) * static_cast<float>(index) / static_cast<float>(job.walks);
 }
 
-// `walk` is the walker's stream as it started. Its steps take the first `length` draws.
+// In the next two functions, `walk` is the walker's initial random stream. The steps use its first `length` draws.
 
-/// How far a position pairs on either side. As in word2vec it is random, so that nearer nodes weigh more.
+/// The window on either side of a position. As in word2vec its size is random, so that nearer nodes weigh more.
 HEARSAY_SHARED int32_t reach_of(const Job& job, base::Random walk, int32_t position) {
   return 1 + static_cast<int32_t>(base::scale_to(static_cast<uint32_t>(walk.at(job.length + position)), job.window));
 }
@@ -89,7 +89,7 @@ HEARSAY_SHARED float gradient(float weight, float probability) {
 /// A story and its author recur in a walk; undivided steps diverge.
 HEARSAY_SHARED float input_share(int32_t occurrences) { return 1 / static_cast<float>(occurrences); }
 
-/// A negative has no occurrences.
+/// A negative sample has no occurrences in the walk, and takes a full step.
 HEARSAY_SHARED float context_share(int32_t occurrences) { return occurrences > 0 ? input_share(occurrences) : 1; }
 
 }  // namespace hearsay::embed

@@ -8,7 +8,7 @@
 
 namespace hearsay::graph {
 
-/// One column of an alias table. It names both of its outcomes, so a draw touches one cache line.
+/// One column of an alias table. It stores both of its outcomes, so a draw touches one cache line.
 struct Slot {
   uint32_t threshold;
   Node node;
@@ -24,11 +24,11 @@ HEARSAY_SHARED Node draw(const Slot* slots, uint32_t count, uint64_t bits) {
   const Slot& slot = *pick_slot(slots, count, bits);
   const Node node = slot.node;
   const Node alias = slot.alias;
-  // A branch here could not be predicted.
+  // Select with a mask, because the CPU could not predict a branch here.
   return alias ^ ((node ^ alias) & -static_cast<Node>(static_cast<uint32_t>(bits) < slot.threshold));
 }
 
-/// Fills a slot for each edge, so that draws follow the weights, or are uniform.
+/// Fills one slot for each edge. Draws then follow the edges' weights if `weighted`, and are uniform otherwise.
 void fill_alias_table(std::span<const Edge> edges, bool weighted, Slot* slots);
 
 }  // namespace hearsay::graph

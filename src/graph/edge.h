@@ -6,7 +6,8 @@
 
 namespace hearsay::graph {
 
-/// Stories come first, by corpus row; then users; then, if there are guests, a row of newcomers for each story.
+/// Stories come first, by corpus row, and then users. If stories are held out, one more node for each story follows,
+/// which stands for its unseen users.
 using Node = int32_t;
 constexpr Node kNoNode = -1;
 
@@ -15,7 +16,7 @@ struct Edge {
   float weight;
 };
 
-/// Each node's outgoing edges.
+/// Each node's outgoing edges, in compressed sparse row form.
 struct Csr {
   std::vector<int64_t> offsets{0};
   std::vector<Edge> edges;
@@ -25,7 +26,7 @@ struct Csr {
     if (node >= size()) return {};
     return std::span(edges).subspan(offsets[node], offsets[node + 1] - offsets[node]);
   }
-  /// Ends the list of the next node.
+  /// Ends the current node's list, so that later edges belong to the next node.
   void close() { offsets.push_back(std::ssize(edges)); }
 };
 

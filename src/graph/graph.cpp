@@ -107,7 +107,7 @@ Pairs read_follows(const corpus::Corpus& corpus, const std::vector<Node>& node_o
   return pairs;
 }
 
-/// A pair weighs as often as it occurs.
+/// Builds the edges between users. An edge's weight is the number of times that its pair occurs.
 Csr between_users(Pairs pairs, const std::vector<Node>& node_of) {
   for (auto& [from, to] : pairs) std::tie(from, to) = std::pair(node_of[from], node_of[to]);
   std::erase_if(pairs, [](auto pair) { return std::min(pair.first, pair.second) < 0 || pair.first == pair.second; });
@@ -150,7 +150,7 @@ std::vector<Edge> spread_of(const corpus::Thread& thread, const Settings& settin
 }
 
 Graph link(const Csr& to_items, int64_t items, std::span<const Part> parts, const Settings& settings) {
-  // Only a guest can have a user who has enough stories and yet no node.
+  // With a higher minimum degree, a user who has no node may merely be too rare, and is dropped as in training.
   Graph graph{.untimed_weight = median_weight(to_items, parts), .has_unseen_users = settings.min_user_degree == 1};
   for (const Part part : parts) {
     graph.is_held_out.push_back(is_held_out(part, settings));

@@ -22,8 +22,8 @@ struct Settings {
 
 /// Who spread which story, and how soon.
 ///
-/// Under `graph.scope=train`, validation and test stories are *guests*: they lead into the graph, but nothing leads to
-/// them and they add no users. A guest's users who are new to the graph share its one node of *newcomers*.
+/// Under `graph.scope=train`, validation and test stories are held-out nodes. They have edges into the graph, but no
+/// edge leads to them, and they add no users. All the unseen users of a held-out story share one node.
 struct Graph {
   /// Each story's users, earliest first.
   Csr spreaders;
@@ -32,13 +32,13 @@ struct Graph {
   std::vector<corpus::Row> user_rows;
   /// Each corpus row's node, or kNoNode.
   std::vector<Node> node_of;
-  /// From user to user; empty unless asked for.
+  /// Edges between users. They are empty unless Extras asks for them.
   Csr follows;
   Csr mentions;
   /// The weight of an edge that has no time.
   float untimed_weight = 1;
   bool has_held_out = false;
-  /// Otherwise users without a node are left out.
+  /// If false, users who have no node are dropped, and not mapped to a node for unseen users.
   bool has_unseen_users = true;
 
   Node stories() const { return static_cast<Node>(spreaders.size()); }
@@ -46,7 +46,7 @@ struct Graph {
   Node nodes() const { return unseen_users(has_held_out ? stories() : 0); }
   Node unseen_users(Node story) const { return stories() + users() + story; }
 
-  /// Turns edges to corpus rows into edges to nodes. Those to users who have none lead to `newcomer`.
+  /// Converts edges to corpus rows into edges to nodes. An edge to a user who has no node leads to `unseen`.
   std::vector<Edge> resolve(std::span<const Edge> to_rows, Node unseen) const;
 };
 
@@ -59,11 +59,11 @@ struct Extras {
 /// A thread's users by their rows in the corpus, earliest first, for Graph::resolve().
 std::vector<Edge> spread_of(const corpus::Thread& thread, const Settings& settings);
 
-/// Joins stories to any `items` things, such as publishers, which then stand in the place of users.
+/// Builds a graph between stories and any `items` things, such as publishers, which take the place of users.
 Graph link(const Csr& to_items, int64_t items, std::span<const corpus::Part> parts, const Settings& settings);
 
-/// `parts` has an entry for each story. Users are numbered as they first appear, so that users whom the graph
-/// leaves out change nothing.
+/// `parts` has an entry for each story. Users are numbered as they first appear, so that users who are left out
+/// do not shift the others' numbers.
 Graph build(const corpus::Corpus& corpus, std::span<const corpus::Part> parts, const Settings& settings,
             Extras extras = {});
 

@@ -24,7 +24,7 @@ void for_each_edge(const Graph& graph, Relation relation, Visit visit) {
 }
 
 Csr gather_relation(const Graph& graph, Relation relation) {
-  // The extra entry lets the offsets double as cursors, one place along.
+  // A counting sort. With one extra entry, offsets[from + 1] serves as the write position and ends as the offset.
   Csr csr{.offsets = std::vector<int64_t>(graph.nodes() + 2)};
   for_each_edge(graph, relation, [&](Node from, Edge) { ++csr.offsets[from + 2]; });
   std::partial_sum(csr.offsets.begin(), csr.offsets.end(), csr.offsets.begin());

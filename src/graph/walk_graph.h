@@ -11,19 +11,19 @@ namespace hearsay::graph {
 /// The relations that these metapaths need.
 Extras extras_for(const std::vector<Metapath>& metapaths);
 
-/// A graph made ready for walks along some metapaths. Guests are left out.
+/// The alias tables for random walks along some metapaths. Held-out stories are left out.
 struct WalkGraph {
   WalkGraph(const Graph& graph, const std::vector<Metapath>& metapaths, bool weighted);
 
   WalkView view() const { return {offsets.data(), slots.data(), hops.data(), story_hops, user_hops(), stories}; }
   int32_t user_hops() const { return static_cast<int32_t>(hops.size()) - story_hops; }
-  /// Whether some metapath leads on from this node.
+  /// Whether a walk along some metapath can start at this node.
   bool can_start(Node node) const;
 
   std::vector<int64_t> offsets;
   std::vector<Slot> slots;
   std::vector<Hop> hops;
-  /// By node: whether any edge of the relations in use touches it.
+  /// For each node, whether it has an edge in any of the relations in use.
   std::vector<bool> is_linked;
   int32_t story_hops = 0;
   Node stories;

@@ -9,7 +9,7 @@ namespace hearsay::graph {
 
 /// One hop of a metapath.
 struct Hop {
-  /// Where its relation's offsets begin.
+  /// The index in WalkView::offsets at which its relation begins.
   int64_t relation_start;
   /// The hop that follows.
   int32_t next;
@@ -20,7 +20,7 @@ struct WalkView {
   /// For each relation in use, the first slot of each node, and then the end.
   const int64_t* offsets;
   const Slot* slots;
-  /// Those that leave a story, then those that leave a user.
+  /// The hops that start at a story, followed by those that start at a user.
   const Hop* hops;
   int32_t story_hops;
   int32_t user_hops;
@@ -33,7 +33,7 @@ struct Walker {
   Node node;
   int32_t hop;
 
-  /// A node's walks take turns among the hops that leave its type, of which there must be one.
+  /// A node's successive walks cycle through the hops that start at its type. There must be at least one.
   HEARSAY_SHARED static Walker start(const WalkView& view, Node node, uint32_t number, base::Random epoch) {
     const uint32_t hop = node < view.stories ? number % view.story_hops : view.story_hops + number % view.user_hops;
     return {epoch.keyed(static_cast<uint64_t>(number) << 32 | static_cast<uint32_t>(node)), node,
@@ -50,7 +50,7 @@ struct Walker {
     return pick_slot(view.slots + range[0], static_cast<uint32_t>(range[1] - range[0]), random.at(0));
   }
 
-  /// Moves on, or returns false at a dead end.
+  /// Takes one step, or returns false at a dead end.
   HEARSAY_SHARED bool step(const WalkView& view) {
     const int64_t* range = slot_range(view);
     if (range[0] == range[1]) return false;

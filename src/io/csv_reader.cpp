@@ -10,8 +10,8 @@ namespace {
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
-/// Arrow parses blocks of rows that are equally wide. It counts no lines and forgives any quoting, so the scanner
-/// follows it through the raw text to do both.
+/// Arrow parses blocks of equally wide rows. It neither counts lines nor rejects bad quoting, so the scanner compares
+/// each parsed row with the raw text to do both.
 class Scanner {
  public:
   Scanner(std::string_view text, char separator, Place place) : rest_(text), separator_(separator), place_(place) {}
@@ -24,7 +24,7 @@ class Scanner {
       const size_t before = rest_.size();
       const bool has_rows = read_block(window, true, visit);
       if (rest_.size() < before) {
-        // Small blocks after an odd row keep a file that is full of them from being parsed many times over.
+        // Shrink the block after an irregular row, or a file that is full of them would be parsed many times over.
         window = std::clamp(2 * (before - rest_.size()), kSmallest, kLargest);
       } else if (!has_rows && window < limits::kRowBytes) {
         window = std::min<size_t>(4 * window, limits::kRowBytes);
@@ -36,7 +36,7 @@ class Scanner {
   }
 
  private:
-  /// False at the end of the text.
+  /// Returns false at the end of the text.
   bool skip_line_ends() {
     while (!rest_.empty() && is_line_end(rest_[0])) {
       const size_t returns = std::min(rest_.substr(0, 3).find_first_not_of('\r'), rest_.size() - 1);
@@ -64,7 +64,7 @@ class Scanner {
     read_block(length + 1, false, visit);
   }
 
-  /// Visits rows up to the first that has another width or bad quoting. False if the window holds no whole row.
+  /// Visits rows until one has another width or bad quoting. Returns false if the window holds no whole row.
   bool read_block(size_t window, bool quoting, const VisitRow& visit) {
     int64_t regular_rows = INT64_MAX;
     auto options = arrow::csv::ParseOptions::Defaults();
@@ -103,7 +103,7 @@ class Scanner {
     return true;
   }
 
-  /// The text that these cells came from, unless its quoting is bad.
+  /// The raw text that these cells were parsed from, or nullopt if its quoting is bad.
   std::optional<std::string_view> source_text(Cells cells, bool quoting) const {
     size_t at = 0;
     const auto take = [&](char expected) {

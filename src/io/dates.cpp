@@ -24,7 +24,7 @@ constexpr std::array<std::string_view, 7> kFillers{"t", "st", "nd", "rd", "th", 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c | 32) >= 'a' && (c | 32) <= 'z'; }
 
-/// Takes a date apart from left to right, and puts it together once all its pieces are known.
+/// Collects a date's fields from left to right, and interprets them only once all are known.
 class DateParser {
  public:
   DateParser(std::string_view text, DateStyle style, chrono::minutes zone)
@@ -66,7 +66,7 @@ class DateParser {
     throw InputError("{} {}", in_quotes(text_), cause);
   }
 
-  /// 20200403, or 20200403123000. As Unix times those would lie in 1970, or centuries ahead.
+  /// Whether the text is like 20200403 or 20200403123000. As Unix times, those would lie in 1970 or centuries ahead.
   bool is_compact_date() const {
     return style_ < DateStyle::kSeconds && (text_.size() == 8 || text_.size() == 12 || text_.size() == 14) &&
            (text_.starts_with("19") || text_.starts_with("20")) && std::ranges::all_of(text_, is_digit);
@@ -78,7 +78,7 @@ class DateParser {
     }
     double milliseconds = number;
     if (style_ == DateStyle::kSpreadsheet) {
-      // Such serial numbers count days from 1899-12-30, and are saved with too few decimals for milliseconds.
+      // A spreadsheet counts days from 1899-12-30, and saves too few decimals for milliseconds.
       milliseconds = std::round((number - 25569) * 86400) * 1000;
     } else if (style_ == DateStyle::kSeconds) {
       milliseconds = number * 1000;
@@ -216,7 +216,7 @@ class DateParser {
   chrono::minutes zone_;
   std::array<Number, 3> numbers_;
   size_t count_ = 0;
-  /// The one after the first number.
+  /// The separator that follows the first number.
   char separator_ = 0;
   /// Set only by a month's name.
   int month_ = 0;

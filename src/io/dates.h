@@ -7,9 +7,9 @@
 
 namespace hearsay::io {
 
-/// How to read what a date does not say itself.
+/// How to read a date that is ambiguous by itself.
 enum class DateStyle { kUnknown, kDayFirst, kMonthFirst, kSeconds, kMilliseconds, kSpreadsheet };
-/// From kDayFirst on.
+/// The names of the styles, starting at kDayFirst.
 constexpr std::array<std::string_view, 5> kDateStyleNames{"dmy", "mdy", "seconds", "milliseconds", "spreadsheet"};
 
 /// Returns milliseconds since 1970, UTC. Reads ISO 8601, Unix time, and dates with numbers or English month names in
@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 5> kDateStyleNames{"dmy", "mdy", "seconds
 /// impossible or ambiguous; the caller adds the file and the line.
 int64_t parse_date(std::string_view text, DateStyle style = DateStyle::kUnknown, std::chrono::minutes zone = {});
 
-/// Whether it begins as 03/04/2020 or 3-4-2020 do, with a day and a month in some order.
+/// Whether the text starts with a day and a month in either order, as 03/04/2020 and 3-4-2020 do.
 bool has_day_order(std::string_view text);
 /// kDayFirst for 25/04/2020, kMonthFirst for 04/25/2020, and otherwise kUnknown.
 DateStyle shown_day_order(std::string_view text);

@@ -6,7 +6,7 @@
 
 namespace hearsay::io {
 
-/// An open file.
+/// Owns a POSIX file descriptor.
 class Descriptor {
  public:
   explicit Descriptor(int number) : number_(number) {}

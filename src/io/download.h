@@ -9,12 +9,12 @@ struct Download {
   std::string url;
   int64_t size = 0;
   std::string sha256;
-  /// For each attempt.
+  /// Applies to each attempt separately.
   double timeout_seconds = 0;
   int64_t retries = 0;
 };
 
-/// The bytes at an HTTP address, only if they have the given size and checksum.
+/// Downloads over HTTP or HTTPS, and retries after transient failures. Throws unless the checksum matches.
 std::string download(const Download& request);
 
 }  // namespace hearsay::io

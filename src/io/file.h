@@ -26,7 +26,7 @@ class File {
   File(std::string path, std::shared_ptr<const Descriptor> store, int64_t offset, int64_t size)
       : path_(std::move(path)), store_(std::move(store)), offset_(offset), size_(size) {}
 
-  /// As the user would write it. A member's path continues that of its archive.
+  /// The path as the user would write it. For a member of an archive it is ARCHIVE/MEMBER.
   const std::string& path() const { return path_; }
   File renamed(std::string path) const { return {std::move(path), store_, offset_, size_}; }
   /// The file's own name, or that of the folder `up` levels above it.
@@ -35,16 +35,16 @@ class File {
   std::string_view folder(int up = 1) const;
   /// The name without its last extension.
   std::string_view stem() const;
-  /// In lower case, with the dot.
+  /// The last extension, in lower case and with its dot.
   std::string extension() const;
 
-  /// Reads the whole file to the start of `buffer`, which only ever grows, and leaves `padding` bytes after it.
+  /// Reads the whole file into `buffer`, and leaves `padding` bytes after it. It never shrinks the buffer.
   std::string_view read(std::string& buffer, size_t padding = 0) const;
-  /// For files of any size.
+  /// Maps the file into memory. Unlike read(), it has no limit on the size.
   Mapping map() const;
 
  private:
-  /// This file, open and with its size known.
+  /// A copy of this File that has an open descriptor and knows its size.
   File opened() const;
 
   std::string path_;
@@ -76,7 +76,7 @@ struct Place {
 /// A value in quotes, cut to a length that suits a message.
 std::string in_quotes(std::string_view value);
 
-/// The `bytes` that begin at `place`, without a byte-order mark. Refuses any that are not UTF-8.
+/// Strips a byte-order mark, and throws if the rest is not UTF-8. `place` is where `bytes` start in their file.
 std::string_view as_text(Place place, std::string_view bytes);
 
 /// Visits each line that is not blank, without its line ending.

@@ -50,7 +50,8 @@ void walk(const fs::path& folder, int depth, std::vector<File>& files, ReadRepor
   }
 }
 
-/// libarchive gives names in the thread's character set, and none at all if that cannot hold them.
+/// Switches this thread to UTF-8 until the result is destroyed. libarchive converts names to the thread's character
+/// set, and returns no name if the conversion fails.
 auto use_utf8_names() {
   static const locale_t kUtf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   return std::unique_ptr<std::remove_pointer_t<locale_t>, decltype(&::uselocale)>(::uselocale(kUtf8), ::uselocale);

@@ -8,10 +8,10 @@
 
 namespace hearsay::io {
 
-/// Every file at or below `path`, in order of path, without hidden ones. An archive counts as a folder.
+/// Lists the files at or below `path`, sorted by path, and skips hidden ones. An archive counts as a folder.
 std::vector<File> list_files(const base::Path& path, ReadReport& report);
 
-/// Judges by the name. A single compressed file, such as posts.csv.gz, is an archive of one.
+/// Decides by the extension. A compressed file, such as posts.csv.gz, counts as an archive with one member.
 bool is_archive(const File& file);
 
 /// The members of an archive, in order of path. They are unpacked into one temporary file that has no name, so no

@@ -47,7 +47,7 @@ struct Column {
   std::array<hsize_t, 2> shape(int64_t count) const {
     return {static_cast<hsize_t>(count), static_cast<hsize_t>(width)};
   }
-  /// The spaces of rows [begin, end), in memory and in the file.
+  /// The HDF5 dataspaces of rows [begin, end), in memory and in the file.
   std::pair<Handle, Handle> select(int64_t begin, int64_t end) const {
     Handle in_file = H5Dget_space(data);
     const std::array<hsize_t, 2> start{static_cast<hsize_t>(begin), 0};
@@ -66,11 +66,11 @@ std::string deepest_error() {
   return cause;
 }
 
-/// Serialises calls, since not every build of HDF5 does, and keeps HDF5 from printing errors of its own.
+/// Takes a global lock, since not every build of HDF5 is thread-safe, and stops HDF5 from printing its own errors.
 std::unique_lock<std::recursive_mutex> lock_hdf5() {
   static std::recursive_mutex mutex;
   std::unique_lock lock(mutex);
-  // HDF5's exit handler crashes on a file that a full disk kept from closing.
+  // HDF5's exit handler crashes on a file that could not be closed because the disk was full.
   [[maybe_unused]] static const herr_t once = H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   return lock;
@@ -147,7 +147,7 @@ struct H5File::State {
     return columns[name] = std::move(column);
   }
 
-  /// Null `values` leave the new rows at the fill value.
+  /// Appends rows. If `values` is null, they keep the fill value.
   void grow(const std::string& name, Column& column, hid_t type, int64_t rows, const void* values) const {
     column.rows += rows;
     check(H5Dset_extent(column.data, column.shape(column.rows).data()), name);

@@ -15,14 +15,14 @@ namespace hearsay::io {
 /// The same calls give the same bytes. Every error names the file and the column.
 class H5File {
  public:
-  /// The file takes its name at commit(); until then any older file of that name stands.
+  /// Writes under a temporary name. Any older file at `path` is untouched until commit().
   static H5File create(const base::Path& path);
   static H5File open(const base::Path& path);
   H5File(H5File&&) noexcept;
   H5File& operator=(H5File&&) noexcept;
   ~H5File();
 
-  /// `width` 0 makes a vector. Runs of `fill` take no space.
+  /// A `width` of 0 makes a vector. Values that all equal `fill` take no space in the file.
   template <class T>
   void append(const std::string& column, std::span<const T> values, int64_t width = 0, T fill = {}) {
     append_raw(column, type_of<T>(), values.data(), std::ssize(values), width, &fill);
@@ -33,9 +33,9 @@ class H5File {
   }
   /// Stored as `column/bytes` and `column/offsets`, because HDF5 cannot checksum variable-length strings.
   void append_texts(const std::string& column, std::span<const std::string_view> texts);
-  /// Variable-length strings, for files that are made for other tools.
+  /// Writes HDF5's own variable-length strings, for files that other tools will read.
   void append_labels(const std::string& column, const std::vector<std::string>& labels);
-  /// Extends a column of boundaries, which begins with 0, by one boundary for each size.
+  /// Appends the running totals of `sizes` to a column of offsets, whose first entry is 0.
   void append_offsets(const std::string& column, std::vector<int64_t> sizes);
   void set_attribute(const std::string& name, int64_t value);
   void commit();
@@ -46,7 +46,7 @@ class H5File {
   int64_t width(const std::string& column) const;
   bool has_attribute(const std::string& name) const;
   int64_t attribute(const std::string& name) const;
-  /// Refuses a file that has no `format_version`, or one from a later release. `kind` says what it should be.
+  /// Throws if `format_version` is missing or above `newest`. `kind` names the expected kind of file in the message.
   int64_t format_version(std::string_view kind, int64_t newest) const;
 
   template <class T>
@@ -59,7 +59,7 @@ class H5File {
   std::vector<T> read(const std::string& column) const {
     return read<T>(column, 0, rows(column));
   }
-  /// The boundaries of items [begin, end), checked to be in order.
+  /// Reads the end - begin + 1 offsets of items [begin, end), and checks that they are sorted.
   std::vector<int64_t> read_offsets(const std::string& column, int64_t begin, int64_t end) const;
   std::vector<std::string> read_texts(const std::string& column, int64_t begin, int64_t end) const;
   std::vector<std::string> read_texts(const std::string& column) const;

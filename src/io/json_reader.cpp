@@ -52,7 +52,7 @@ void replace_lone_surrogates(std::span<char> text) {
   }
 }
 
-/// An iterator that shares its position, so that it tells how far the parser came.
+/// An iterator whose position lives outside it, so that the caller can see how far the parser has read.
 struct Cursor {
   using iterator_category = std::input_iterator_tag;
   using value_type = char;
@@ -67,7 +67,7 @@ struct Cursor {
   const char** position;
 };
 
-/// simdjson does not say where it failed, so a slower parser looks again.
+/// simdjson does not say where it failed, so the slower nlohmann parser reads the text again to find the line.
 [[noreturn]] void explain_failure(std::string_view text, Place place) {
   text = as_text(place, text);
   if (base::trim(text).empty()) place.refuse("is empty, where JSON is needed");
@@ -75,7 +75,7 @@ struct Cursor {
   const char* reached = begin;
   const char* end = begin + text.size();
   const auto here = [&] { return Place{place.file, place.line + std::count(begin, reached - 1, '\n')}; };
-  // It keeps no value.
+  // Returning false makes the parser discard every value.
   const auto watch_depth = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
     if (depth > limits::kJsonDepth) here().refuse("JSON nests deeper than the limit of {}", limits::kJsonDepth);
     return false;

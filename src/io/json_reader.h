@@ -14,8 +14,8 @@
 
 namespace hearsay::io {
 
-/// A value inside a JsonDocument. An absent one behaves as null, so look-ups chain. It keeps simdjson, which is slow
-/// to compile, in one file.
+/// A value inside a JsonDocument. A missing field behaves as null, so look-ups can be chained. This wrapper confines
+/// simdjson, which is slow to compile, to few files.
 class JsonValue {
  public:
   bool is_null() const;
@@ -23,27 +23,27 @@ class JsonValue {
   bool is_array() const;
 
   JsonValue operator[](std::string_view key) const { return pick(key)[0]; }
-  /// Several fields, in one pass over the object.
+  /// Looks up several fields in one pass over the object.
   template <class... Keys>
   std::array<JsonValue, sizeof...(Keys)> pick(const Keys&... keys) const {
     std::array<JsonValue, sizeof...(Keys)> values;
     find(std::array{std::string_view(keys)...}, values);
     return values;
   }
-  /// This value, unless it is null.
+  /// Returns this value, or `other` if this one is null.
   JsonValue otherwise(JsonValue other) const { return is_null() ? other : *this; }
   std::vector<JsonValue> items() const;
   std::vector<std::pair<std::string_view, JsonValue>> fields() const;
 
   /// Empty unless it is a string.
   std::string_view string() const;
-  /// A string, number or truth value as text; empty for the rest.
+  /// A string, number or boolean as text. Empty for any other type.
   std::string text() const;
   /// Any value, as JSON on one line.
   std::string minified() const;
-  /// Also from a truth value, or a string that holds a number.
+  /// Also converts a boolean, or a string that holds a number.
   std::optional<double> number() const;
-  /// -1 unless it is a number from 0 up.
+  /// Returns -1 unless the value is a non-negative number.
   int64_t count() const;
   int8_t flag() const { return static_cast<int8_t>(std::min<int64_t>(count(), 1)); }
 
@@ -58,14 +58,14 @@ class JsonValue {
 class JsonDocument {
  public:
   explicit JsonDocument(const File& file);
-  /// One line of JSON Lines.
+  /// Parses one line of a JSON Lines file.
   JsonDocument(std::string_view line, const Place& place);
   JsonDocument(const JsonDocument&) = delete;
   JsonDocument& operator=(const JsonDocument&) = delete;
   ~JsonDocument();
 
   JsonValue root() const { return root_; }
-  // These refuse a root of another type.
+  // These throw an InputError if the root has another type.
   JsonValue object() const;
   std::vector<JsonValue> objects() const;
 
@@ -73,7 +73,7 @@ class JsonDocument {
   struct Parser;
   explicit JsonDocument(const Place& place);
   void parse(size_t size);
-  /// Parsers keep their buffers, and each thread reuses its own.
+  /// Each thread keeps a pool of parsers, so that their buffers are allocated only once.
   static std::vector<std::unique_ptr<Parser>>& idle_parsers();
 
   Place place_;
@@ -81,7 +81,7 @@ class JsonDocument {
   JsonValue root_;
 };
 
-/// Whole numbers in full while they are exact, and beyond that with an exponent, which no id may have.
+/// Writes a number of 2^53 or more with an exponent, so that callers can detect an id that has lost digits.
 std::string number_text(double number);
 
 }  // namespace hearsay::io

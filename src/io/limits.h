@@ -2,14 +2,14 @@
 
 #include <cstdint>
 
-/// What an import refuses to read. docs/data.md states these.
+/// The limits on what the readers accept. docs/data.md lists them too.
 namespace hearsay::io::limits {
 
 constexpr int64_t kMiB = 1 << 20;
 
-/// A file that is parsed whole. The largest in the public sets is under 100 MiB.
+/// For a file that is parsed whole. The largest in the public data sets is under 100 MiB.
 constexpr int64_t kDocumentBytes = 512 * kMiB;
-/// One line of a text file, or one row of a table.
+/// For one line of a text file, or one row of a table.
 constexpr int64_t kRowBytes = 4 * kMiB;
 constexpr int kColumns = 4096;
 constexpr int kJsonDepth = 64;

@@ -7,15 +7,15 @@
 
 namespace hearsay::io {
 
-/// What an import left out or had to mend, counted by reason.
+/// Counts, by reason, what a reader skipped or had to repair.
 class ReadReport {
  public:
-  /// `what` is a plural, such as "repeated posts". `where` is shown for the first of its kind.
+  /// `what` is a plural, such as "repeated posts". Only the first `where` of each reason is shown.
   void skip(std::string_view what, std::string_view where, int64_t count = 1) { add(skipped_, what, where, count); }
-  /// For things that were kept.
+  /// Like skip(), for things that were kept.
   void note(std::string_view what, std::string_view where, int64_t count = 1) { add(noted_, what, where, count); }
   void merge(const ReadReport& later);
-  /// A line a reason.
+  /// One line for each reason.
   std::string text() const;
 
  private:

@@ -35,7 +35,7 @@ Builder::Builder(const ImportOptions& options)
 
 void Builder::read(int64_t count, const char* unit, const std::function<void(int64_t, Cascade&)>& fill) {
   const int threads = options_.threads > 0 ? static_cast<int>(options_.threads) : base::available_cores();
-  // Bounds memory while one large story keeps the later ones waiting.
+  // Workers may run only this far ahead, which bounds memory while one large story delays the later ones.
   const int64_t window = 16 * threads;
   base::Progress progress("import", unit, count);
   std::mutex mutex;
@@ -49,7 +49,7 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
     fill(item, cascade);
     std::unique_lock lock(mutex);
     ready.emplace(item, std::move(cascade));
-    // Only one worker can find the next cascade, because `added` moves on only when that one is written.
+    // Only one worker writes at a time, because `added` advances only after the extracted cascade is written.
     while (auto next = ready.extract(added)) {
       lock.unlock();
       add(next.mapped());

@@ -11,7 +11,7 @@
 
 namespace hearsay::sources {
 
-/// Turns what the formats read into a corpus: it numbers users, applies --events and keeps the report.
+/// Turns what the importers read into a corpus. It numbers the users, applies --events and keeps the report.
 class Builder {
  public:
   explicit Builder(const ImportOptions& options);
@@ -22,19 +22,19 @@ class Builder {
 
   /// Fills `count` cascades in parallel, and adds them in order, so the corpus does not depend on the threads.
   void read(int64_t count, const char* unit, const std::function<void(int64_t, Cascade&)>& fill);
-  /// The same with `fill(key, value, cascade)`, for each item of a map.
+  /// Like read(), but calls `fill(key, value, cascade)` for each item of a map.
   template <class Map, class Fill>
   void read_each(Map& items, const char* unit, Fill fill) {
     const std::vector order(std::from_range, items | std::views::transform([](auto& item) { return &item; }));
     read(std::ssize(order), unit,
          [&](int64_t i, Cascade& cascade) { fill(order[i]->first, order[i]->second, cascade); });
   }
-  /// Runs `step`, which reads a file. Under --skip-damaged its InputError is reported instead of thrown.
+  /// Runs `step`, which reads a file. Under --skip-damaged, an InputError is reported and the result is false.
   bool tolerate(ReadReport& report, const std::function<void()>& step) const;
 
-  // These take and give rows of the corpus, and are for one thread at a time.
+  // These take and return rows of the corpus. They are not thread-safe.
   Row user(std::string_view id) { return id.empty() ? kNoRow : user_ids_.insert(id).first; }
-  /// A user's first profile stands.
+  /// If a user has several profiles, the first is kept.
   Row profile(const corpus::User& user);
   const base::Interner& users() const { return user_ids_; }
   void follow(Row follower, Row followee) { writer_.follow(follower, followee); }
@@ -54,7 +54,7 @@ class Builder {
   int64_t stories_in_events_ = 0;
   std::unordered_map<std::string, std::string> spellings_;
   base::Interner user_ids_;
-  /// Users are written in order of row. One whose profile may yet come holds back the profiles after it.
+  /// Users are written in row order, so a user whose profile may still come delays the profiles of all later rows.
   Row users_written_ = 0;
   std::unordered_map<Row, corpus::User> held_profiles_;
 };

@@ -3,7 +3,7 @@
 namespace hearsay::sources {
 namespace {
 
-/// Cuts one link of each loop of parents, and counts them.
+/// Breaks each cycle of parent links, and returns the number of cycles.
 int64_t cut_loops(std::vector<corpus::Post>& posts) {
   int64_t loops = 0;
   std::vector<Row> reached_from(posts.size(), kNoRow);

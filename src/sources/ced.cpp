@@ -18,7 +18,7 @@ struct Entry {
   const File* reposts = nullptr;
 };
 
-/// A date such as 05月27日 12:07 takes the first year that does not put it before its story.
+/// A date with no year, such as 05月27日 12:07, takes the first year that does not put it before its story.
 corpus::Time repost_time(JsonValue date, Cascade& cascade, const File& file) {
   const std::string_view text = date.string();
   const corpus::Time start = cascade.story.time;

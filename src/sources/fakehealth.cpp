@@ -11,7 +11,7 @@ namespace hearsay::sources {
 namespace {
 
 struct Article {
-  /// What the review gives.
+  /// The fields that come from the review.
   corpus::Story story;
   const File* content = nullptr;
   std::vector<std::pair<Kind, const File*>> tweets;
@@ -79,7 +79,7 @@ class FakeHealthReader {
     }
   }
 
-  /// The reviewers' own title, description, summary and criteria give the label away, and are never read.
+  /// The reviewers' own title, description, summary and criteria leak the label, so they are never read.
   void read_reviews(const File& file) {
     const JsonDocument document(file);
     int64_t number = 0;
@@ -148,7 +148,7 @@ class FakeHealthReader {
   }
 
   void read_account(const std::string& id, const Account& account, Cascade& cascade) const {
-    // A profile that came with one of the user's tweets has been added already, and stands.
+    // A profile that came with one of the user's tweets was added earlier, and takes precedence.
     with_document(account.profile, cascade, [&](const JsonDocument& document) {
       corpus::User user = read_twitter_user(document.object(), cascade.report, *account.profile);
       user.id = id;

@@ -15,7 +15,7 @@ struct FetchOptions {
   bool force = false;
 };
 
-/// Downloads a public data set with its events, checks it and imports it. Returns the import's lines and the credit.
+/// Downloads a public data set with its events, verifies it and imports it. Returns a summary and whom to cite.
 std::string fetch(const FetchOptions& options);
 
 }  // namespace hearsay::sources

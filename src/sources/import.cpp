@@ -104,7 +104,7 @@ std::string import_corpus(const ImportOptions& options) {
   require_replaceable_output(options);
   ReadReport listing;
   std::vector<File> files = io::list_files(options.input, listing);
-  // FakeHealth's sets share their users' folders, so that format chooses for itself.
+  // FakeHealth's sets share their folders of users, so that importer applies --set itself.
   if (!options.set.empty() && format.name != "fakehealth") keep_set(options, files);
   Builder builder(options);
   builder.report().merge(listing);

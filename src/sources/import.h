@@ -11,18 +11,18 @@
 
 namespace hearsay::sources {
 
-/// The columns of a table of stories besides the id and the text, as the user wrote them.
+/// The columns of a stories table other than the id and the text, as the user wrote them.
 struct OtherColumns {
   std::vector<std::string> names;
   /// By the story's id.
   std::unordered_map<std::string, std::vector<std::string>> rows;
 };
 
-/// What differs when stories are read for a model to predict.
+/// Extra options for stories that are imported so that a model can predict them.
 struct ForPrediction {
-  /// The `--map` of the model's own corpus. Each renaming applies where it can.
+  /// The `--map` with which the model's training corpus was imported. Renamings that do not fit are ignored.
   std::vector<std::string> remembered_map;
-  /// Filled, unless it is null.
+  /// If it is not null, the import fills it.
   OtherColumns* other_columns = nullptr;
 };
 
@@ -51,9 +51,9 @@ struct ImportOptions {
 
 std::vector<std::string> format_names();
 
-/// Writes the corpus, whole or not at all. Returns lines that say what was read and what was skipped.
+/// Writes the corpus atomically. Returns a summary of what was read and what was skipped.
 std::string import_corpus(const ImportOptions& options);
-/// The same for files that are already at hand; `options.input` only names them in messages.
+/// The same for files that are already listed. `options.input` is then used only in messages.
 std::string import_corpus(const ImportOptions& options, const std::vector<io::File>& files);
 
 }  // namespace hearsay::sources

@@ -24,7 +24,7 @@ struct ThreadFolder {
 
 using Threads = std::map<std::string, ThreadFolder>;
 
-/// The folders above a thread name its event and label, even those above the path that the user gave.
+/// The names of the folders above a thread give its event and label, even if they lie above the user's path.
 void describe_from_path(const std::string& folder, ThreadFolder& thread) {
   const File full(std::filesystem::weakly_canonical(std::filesystem::absolute(folder.empty() ? "." : folder)));
   thread.id = thread.source->stem();
@@ -92,7 +92,7 @@ void add_tweet(JsonValue tweet, Kind kind, Cascade& cascade, const Place& place)
   cascade.add(std::move(post), parent, place.file->path());
 }
 
-/// It is published as JSON Lines, but its name invites saving it as one array.
+/// The file is published as JSON Lines, but its extension is .json, so tools may have saved it as one array.
 void read_retweets(const File& file, Cascade& cascade) {
   const io::Mapping mapped = file.map();
   if (mapped.bytes.find('[') < mapped.bytes.find('{')) {

@@ -8,7 +8,7 @@
 #include "io/json_reader.h"
 #include "sources/cascade.h"
 
-/// The objects that Twitter's and Weibo's APIs return, which several data sets store as they came.
+/// What the data sets from Twitter and Weibo share. Several store the APIs' objects unchanged.
 namespace hearsay::sources {
 
 using io::JsonDocument, io::JsonValue;
@@ -18,26 +18,25 @@ constexpr double kLongestDelayMinutes = 1e8;
 
 inline corpus::Time minutes_after(corpus::Time start, double minutes) { return start + std::llround(minutes * 60'000); }
 
-/// When a tweet was posted, which its id encodes. Any other id gives Twitter's epoch, so that delays can still be
-/// added.
+/// When a tweet was posted, which its id encodes. Any other id gives Twitter's epoch, as a base for delays.
 corpus::Time tweet_time(std::string_view id);
 
-/// From Unix time or a written date. One that cannot be read is reported, and gives kNoTime.
+/// Reads Unix time or a written date. An unreadable one is reported, and gives kNoTime.
 corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone = {});
 
-/// From a v1.1 user object.
+/// Reads a user object of Twitter's API v1.1.
 corpus::User read_twitter_user(JsonValue user, ReadReport& report, const File& file);
 
 struct Tweet {
   corpus::Post post;
-  /// The tweet that it answers or repeats.
+  /// The id of the tweet that it replies to or retweets.
   std::string parent;
 };
 
-/// From a v1.1 tweet object. Its author and the users that it mentions join the cascade.
+/// Reads a tweet object of API v1.1, and adds its author and the users that it mentions to the cascade.
 Tweet read_tweet(JsonValue tweet, Kind kind, Cascade& cascade, const Place& place);
 
-/// What a Weibo repost says: nothing, if it is only the words that the app fills in.
+/// The text of a Weibo repost, or nothing if it is only the app's default text.
 std::string_view weibo_comment(std::string_view text, ReadReport& report, const File& file);
 
 }  // namespace hearsay::sources

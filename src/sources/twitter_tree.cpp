@@ -66,7 +66,7 @@ class Tree {
     place.refuse("expected ['user', 'tweet', 'minutes']->['user', 'tweet', 'minutes']");
   }
 
-  /// kNoRow for ROOT.
+  /// Parses a node, adds it if it is new, and returns its row. Returns kNoRow for ROOT.
   Row node(std::string_view text, const Place& place) {
     const auto parts = base::split(text, '\'');
     if (parts.size() != 7 || base::trim(parts[6]) != "]") refuse(place);

@@ -15,13 +15,13 @@ struct Entry {
 
 void read_labels(const File& file, std::map<std::string, Entry>& entries, ReadReport& report) {
   io::for_each_line(file, [&](std::string_view line, const Place& place) {
-    // Weibo.txt goes on with the id of every post.
+    // In Weibo.txt the line continues with the id of every post, so only its start is read.
     std::string start(line.substr(0, 256));
     std::ranges::replace_if(start, [](char c) { return c == ',' || c == ';' || c == '"'; }, ' ');
     auto fields = base::words(start);
     fields.resize(2);
     if (base::lower(fields[1]) == "label") return;
-    // It also writes eid:ID and label:LABEL.
+    // Weibo.txt writes the two fields as eid:ID and label:LABEL.
     for (std::string_view& field : fields) field.remove_prefix(field.find(':') + 1);
     if (fields[1] != "0" && fields[1] != "1") {
       place.refuse("expected a story's id and then its label, 0 or 1, not {}", in_quotes(line));

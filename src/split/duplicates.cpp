@@ -12,7 +12,7 @@
 namespace hearsay::split {
 namespace {
 
-// MinHash: a pair that shares half of its words meets in some band 99.5 times in 100.
+// MinHash: a pair with a Jaccard similarity of 0.5 collides in at least one band with probability 0.995.
 constexpr int kBands = 40;
 constexpr int kHashesPerBand = 3;
 // Bounds the work in a crowded bucket.

@@ -6,8 +6,9 @@
 
 namespace hearsay::split {
 
-/// Each text's group, named by its first member. Two texts are near-duplicates when they share at least half of their
-/// words (Jaccard), links and mentions aside; a group is a chain of those. A text with no words stands alone.
+/// For each text, the index of the first text in its group. Two texts are near-duplicates if their sets of words,
+/// without links and mentions, have a Jaccard similarity of at least 0.5. The groups are the connected components.
+/// A text with no words is a group of its own.
 std::vector<int64_t> near_duplicate_groups(const std::vector<std::string>& texts);
 
 }  // namespace hearsay::split

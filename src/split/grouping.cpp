@@ -22,7 +22,7 @@ struct Partition {
   std::vector<int64_t> of_story;
   std::vector<std::string> names;
 
-  /// Stories without an event take that of their cluster, or else the cluster becomes a new part.
+  /// Gives each story that has no part the part of another story in its cluster, or else a new part for the cluster.
   template <class Name>
   void complete(std::span<const int64_t> clusters, Name name_of) {
     std::unordered_map<int64_t, int64_t> part_of_cluster;
@@ -37,8 +37,8 @@ struct Partition {
     }
   }
 
-  /// Brings together the stories that have the same text. No two parts are joined into one of over `limit` stories,
-  /// or a stock phrase could chain every event together: then the copy moves alone.
+  /// Puts identical texts in one part, by merging their parts. If the merged part would exceed `limit` stories, only
+  /// the copy moves; otherwise one stock phrase could chain every event together.
   void keep_copies_together(std::span<const uint64_t> texts, int64_t limit) {
     std::vector<int64_t> sizes(names.size());
     for (const int64_t part : of_story) ++sizes[part];

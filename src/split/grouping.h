@@ -12,29 +12,29 @@ namespace hearsay::split {
 /// How stories are grouped when the corpus names no event for them.
 enum class GroupMethod { kInferred, kDuplicates };
 
-/// Which labelled stories belong together. Each list by story has -1, or 0 for a text, for an unlabelled one.
+/// Which labelled stories belong together. For an unlabelled story, `events` and `groups` hold -1, and `texts` 0.
 struct Grouping {
-  /// `stories` are the whole corpus's, with their texts and with the time at which each appeared. Two events that share
-  /// a text become one group if `joins_events`; otherwise the later copies move to the first one's group.
+  /// Takes all the corpus's stories, with their texts and the times at which they appeared. If `joins_events`, two
+  /// events that share a text become one group. Otherwise the later copies move to the first copy's group.
   static Grouping of(std::span<const corpus::Story> stories, GroupMethod method, bool joins_events);
 
-  /// By story: its event, named or inferred.
+  /// Each story's event, named or inferred.
   std::vector<int64_t> events;
-  /// By story: text::fingerprint.
+  /// Each story's text::fingerprint().
   std::vector<uint64_t> texts;
-  /// By story: what a split by event keeps together. Groups are numbered from 0, the named ones first and by name.
+  /// Each story's group, which a split by event keeps together. The named groups come first, sorted by name.
   std::vector<int64_t> groups;
-  /// By group.
+  /// Each group's name.
   std::vector<std::string> names;
 
   GroupMethod method = GroupMethod::kInferred;
   // Counts of labelled stories.
   int64_t with_event = 0;
   int64_t without_event = 0;
-  /// Those with no event that have a time.
+  /// The stories that have a time but no event.
   int64_t inferred_with_time = 0;
 
-  /// What the groups are: "events", "inferred groups" and so on.
+  /// What messages call the groups: "events", "inferred groups" and so on.
   std::string noun() const;
 };
 

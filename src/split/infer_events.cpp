@@ -23,7 +23,7 @@ using Cluster = AverageLinkage::Cluster;
 // little.
 constexpr double kTimeWeight = 0.1;
 constexpr double kTextThreshold = 0.02;
-/// Stands for the exponential where a story has no time, so that the cosine alone must pass kTextThreshold.
+/// Replaces the exponential if a story has no time, so that the cosine alone must then exceed kTextThreshold.
 constexpr double kUnknownTime = 0.35;
 /// In a corpus with few different words, the threshold rises to this multiple of the mean cosine.
 constexpr double kAboveChance = 1.2;
@@ -35,12 +35,12 @@ constexpr int64_t kLarge = 50;
 /// follow a gamma distribution of shape 2 (Rahimi and Recht 2007). These are its quantiles, in days.
 constexpr std::array kCellDays{0.96, 1.83, 2.55, 3.23, 3.92, 4.65, 5.45, 6.35, 7.43, 8.80, 10.82, 14.85};
 
-/// Reports of one event vary their words' endings, so a word of unaccented Latin letters counts by its first five.
+/// A crude stemmer: it cuts a word of unaccented Latin letters to its first five.
 std::string_view stem_of(std::string_view word) {
   return std::ranges::all_of(word, [](char c) { return c >= 'a' && c <= 'z'; }) ? word.substr(0, 5) : word;
 }
 
-/// The stories, in order of time, as sparse vectors, whose terms are words and then cells of time.
+/// A sparse vector for each story, in order of time. The first terms are words, and the rest are cells of time.
 class StoryVectors {
  public:
   explicit StoryVectors(std::span<const StoryClues* const> stories) : items(stories.size()) {
@@ -53,9 +53,9 @@ class StoryVectors {
   std::vector<Cluster> items;
   std::vector<std::string_view> words;
   double mean_cosine = 0;
-  /// The mean between the earlier half of the stories and the later half.
+  /// The mean cosine between a story of the earlier half and one of the later half.
   double distant_cosine = 0;
-  /// What sharing a moment adds to a similarity. It is less than kTimeWeight if many stories share one anyway.
+  /// What equal times add to a similarity. It is below kTimeWeight if many stories are close in time anyway.
   double time_weight = 0;
 
  private:
@@ -116,7 +116,7 @@ class StoryVectors {
     return sum / std::max<double>(1, half * (items.size() - half));
   }
 
-  /// Over all pairs of two stories, of their terms from `begin` to `end`.
+  /// The mean dot product over all pairs of different stories, counting only the terms in [begin, end).
   double mean_product(size_t begin, size_t end) const {
     std::vector<double> sums(end);
     double own = 0;
@@ -132,7 +132,7 @@ class StoryVectors {
   }
 };
 
-/// What the rules of a merge need to know of each cluster.
+/// The statistics of each cluster on which the rules for merging depend.
 class ClusterStats {
  public:
   explicit ClusterStats(std::span<const StoryClues* const> stories) {
@@ -150,8 +150,8 @@ class ClusterStats {
     }
   }
 
-  /// Words that most of a class shares are more likely what a model should learn than the mark of one event. And with
-  /// the whole class in one cluster, no fold could both learn it and test it.
+  /// No cluster may take most of a class. Words that a whole class shares are more likely a signal to learn than the
+  /// mark of an event, and no fold could both train and test on that class.
   bool may_merge(int64_t a, int64_t b) const {
     if (entries_[a].is_named && entries_[b].is_named) return false;
     for (size_t c = 0; c < limits_.size(); ++c) {
@@ -161,7 +161,7 @@ class ClusterStats {
     return true;
   }
 
-  /// Of the pairs of their stories.
+  /// The fraction of pairs of a story from `a` and one from `b` in which a time is missing.
   double untimed_share(int64_t a, int64_t b) const {
     return 1 - static_cast<double>(entries_[a].timed) / entries_[a].size * entries_[b].timed / entries_[b].size;
   }
@@ -185,7 +185,7 @@ class ClusterStats {
   };
 
   std::vector<Entry> entries_;
-  /// For each class that has a tenth of the stories: the most of them that one cluster may hold.
+  /// For each class with at least a tenth of the stories, how many of them one cluster may hold.
   std::vector<int64_t> limits_;
 };
 

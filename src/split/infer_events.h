@@ -9,7 +9,7 @@
 
 namespace hearsay::split {
 
-/// What inferring events needs of a story.
+/// The features of a story from which its event is inferred.
 struct StoryClues {
   std::vector<std::string> words;
   corpus::Time time = corpus::kNoTime;
@@ -19,9 +19,9 @@ struct StoryClues {
 };
 
 struct InferredEvents {
-  /// Each story's cluster. They are numbered from 0, in order of their earliest stories.
+  /// Each story's cluster. Clusters are numbered from 0, in order of their earliest stories.
   std::vector<int64_t> of_story;
-  /// Each cluster's three heaviest words.
+  /// Each cluster's three words with the highest tf-idf weights.
   std::vector<std::string> keywords;
 };
 

@@ -9,9 +9,9 @@ namespace {
 
 /// A cluster is indexed under this many of its terms.
 constexpr size_t kIndexedTerms = 40;
-/// Under each term it meets this many clusters on either side of itself.
+/// In each term's list, a cluster is scored against this many neighbours on either side.
 constexpr int64_t kReach = 24;
-/// Of those, it is compared with the most promising.
+/// This many of the best-scoring neighbours are then compared exactly.
 constexpr size_t kProposals = 8;
 
 struct Posting {
@@ -98,11 +98,11 @@ std::vector<AverageLinkage::Pair> AverageLinkage::propose_pairs() const {
 }
 
 int64_t AverageLinkage::merge_proposed(double threshold) {
-  // A merge leaves its clusters' other pairs in the queue with an old similarity. Each is measured again when it comes
-  // up, and goes back if it has fallen by more than this share.
+  // After a merge, the queue holds stale similarities. Each pair is measured again when it is popped, and is pushed
+  // back if its similarity has fallen by more than this fraction.
   constexpr double kTolerance = 0.02;
   std::priority_queue<std::pair<double, Pair>> queue;
-  // What a pair's similarity was last found to be, so that the many proposals between two clusters cost one product.
+  // Caches each pair's similarity, so that the many proposals between two clusters cost one dot product.
   struct Measured {
     double similarity;
     int64_t sizes;
@@ -134,7 +134,7 @@ int64_t AverageLinkage::merge_proposed(double threshold) {
 }
 
 void AverageLinkage::merge_above(double threshold) {
-  // Near-duplicates crowd each other's proposals. So close pairs merge first, and their clusters then propose again.
+  // Near-duplicates use up each other's proposals. So close pairs merge first, and the clusters then propose again.
   constexpr int kMaxFinalRounds = 4;
   for (const double level : {0.4, 0.2, 0.1, 0.05}) {
     if (level > 1.25 * threshold) merge_proposed(level);

@@ -23,24 +23,24 @@ class AverageLinkage {
     int64_t size = 1;
   };
 
-  /// The caller's say in a merge. Both name clusters by their roots.
+  /// Lets the caller steer and follow the merges. Both functions identify clusters by their roots.
   struct Rules {
     /// Added to two clusters' similarity. Minus infinity keeps them apart.
     std::function<double(const AverageLinkage&, int64_t, int64_t)> adjustment;
     std::function<void(int64_t kept, int64_t absorbed)> merged;
   };
 
-  /// Items that are near each other in this order are compared first when a term has too many to compare all.
+  /// When a term occurs in too many items to compare them all, those that are close in `items` are compared.
   AverageLinkage(std::vector<Cluster> items, Rules rules);
 
   /// Merges the clusters of two items, however unlike they are.
   void join(int64_t a, int64_t b);
-  /// Merges the most similar pair, again and again, while its similarity is above `threshold`.
+  /// Repeatedly merges the most similar pair, while its similarity is above `threshold`.
   void merge_above(double threshold);
 
   int64_t root(int64_t item) { return sets_.root(item); }
   const Cluster& cluster(int64_t root) const { return clusters_[root]; }
-  /// Of two clusters' members, over the terms below `end`.
+  /// The mean dot product between the members of two clusters, counting only the terms below `end`.
   double mean_product(int64_t a, int64_t b, size_t end = SIZE_MAX) const;
 
  private:

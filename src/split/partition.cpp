@@ -18,7 +18,7 @@ ClassCounts count_classes(const std::vector<Item>& items) {
   return counts;
 }
 
-/// Partitions while they fill.
+/// Assigns groups to partitions one at a time, and tracks how full each partition is.
 class GroupAssigner {
  public:
   GroupAssigner(const std::vector<Item>& items, const std::vector<double>& shares, int64_t groups)
@@ -29,7 +29,7 @@ class GroupAssigner {
         empty_(std::ranges::count_if(shares, [](double share) { return share > 0; })),
         groups_left_(groups) {}
 
-  /// For single items this is Sainte-Laguë's apportionment, within each class.
+  /// The partition with the most room for these classes. For single items this is Sainte-Laguë's apportionment.
   size_t emptiest(const ClassCounts& added) {
     std::tuple best(HUGE_VAL, HUGE_VAL, size_t{0});
     for (size_t p = 0; p < partitions.size(); ++p) {
@@ -39,7 +39,7 @@ class GroupAssigner {
     return std::get<2>(best);
   }
 
-  /// Draws by share among the partitions that are empty, or that the group would not overfill.
+  /// Draws in proportion to the shares, among the partitions that are empty or that the group would not overfill.
   size_t draw(const ClassCounts& added, base::Random& random) {
     double total = 0;
     size_t drawn = emptiest(added);
@@ -61,10 +61,10 @@ class GroupAssigner {
   Partitions partitions;
 
  private:
-  /// The last groups are kept for the partitions that have none.
+  /// The last groups are reserved for the partitions that are still empty.
   bool is_open(size_t p) const { return shares_[p] > 0 && (groups_left_ > empty_ || partitions[p].empty()); }
 
-  /// How much of its share of the group's classes a partition would hold, with `part` of the group added.
+  /// The fraction of its quota of the group's classes that partition `p` would hold after adding `part` of the group.
   double fullness(size_t p, const ClassCounts& added, double part) {
     double sum = 0;
     double size = 0;
@@ -82,7 +82,7 @@ class GroupAssigner {
   int64_t groups_left_;
 };
 
-/// The items are in order of time. `adjust` may move a cut, which it is given as a count of items.
+/// The items must be sorted by time. `adjust` takes the index of each cut, and may return another.
 template <class Adjust>
 void cut(std::span<const Item> items, const std::vector<double>& shares, Partitions& partitions, Adjust adjust) {
   double reached = 0;
@@ -106,7 +106,7 @@ Partitions partition_groups(const std::vector<Item>& items, const std::vector<do
   groups.reserve(by_group.size());
   for (const auto& [group, members] : by_group) groups.push_back(&members);
   random.shuffle(groups);
-  // Large groups go first, so that the small ones can restore the balance. Those keep their random order.
+  // Large groups go first, so that the small ones can restore the balance. Small groups keep their random order.
   const size_t small = std::max<size_t>(items.size() / 50, 1);
   const auto is_drawn = [&](const auto* group) { return large == LargeGroups::kRandom && group->size() > small; };
   std::ranges::stable_sort(groups, std::greater(), [&](const auto* group) {
@@ -129,7 +129,7 @@ Partitions partition_by_time(std::vector<Item> items, const std::vector<double>&
     const auto moment = std::ranges::equal_range(items, items[wanted].time, {}, &Item::time);
     const int64_t before = moment.begin() - items.begin();
     const int64_t after = moment.end() - items.begin();
-    // The nearer end of the moment, unless that leaves nothing on one side.
+    // Cut at the nearer end of the run of equal times, unless that would leave one side empty.
     const bool takes_before = before > 0 && (after == std::ssize(items) || wanted - before <= after - wanted);
     return takes_before ? before : after;
   });

@@ -8,7 +8,7 @@
 
 namespace hearsay::split {
 
-/// A labelled story, as far as splitting cares.
+/// What the splitting needs to know about a labelled story.
 struct Item {
   corpus::Row row;
   int32_t label;
@@ -19,23 +19,23 @@ struct Item {
 
 using Partitions = std::vector<std::vector<Item>>;
 
-/// Where the groups go that are large enough to upset the balance.
+/// How to assign the groups that are large enough to upset the balance.
 enum class LargeGroups {
-  /// The largest first, each where it balances best. Every seed puts them in the same partitions.
+  /// Assigns the largest first, each where it balances best. The result does not depend on the seed.
   kBalanced,
-  /// In a random order, each to a random partition that has room for it or is still empty.
+  /// Assigns them in random order, each to a random partition that has room for it or is still empty.
   kRandom,
 };
 
 /// Assigns whole groups to partitions of the given shares, keeping each class as near to those shares as the groups
-/// allow. While groups last, no partition with a share stays empty.
+/// allow. If there are enough groups, every partition with a positive share gets one.
 Partitions partition_groups(const std::vector<Item>& items, const std::vector<double>& shares, base::Random random,
                             LargeGroups large = LargeGroups::kBalanced);
 
-/// Cuts the items, from earliest to latest, into partitions of the given shares. Those of one moment stay together.
+/// Sorts the items by time, and cuts them into partitions of the given shares. Equal times stay together.
 Partitions partition_by_time(std::vector<Item> items, const std::vector<double>& shares);
 
-/// Cuts each class by itself, so that a story may be tested on an earlier date than another class was learnt.
+/// Cuts each class separately, so a test story may be older than another class's training stories.
 Partitions partition_each_class_by_time(std::vector<Item> items, const std::vector<double>& shares);
 
 }  // namespace hearsay::split

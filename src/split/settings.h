@@ -16,7 +16,7 @@ enum class Kind { kGiven, kRandom, kEvent, kTime, kTimeByClass };
 inline const std::vector<std::string> kKindNames{"given", "random", "event", "time", "time_by_class"};
 
 struct Settings {
-  /// The value of `folds` that leaves one event out.
+  /// The value of `folds` that means leave-one-event-out.
   static constexpr int64_t kFoldPerEvent = -1;
   static constexpr int64_t kDefaultFolds = 5;
   static constexpr double kDefaultTest = 0.15;
@@ -24,7 +24,7 @@ struct Settings {
   Kind kind = Kind::kEvent;
   int64_t seed = 0;
   double validation = 0.1;
-  // Nothing stands for `auto` in these two.
+  // In these two, nullopt means `auto`.
   std::optional<double> test;
   std::optional<int64_t> folds;
   std::optional<int64_t> fold;
@@ -36,12 +36,12 @@ struct Settings {
 
   void declare(base::Schema& schema);
 
-  /// The kind that is in force, since `file`, `at` and a fold for each event overrule `kind`.
+  /// The kind that applies: `file`, `at` and `folds=events` override `kind`.
   Kind effective_kind() const;
-  /// 0 for a single split.
+  /// Returns 0 for a single split.
   int64_t effective_folds() const;
   double test_share() const { return test.value_or(kDefaultTest); }
-  /// A label as `merge` renames it.
+  /// The label after `merge` has renamed it.
   const std::string& merged(const std::string& label) const;
 };
 

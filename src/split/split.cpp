@@ -166,7 +166,7 @@ class Splitter {
     return folds;
   }
 
-  /// If a used fold is not the one that was drawn now, the stories that no used fold tests share the other folds.
+  /// Keeps the folds that a run has used. If they differ from `folds`, the remaining stories are divided again.
   Partitions keep_used(Partitions folds) const {
     const auto rows_of = [](const Items& items) {
       return items | std::views::transform(&Item::row) | std::ranges::to<std::set>();

@@ -19,14 +19,14 @@ using corpus::Row;
 /// Each story's part, by id.
 using Listing = std::unordered_map<std::string, Part>;
 
-/// What `split.at` and `split.file` say, once they have been read.
+/// The parsed values of `split.at` and `split.file`.
 struct Boundaries {
   std::optional<corpus::Time> at;
   std::optional<Listing> listed;
   /// The fold that tests each story, by id, if the file gives folds and no test part.
   std::unordered_map<std::string, int64_t> listed_folds;
-  /// The splits that a run has already used, by fold; a run without folds has number 0. They stand, whatever the
-  /// settings would draw today.
+  /// The splits that a run has already used, by fold; a run without folds has only fold 0. They take precedence over
+  /// what the settings would draw now.
   std::map<int64_t, Listing> used;
 };
 
@@ -44,22 +44,22 @@ struct Split {
   std::vector<int32_t> labels;
   /// Stories that a split by event keeps together share a number. Empty under any other split.
   std::vector<int64_t> groups;
-  /// The first `learnable` occur in training or validation; any others, only in the test set.
+  /// The first `learnable` classes occur in training or validation. Any others occur only in the test set.
   std::vector<std::string> classes;
   int64_t learnable = 0;
-  /// Under every kind of split, so that a score can say how much it leaks.
+  /// Set for every kind of split, so that a score can report how much its split leaks.
   std::shared_ptr<const Grouping> grouping;
-  /// Whether the corpus has a split of its own, which this is not.
+  /// Whether the corpus has a split of its own, and this is a different one.
   bool sets_aside_given = false;
 
   std::vector<Row> rows(Part part) const;
-  /// All that a model may see: no test labels, and no class that only they hold.
+  /// A copy that a model may see. It has no test labels, and no class that occurs only in the test set.
   Split blinded() const;
   /// The split of a final fit: every story that is in a part is a training story.
   Split all_for_training() const;
 };
 
-/// The one split that the settings name, or one for each fold if they name folds but no fold.
+/// Makes the split that the settings name. If they name folds but no `split.fold`, it makes one for each fold.
 std::vector<Split> make(const corpus::Corpus& corpus, const Settings& settings, const Boundaries& boundaries = {});
 
 }  // namespace hearsay::split

@@ -45,7 +45,7 @@ std::string decode_entities(std::string_view text) {
   return decoded += text;
 }
 
-/// How many bytes at the start of `text` hold characters that `accept` takes.
+/// The length in bytes of the longest prefix whose characters all satisfy `accept`.
 template <class Accept>
 size_t run_length(std::string_view text, Accept accept) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
@@ -64,7 +64,7 @@ size_t link_length(std::string_view text) {
   return run_length(text, [](UChar32 c) { return c > ' ' && c < 0x7f; });
 }
 
-/// A link may follow a word with no space, which the rules for words would run into its `http`.
+/// Ends a word where a link begins. If no space parts them, ICU's rules would join the word to the link's `http`.
 size_t word_length(std::string_view text, size_t by_rules) {
   const size_t link = text.substr(0, by_rules).rfind("http");
   if (link == std::string_view::npos || link_length(text.substr(link)) == 0) return by_rules;
@@ -76,7 +76,7 @@ size_t mention_length(std::string_view text) {
   return 1 + run_length(text.substr(1), [](UChar32 c) { return c == '_' || u_isalnum(c); });
 }
 
-/// Most words are ASCII letters and digits before a space, and need none of ICU's rules. 0 for any other.
+/// A fast path that avoids ICU: the length of a word of ASCII letters and digits before a space, or else 0.
 size_t plain_word_length(std::string_view text) {
   const auto end = std::ranges::find_if(text, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
   return end == text.end() || *end == ' ' ? end - text.begin() : 0;

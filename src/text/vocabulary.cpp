@@ -13,7 +13,7 @@ Vocabulary::Vocabulary(std::vector<std::string> words) : words_(std::move(words)
 }
 
 Vocabulary Vocabulary::agree(const WordCounts& own, int64_t min_count, const dist::Group& group) {
-  // No token holds white space.
+  // No token contains white space, so a space can separate the fields.
   std::string message;
   for (const auto& [word, count] : own) message += base::format("{} {} ", word, count);
   WordCounts total;

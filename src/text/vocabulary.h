@@ -17,7 +17,7 @@ class Vocabulary {
  public:
   Vocabulary() = default;
   explicit Vocabulary(std::vector<std::string> words);
-  /// The words that all ranks together saw at least `min_count` times, commonest first.
+  /// Collective. Keeps the words that all ranks together saw at least `min_count` times, commonest first.
   static Vocabulary agree(const WordCounts& own, int64_t min_count, const dist::Group& group);
 
   const std::vector<std::string>& words() const { return words_; }

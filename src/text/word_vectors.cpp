@@ -88,7 +88,7 @@ class Reader {
     throw InputError("{}:{}: {}", path_.string(), line_, cause);
   }
 
-  /// Finds the width. True if the line is word2vec's header.
+  /// Takes the width from the first line. Returns true if that line is word2vec's header.
   bool read_first(std::string_view line) {
     const auto fields = base::words(line);
     const auto count = base::parse_number<int64_t>(fields[0]);
@@ -102,7 +102,7 @@ class Reader {
     return is_header;
   }
 
-  /// Where this word's vector belongs, or nothing if it is not wanted.
+  /// Where to store this word's vector, or null if it is not needed.
   float* destination_for(const std::string& word) {
     const std::string folded = fold(word);
     const auto id = vocabulary_.find(folded);
@@ -116,7 +116,7 @@ class Reader {
     return &result_.values[row_of_[*id] * result_.width];
   }
 
-  /// Unwanted lines are not parsed, bar one with no end, which is where a download broke off.
+  /// Lines of unknown words are not parsed, except a last line with no line break, where a download may have stopped.
   void read_text(std::string_view line, bool is_unended) {
     ++seen_;
     const std::string word(line.substr(0, line.find_first_of(" \t")));

@@ -16,8 +16,8 @@ struct WordVectors {
   std::vector<float> values;
 };
 
-/// Reads GloVe's text format, and word2vec's text or binary one (named `.bin`), compressed, zipped or neither. A word
-/// takes the vector of its exact spelling, or else the first that folds to it.
+/// Reads GloVe's text format, and word2vec's text or binary one (named `.bin`), optionally compressed or zipped. A word
+/// takes the vector of its exact spelling, or else that of the first spelling that folds to it.
 WordVectors read_word_vectors(const base::Path& path, const Vocabulary& vocabulary);
 
 }  // namespace hearsay::text

@@ -15,7 +15,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Pair;
 
-constexpr Row kNewcomer = -1;
+constexpr Row kUnseen = -1;
 
 Post post(Row user, std::optional<int> minute, Kind kind = Kind::kRepost) {
   return {.user = user, .kind = kind, .time = minute ? *minute * kMinute : corpus::kNoTime};
@@ -27,7 +27,7 @@ Thread thread(std::vector<Post> posts) { return {{.time = 0}, std::move(posts)};
 std::vector<std::pair<Row, float>> edges(const Graph& graph, const Csr& csr, Node node) {
   std::vector<std::pair<Row, float>> found;
   for (const auto [user, weight] : csr.of(node)) {
-    found.emplace_back(user == graph.unseen_users(node) ? kNewcomer : graph.user_rows.at(user - graph.stories()), weight);
+    found.emplace_back(user == graph.unseen_users(node) ? kUnseen : graph.user_rows.at(user - graph.stories()), weight);
   }
   return found;
 }
@@ -93,7 +93,7 @@ TEST_F(GraphTest, HeldOutStoriesAddNoUsersUnlessTheScopeIsAll) {
   make(threads, parts);
   EXPECT_THAT(graph.is_held_out, ElementsAre(false, true, true, false));
   EXPECT_THAT(graph.user_rows, ElementsAre(1, 4));
-  EXPECT_THAT(spreaders(1), ElementsAre(Pair(kNewcomer, 1), Pair(1, 0.5), Pair(kNewcomer, 0.25)));
+  EXPECT_THAT(spreaders(1), ElementsAre(Pair(kUnseen, 1), Pair(1, 0.5), Pair(kUnseen, 0.25)));
 
   settings.min_user_degree = 2;
   make(threads, parts);

@@ -98,7 +98,7 @@ TEST(Walk, GoesNowhereInAGraphOfNoEdges) {
   EXPECT_THAT(walk(walks, 1), ElementsAre(1));
 }
 
-TEST(Walk, NeverEntersAGuest) {
+TEST(Walk, NeverEntersAHeldOutStory) {
   Graph graph = graph_of({{{2, 0.01F}}, {{2, 1}}}, 1);
   graph.is_held_out[1] = graph.has_held_out = true;
   const WalkGraph walks(graph, {spread_path()}, true);

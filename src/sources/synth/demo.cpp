@@ -31,7 +31,7 @@ constexpr int64_t kCells = kClasses * kSignals.size();
 constexpr int64_t kEventSize = 3;
 constexpr uint32_t kFillerWords = 60;
 
-/// The users are one community a class, and then a crowd that spreads anything.
+/// The users form one community for each class, followed by a crowd that spreads stories of any class.
 class Demo {
  public:
   explicit Demo(const SynthOptions& options)
@@ -75,7 +75,7 @@ class Demo {
     const auto signal = static_cast<Signal>(number % kCells / kClasses);
     const int64_t event = round / kEventSize * kCells + number % kCells;
     base::Random event_random = random_.keyed(2).keyed(event);
-    // One round in fifty lacks each thing, in the stories whose label shows elsewhere.
+    // In one round of fifty a story lacks its text, replies or spreaders, unless those carry its label.
     const auto lacks = [&](Signal thing, int64_t when) { return signal != thing && round % 50 == when; };
     const auto spreader = [&] { return signal == kSpreaders ? community_member(random, label) : crowd_member(random); };
 

@@ -18,7 +18,7 @@ constexpr std::array<int64_t, 3> kPostsOfKind{384'073, 120'709, 27'601};
 constexpr int64_t kUsers = 60'000;
 constexpr double kMeanFollowees = 500;
 
-/// One of `count` things, of which the odd ones lean to fake news.
+/// Draws from [0, count). With probability `strength`, the result is odd for fake news and even for real news.
 Row leaning(base::Random& random, Row count, bool fake, float strength) {
   const bool odd = random.uniform() < strength ? fake : random.below(2) == 0;
   return 2 * invent::popular(random, count / 2) + (odd ? 1 : 0);
@@ -30,7 +30,7 @@ std::string sentence(base::Random& random, uint32_t length, bool fake) {
   return text;
 }
 
-/// Walks up through the users, with steps that grow, so followees are distinct and the first users are hubs.
+/// Steps through the user rows with growing strides, so that followees are distinct and the first users become hubs.
 void add_followees(base::Random& random, Row follower, Row users, corpus::Writer& writer) {
   const double mean = std::min(kMeanFollowees, static_cast<double>(users) / 20);
   const double count = std::min(invent::log_normal(random, mean * std::exp(-0.5), 1), static_cast<double>(users) / 4);

@@ -17,19 +17,19 @@ constexpr corpus::Time kStart = 1'577'836'800'000;
 
 double normal(base::Random& random);
 double log_normal(base::Random& random, double median, double sigma);
-/// In [0, n), with the chance of k near 1 / (k + 1).
+/// In [0, n), with the probability of k roughly proportional to 1 / (k + 1).
 uint32_t zipf(base::Random& random, uint32_t n);
-/// In [0, n), with the chance of k near 1 / sqrt(k + 1): a few hubs, and a long tail.
+/// In [0, n), with the probability of k roughly proportional to 1 / sqrt(k + 1): a few hubs, and a long tail.
 corpus::Row popular(base::Random& random, corpus::Row n);
-/// `count` log-normal sizes that add up to `total`. None is drawn above `most` times the median.
+/// Draws `count` log-normal sizes, each capped at `most` times the median, and scales them to add up to `total`.
 std::vector<int64_t> sizes(base::Random random, int64_t count, int64_t total, double sigma, double most);
-/// Whether item `number` of `total` is one of `chosen` that are spread evenly among them.
+/// Selects `chosen` of `total` items at even intervals, and returns whether item `number` is selected.
 bool is_among(int64_t number, int64_t chosen, int64_t total);
 
 /// A pronounceable word, different for each number.
 std::string word(uint32_t number);
 corpus::Time story_time(base::Random& random);
-/// `standing` shifts the account's age and following: 0 is ordinary, and 1 about three times that.
+/// `standing` scales the account's age and followers by exp(standing), so 0 gives an ordinary account.
 corpus::User user(base::Random& random, corpus::Row row, double standing);
 /// 70% train, 10% validation and 20% test, evenly over consecutive numbers.
 corpus::Part part(int64_t number);

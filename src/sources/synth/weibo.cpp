@@ -10,7 +10,7 @@ namespace {
 
 using corpus::Row;
 
-/// Common Chinese characters, of which one in six comes from a few that go with the label.
+/// Draws Chinese characters. One in six comes from a small set that depends on the label.
 std::string sentence(base::Random& random, uint32_t length, bool rumour) {
   constexpr uint32_t kFirstCharacter = 0x4E00;
   std::string text;
@@ -44,7 +44,7 @@ class Weibo {
   }
 
  private:
-  /// Counters deal out the newcomers, and two posts for each regular, so that the totals are exact.
+  /// Counters give one post to each one-time user and two to each regular, so that the totals are exact.
   Row next_user(base::Random& random, const std::vector<corpus::Post>& earlier, bool rumour) {
     const int64_t one_time_users = users_ - regulars_;
     if (invent::is_among(drawn_++, one_time_users, posts_)) return regulars_ + one_time_users_drawn_++;
@@ -54,7 +54,7 @@ class Weibo {
       return regulars_drawn_++ % regulars_ * kStride % regulars_;
     }
     if (!earlier.empty() && random.below(2) == 0) return earlier[random.below(earlier.size())].user;
-    // Odd regulars lean to rumours.
+    // Regulars with odd rows mostly spread rumours.
     const bool odd = random.below(5) == 0 ? !rumour : rumour;
     return 2 * invent::popular(random, regulars_ / 2) + (odd ? 1 : 0);
   }

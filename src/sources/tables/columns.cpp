@@ -10,7 +10,7 @@
 namespace hearsay::sources {
 namespace {
 
-/// `Geo Enabled` is geo_enabled.
+/// Turns a name such as `Geo Enabled` into geo_enabled.
 std::string normalised(std::string_view name) {
   std::string plain = base::lower(base::trim(name));
   std::ranges::replace_if(plain, [](char c) { return c == ' ' || c == '-'; }, '_');

@@ -13,28 +13,28 @@ struct Layout {
   std::vector<std::string_view> optional;
 };
 
-/// Finds our columns among the user's, in any letter case and order, and by --map.
+/// Matches the columns of a layout to the user's header, in any letter case and order, and applies --map.
 class ColumnMap {
  public:
-  /// Our column, and where the user's header has it.
+  /// A column of the layout, and its position in the user's header.
   struct Binding {
     std::string_view column;
     size_t position;
   };
 
   ColumnMap() = default;
-  /// Each is `[table.]ours=theirs`, or several of those with commas between. The sides may be swapped.
+  /// Each argument is `[table.]ours=theirs`, or a comma-separated list of those. The two sides may be swapped.
   explicit ColumnMap(const std::vector<std::string>& arguments);
 
-  /// For prediction, which needs no labels: a renaming of a column that only training reads need not apply. Nor need
-  /// those that a model `remembered`, which give way to the arguments.
+  /// For prediction. A renaming of a column that only training reads, such as the label, may go unused. So may the
+  /// renamings that the model `remembered`, and `arguments` take precedence over those.
   ColumnMap(const std::vector<std::string>& arguments, const std::vector<std::string>& remembered);
 
   /// A column that the header has twice is bound twice.
   std::vector<Binding> bind(const Layout& layout, const std::vector<std::string>& header) const;
   /// Records that a table was read with this header.
   void mark_used(const Layout& layout, const std::vector<std::string>& header);
-  /// Refuses a renaming that applied to no table.
+  /// Throws an InputError if some renaming applied to no table.
   void require_all_used() const;
   /// Both sides of every renaming.
   std::vector<std::string> names() const;

@@ -21,7 +21,7 @@ Layout users_layout() {
 const Layout kStories{
     "stories", {"id", "text"}, {"label", "author", "time", "event", "publisher", "tags", "rating", "split"}};
 const Layout kPosts{"posts", {"story", "kind"}, {"id", "user", "time", "text", "parent", "likes"}};
-/// Posts that stand alone: those without a parent are the stories.
+/// A posts table with no stories table beside it. The posts without a parent are then the stories.
 const Layout kThreads{
     "posts",
     {"id", "text", "parent"},
@@ -102,7 +102,7 @@ class TablesImporter {
     bool found = false;
   };
 
-  /// By the name of their table. A lone table may have any name.
+  /// Finds the file of each table. If there is only one table, its file may have any name.
   std::map<std::string, const File*> find_tables(const std::vector<File>& files) {
     std::map<std::string, const File*> named{
         {"stories", {}}, {"posts", {}}, {"users", {}}, {"follows", {}}, {"mentions", {}}};
@@ -208,13 +208,13 @@ class TablesImporter {
     });
   }
 
-  /// The id of the post that this one hangs from, or nothing for a story.
+  /// The id of this post's parent, or nothing if the post is a story.
   std::string_view parent_of(const TableRow& row) const {
     const std::string_view id = row.id("id");
     const auto is_other_post = [&](std::string_view other) { return other != id && post_keys_.find(other) != kNoRow; };
     const std::string_view parent = row.reference("parent");
     if (is_other_post(parent)) return parent;
-    // A `story` column that names the thread's first post bridges a parent that was deleted.
+    // If the parent was deleted, a `story` column can still attach the post to the thread's first post.
     if (is_other_post(row.reference("story"))) return row.reference("story");
     return parent == id || parent == "0" || parent == "-1" ? "" : parent;
   }
@@ -225,7 +225,7 @@ class TablesImporter {
       if (!is_repeat(row, row.id("id"))) lines.push_back(row.place().line);
     });
     std::vector<Row> parents(lines.size(), kNoRow);
-    // kNoRow for a post that leads to no story.
+    // Each post's story once it is known, or kNoRow if its ancestors lead to none.
     std::vector<std::optional<Row>> stories(lines.size());
     table.for_each([&](const TableRow& row) {
       const Row post = post_keys_.find(row.id("id"));

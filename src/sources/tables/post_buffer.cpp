@@ -21,7 +21,7 @@ void PostBuffer::add(const TableRow& row, Row story, Kind kind, std::string_view
 }
 
 void PostBuffer::write(std::vector<corpus::Story>& stories, const std::function<void(corpus::Post&)>& add_mentions) {
-  // A counting sort, in which the posts that are left out come first.
+  // A counting sort by story. The dropped posts, whose story is kNoRow, come first.
   std::vector<size_t> ends(stories.size() + 2);
   for (const Stored& row : rows_) ++ends[row.story + 2];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());

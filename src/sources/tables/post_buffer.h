@@ -10,7 +10,7 @@
 
 namespace hearsay::sources {
 
-/// The rows of a posts table, which come in any order, held compactly until they can be grouped by story.
+/// Holds the rows of a posts table compactly until they can be grouped by story, since they come in any order.
 class PostBuffer {
  public:
   explicit PostBuffer(Builder& builder) : builder_(builder) {}
@@ -18,10 +18,10 @@ class PostBuffer {
   int64_t size() const { return std::ssize(rows_); }
   /// `parent` is a post's id. A source is the post that started its story.
   void add(const TableRow& row, Row story, Kind kind, std::string_view parent, bool is_source = false);
-  /// kNoRow leaves the post out.
+  /// A story of kNoRow drops the post.
   void set_story(int64_t post, Row story) { rows_[post].story = story; }
 
-  /// Gives the builder each story with its posts. `amend` may add to each post.
+  /// Gives the builder each story with its posts. It calls `add_mentions` on each post first.
   void write(std::vector<corpus::Story>& stories, const std::function<void(corpus::Post&)>& add_mentions);
 
  private:

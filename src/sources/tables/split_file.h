@@ -8,10 +8,10 @@
 
 namespace hearsay::sources {
 
-/// An `id,split` table, by id.
+/// The contents of an `id,split` table, keyed by story id.
 struct SplitFile {
   std::unordered_map<std::string, corpus::Part> parts;
-  /// From a column `fold`, which counts only in a table that has no test rows.
+  /// From the column `fold`, which is read only if the table has no test rows.
   std::unordered_map<std::string, int64_t> folds;
 };
 

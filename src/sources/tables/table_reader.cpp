@@ -18,7 +18,7 @@ bool binds(const Bindings& bindings, std::string_view column) {
   return std::ranges::contains(bindings, column, &ColumnMap::Binding::column);
 }
 
-/// A spreadsheet's last row: the word Total, and then only sums and gaps.
+/// Whether it is a spreadsheet's row of totals: the word Total, followed only by numbers and blanks.
 bool is_total(Cells row) {
   const auto is_sum = [](std::string_view cell) {
     return cell.find_first_not_of("0123456789.,- ") == std::string_view::npos;
@@ -35,7 +35,7 @@ std::string without_returns(std::string_view text) {
   return plain += text;
 }
 
-/// Nothing if the line's quoting does not suit the separator.
+/// Returns no names if the line's quoting is invalid with this separator.
 std::vector<std::string> split_line(std::string_view line, char separator, const Place& place) {
   std::vector<std::string> names;
   try {
@@ -88,7 +88,7 @@ void TableReader::find_header(const Layout& layout, const ColumnMap& map, ReadRe
       auto names = split_line(line, separator, place);
       const Bindings bindings = map.bind(layout, names);
       const bool complete = std::ranges::all_of(layout.required, [&](auto column) { return binds(bindings, column); });
-      // With nothing to go by, the message shows the first line.
+      // Among equally poor candidates the first line wins, so that the error message shows it.
       const std::tuple score(complete, bindings.size(),
                              header_.empty() || header_line_ == place.line ? names.size() : 0);
       if (score <= best || is_blank(line)) continue;
@@ -158,7 +158,7 @@ void TableReader::scan_body(const io::VisitRow& visit) const {
   io::scan_delimited(body_, separator_, {&file_, header_line_}, [&](Cells row, const Place& place) {
     if (std::ranges::all_of(row, is_blank)) return;
     if (first_width == 0) first_width = row.size();
-    // Some programs end every row with a separator. A lone wide row is more likely a text that lacks its quotes.
+    // Some programs end every row with a separator. A single wide row more likely holds an unquoted text.
     const bool padded =
         row.size() >= named && row.size() == first_width && std::ranges::all_of(row.subspan(named), is_blank);
     if (row.size() != header_.size() && !padded) {

@@ -18,10 +18,10 @@ using io::Cells, io::DateStyle, io::File, io::in_quotes, io::Place, io::ReadRepo
 
 class TableRow;
 
-/// A user's table, as CSV, TSV, JSON Lines or Parquet, with its header found and its columns bound to a layout.
+/// Reads a user's table in CSV, TSV, JSON Lines or Parquet. It finds the header, and binds its columns to a layout.
 class TableReader {
  public:
-  /// Judges by the name.
+  /// Decides by the extension.
   static bool is_table(const File& file);
 
   TableReader(File file, const Layout& layout, ColumnMap& map, ReadReport& report,
@@ -29,12 +29,11 @@ class TableReader {
 
   const File& file() const { return file_; }
   bool has(std::string_view column) const;
-  /// The same table, whose records also hold the columns that the layout has no use for.
+  /// A reader of the same table whose rows also hold the columns that are not in the layout.
   TableReader with_every_column() const;
-  /// The user's names for the bound columns other than these of ours, in the user's order, each with its place for
-  /// TableRow::cell().
+  /// The user's names of the bound columns other than `ours`, in file order, each with its index for TableRow::cell().
   std::vector<std::pair<std::string, size_t>> columns_besides(const std::vector<std::string_view>& ours) const;
-  /// Leaves out empty rows, and rows that repeat the header.
+  /// Visits the rows. It skips empty ones, and those that repeat the header.
   void for_each(const std::function<void(const TableRow&)>& visit) const;
 
  private:
@@ -46,26 +45,26 @@ class TableReader {
   /// Visits the bound columns' cells.
   void scan(const io::VisitRow& visit) const;
   void scan_body(const io::VisitRow& visit) const;
-  /// How to read `date`. The first time that it matters, the whole column is searched for a day above 12.
+  /// The style in which to read `date`. The first ambiguous date starts a search of its column for a day above 12.
   DateStyle date_style(size_t binding, std::string_view date) const;
 
   File file_;
   Syntax syntax_;
   std::vector<std::string> header_;
   std::vector<ColumnMap::Binding> bindings_;
-  /// Those after so many are there only to be copied.
+  /// Bindings from this index on are only copied to the output, and never interpreted.
   size_t read_bindings_ = SIZE_MAX;
   int64_t header_line_ = 1;
   char separator_ = ',';
   io::Mapping mapping_;
-  /// From the end of the header's line.
+  /// The text after the header, starting with the header's line ending.
   std::string_view body_;
   mutable DateStyle dates_;
   mutable bool dates_searched_ = false;
 };
 
-/// One row of a TableReader. Its values are read by column name; an absent column or an empty cell gives the corpus's
-/// missing value, and anything unreadable an InputError with the file, the line and the column.
+/// One row of a table, read by column name. An absent column or an empty cell gives the corpus's missing value. An
+/// unreadable value throws an InputError that names the file, the line and the column.
 class TableRow {
  public:
   TableRow(const TableReader& table, Cells cells, const Place& place) : table_(table), cells_(cells), place_(place) {}
@@ -74,16 +73,16 @@ class TableRow {
   /// Equal for rows whose cells are equal.
   uint64_t fingerprint() const;
 
-  /// By its place among the table's bound columns. A list's items have `|` between them.
+  /// A cell by its index among the bound columns. The items of a list are joined with `|`.
   std::string cell(size_t index) const;
-  /// Exactly as written.
+  /// The cell exactly as it was written.
   std::string_view text(std::string_view column) const;
-  /// Without the space around it, and with accents composed, so that names which look the same are the same.
+  /// The cell trimmed and in Unicode's NFC form, so that names which look the same compare equal.
   std::string name(std::string_view column) const;
-  // These two are empty for NA and its kin.
+  // Like text() and name(), but empty for a mark of a missing value, such as NA.
   std::string_view optional_text(std::string_view column) const;
   std::string optional_name(std::string_view column) const;
-  /// Must not be empty.
+  /// Throws if the cell is empty.
   std::string_view id(std::string_view column) const;
   /// An id that may be missing.
   std::string_view reference(std::string_view column) const;

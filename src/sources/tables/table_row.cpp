@@ -18,7 +18,7 @@ bool is_digits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
-/// 5.5E+17, 5,5E+17 or 5e+17, but not a hexadecimal id such as 5e17.
+/// Matches 5.5E+17, 5,5E+17 and 5e+17, but not a hexadecimal id such as 5e17.
 bool has_exponent(std::string_view id) {
   if (id.size() < 4 || !is_digits(id.substr(0, 1))) return false;
   const bool has_fraction = id[1] == '.' || id[1] == ',';
@@ -29,7 +29,7 @@ bool has_exponent(std::string_view id) {
   return (has_fraction || has_sign) && is_digits(id.substr(mark + (has_sign ? 2 : 1)));
 }
 
-/// 1234, also as 1234.0, or in groups of three: 1,234 or 1.234 or 1 234.
+/// Parses 1234 and 1234.0, and digits in groups of three: 1,234 or 1.234 or 1 234.
 std::optional<int64_t> whole_number(std::string_view text) {
   if (const auto plain = base::parse_number<int64_t>(text)) return plain;
   // No number is this long, and the search for groups takes quadratic time.
