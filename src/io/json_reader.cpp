@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <spanstream>
 
 #include "base/format.h"
 #include "base/text.h"
@@ -52,29 +53,15 @@ void replace_lone_surrogates(std::span<char> text) {
   }
 }
 
-/// An iterator whose position lives outside it, so that the caller can see how far the parser has read.
-struct Cursor {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = const char&;
-
-  reference operator*() const { return **position; }
-  Cursor& operator++() { return ++*position, *this; }
-  bool operator==(const Cursor& other) const { return *position == *other.position; }
-
-  const char** position;
-};
-
 /// simdjson does not say where it failed, so the slower nlohmann parser reads the text again to find the line.
 [[noreturn]] void explain_failure(std::string_view text, Place place) {
   text = as_text(place, text);
   if (base::trim(text).empty()) place.refuse("is empty, where JSON is needed");
-  const char* const begin = text.data();
-  const char* reached = begin;
-  const char* end = begin + text.size();
-  const auto here = [&] { return Place{place.file, place.line + std::count(begin, reached - 1, '\n')}; };
+  std::ispanstream in(text);
+  const auto consumed = [&] { return text.substr(0, in.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)); };
+  const auto here = [&] {
+    return Place{place.file, place.line + std::ranges::count(text.substr(0, consumed().size() - 1), '\n')};
+  };
   // Returning false makes the parser discard every value.
   const auto watch_depth = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
     if (depth > limits::kJsonDepth) here().refuse("JSON nests deeper than the limit of {}", limits::kJsonDepth);
@@ -82,7 +69,7 @@ struct Cursor {
   };
   std::string cause;
   try {
-    std::ignore = nlohmann::json::parse(Cursor{&reached}, Cursor{&end}, watch_depth);
+    std::ignore = nlohmann::json::parse(in, watch_depth);
   } catch (const nlohmann::json::exception& error) {
     cause = error.what();
   }
@@ -90,9 +77,9 @@ struct Cursor {
   for (const char* ran_out : {"unexpected end of input", "missing closing quote"}) {
     if (cause.contains(ran_out)) place.refuse("the JSON is cut short");
   }
-  if (std::string_view(reached - 1, end).starts_with("NaN")) place.refuse("NaN is not valid JSON; write null");
-  const char* shown = reached - std::min<ptrdiff_t>(reached - begin, 40);
-  place.refuse("is not valid JSON, at the end of {}", in_quotes({shown, reached}));
+  const size_t end = consumed().size();
+  if (text.substr(end - 1).starts_with("NaN")) place.refuse("NaN is not valid JSON; write null");
+  place.refuse("is not valid JSON, at the end of {}", in_quotes(consumed().substr(end - std::min<size_t>(end, 40))));
 }
 
 }  // namespace

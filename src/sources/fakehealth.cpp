@@ -44,12 +44,8 @@ class FakeHealthReader {
         account.max_posts_a_day = busiest_day(document, cascade.report, *account.timeline);
       });
     });
-    builder_.read_each(articles_, "stories", [&](const std::string& id, const Article& article, Cascade& cascade) {
-      read_article(id, article, cascade);
-    });
-    builder_.read_each(accounts_, "users", [&](const std::string& id, const Account& account, Cascade& cascade) {
-      read_account(id, account, cascade);
-    });
+    builder_.read_each(articles_, "stories", std::bind_front(&FakeHealthReader::read_article, this));
+    builder_.read_each(accounts_, "users", std::bind_front(&FakeHealthReader::read_account, this));
   }
 
  private:
