@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
 #include "base/error.h"
 #include "base/format.h"
-#include "base/journal.h"
 #include "base/text.h"
 
 namespace hearsay::base {
@@ -20,7 +18,7 @@ namespace {
 std::atomic<bool> muted = false;
 std::atomic<std::FILE*> journal = nullptr;
 
-// mpirun gives its ranks a pipe, so the launcher passes on whether a person is watching.
+// Under mpirun stderr is a pipe, so the launcher sets HEARSAY_TERMINAL if its own stderr is a terminal.
 bool on_terminal() {
   static const bool watched = ::isatty(STDERR_FILENO) != 0 || std::getenv("HEARSAY_TERMINAL") != nullptr;
   return watched && journal == nullptr;

@@ -5,22 +5,22 @@
 #include <type_traits>
 #include <vector>
 
-#include "io/h5.h"
 #include "corpus/schema.h"
+#include "io/h5.h"
 
 namespace hearsay::corpus {
 
-/// Rows of one table that wait to be written. They are laid out as columns at once, while they are still in the cache.
+/// Buffers rows of one table for writing. Each row is split into columns on arrival, while it is still in the cache.
 template <class Item>
 class PendingRows {
  public:
   PendingRows() {
-    for_each_column(kTable, [&](const char*, auto) { columns_.emplace_back(); });
+    for_each_column<Item>([&](const char*, auto) { columns_.emplace_back(); });
   }
 
   void add(const Item& item) {
     auto column = columns_.begin();
-    for_each_column(kTable, [&]<class T>(const char*, T Item::* member) {
+    for_each_column<Item>([&]<class T>(const char*, T Item::* member) {
       const T& value = item.*member;
       if constexpr (std::is_same_v<T, std::string>) {
         const auto* bytes = reinterpret_cast<const uint8_t*>(value.data());
@@ -37,10 +37,10 @@ class PendingRows {
 
   bool is_full() const { return rows_ >= 1 << 14 || text_bytes_ >= 1 << 24; }
 
-  /// The column `withheld` is the caller's to write.
+  /// Writes every column except `withheld`, which the caller writes itself.
   void flush(io::H5File& file, const std::string& table, std::string_view withheld = "") {
     auto column = columns_.begin();
-    for_each_column(kTable, [&]<class T>(const char* name, T Item::* member) {
+    for_each_column<Item>([&]<class T>(const char* name, T Item::* member) {
       const std::string path = table + "/" + name;
       if constexpr (std::is_same_v<T, std::string>) {
         if (name != withheld) {
@@ -60,8 +60,6 @@ class PendingRows {
   }
 
  private:
-  static constexpr const Item* kTable = nullptr;
-
   struct Column {
     std::vector<uint8_t> bytes;
     /// Each text's size, or each value's bits.

@@ -10,7 +10,7 @@
 
 namespace hearsay::corpus {
 
-/// A user without its texts. What the corpus does not give is NaN.
+/// A user's numeric features. Missing values are NaN.
 struct Profile {
   enum Field : size_t {
     kProtected,
@@ -36,19 +36,19 @@ struct Profile {
   std::array<float, kFields> values;
 };
 
-/// What a thread may lack. The first three are the kinds of post; the others are those of anyone who posted.
+/// What `split.require` can demand of a thread: posts of some kind, or a poster who has a profile or follows.
 enum class Ingredient { kShares, kReposts, kReplies, kProfiles, kFollows };
 constexpr std::array<std::string_view, 5> kIngredientNames{"shares", "reposts", "replies", "profiles", "follows"};
 
-/// A corpus's users by row, for any thread. It reads a block of them when one is first asked for, and keeps it.
+/// Thread-safe access to a corpus's users by row. It reads them in blocks on first use, and caches the blocks.
 class People {
  public:
   explicit People(Corpus corpus);
 
   const Profile& profile(Row user) const;
-  /// These two are sorted.
-  std::span<const int32_t> followers(Row user) const { return list(followers_, &Corpus::followers, user); }
-  std::span<const int32_t> followees(Row user) const { return list(followees_, &Corpus::followees, user); }
+  /// Both lists are sorted.
+  std::span<const int32_t> followers(Row user) const;
+  std::span<const int32_t> followees(Row user) const;
 
   bool has(const Thread& thread, Ingredient ingredient) const;
 
@@ -59,20 +59,14 @@ class People {
     bool is_read = false;
     T contents;
   };
-  struct Lists {
-    std::vector<int64_t> offsets;
-    std::vector<int32_t> users;
-  };
 
   template <class T, class Read>
   const T& contents(std::vector<Block<T>>& blocks, Row user, Read read) const;
-  std::span<const int32_t> list(std::vector<Block<Lists>>& blocks, Neighbours (Corpus::*read)(Row, Row) const,
-                                Row user) const;
 
   Corpus corpus_;
   mutable std::vector<Block<std::vector<Profile>>> profiles_;
-  mutable std::vector<Block<Lists>> followers_;
-  mutable std::vector<Block<Lists>> followees_;
+  mutable std::vector<Block<Neighbours>> followers_;
+  mutable std::vector<Block<Neighbours>> followees_;
 };
 
 }  // namespace hearsay::corpus

@@ -32,7 +32,7 @@ void add_spread(const corpus::Thread& thread, const Settings& settings, IsFirst 
   };
   add(thread.story.author, 1);
   for (const corpus::Post& post : thread.posts) {
-    if (std::ranges::count(settings.spread, post.kind) > 0) add(post.user, weight_of(post.time, thread.origin()));
+    if (std::ranges::contains(settings.spread, post.kind)) add(post.user, weight_of(post.time, thread.origin()));
   }
 }
 
@@ -76,15 +76,15 @@ float median_weight(const Csr& spreaders, std::span<const Part> parts) {
 
 /// Gives a node to each user with enough stories, and returns each corpus row's node.
 std::vector<Node> number_users(Graph& graph, const Csr& spreaders, int64_t corpus_users, int64_t min_degree) {
-  const auto for_each_resident_edge = [&](auto visit) {
+  const auto for_each_training_edge = [&](auto visit) {
     for (Node story = 0; story < spreaders.size(); ++story) {
       if (!graph.is_held_out[story]) std::ranges::for_each(spreaders.of(story), visit, &Edge::node);
     }
   };
   std::vector<int32_t> degree(corpus_users);
-  for_each_resident_edge([&](Row user) { ++degree[user]; });
+  for_each_training_edge([&](Row user) { ++degree[user]; });
   std::vector<Node> node_of(corpus_users, kNoNode);
-  for_each_resident_edge([&](Row user) {
+  for_each_training_edge([&](Row user) {
     if (node_of[user] != kNoNode || degree[user] < min_degree) return;
     node_of[user] = static_cast<Node>(spreaders.size()) + graph.users();
     graph.user_rows.push_back(user);
@@ -107,7 +107,7 @@ Pairs read_follows(const corpus::Corpus& corpus, const std::vector<Node>& node_o
   return pairs;
 }
 
-/// A pair weighs as often as it occurs.
+/// Builds the edges between users. An edge's weight is the number of times that its pair occurs.
 Csr between_users(Pairs pairs, const std::vector<Node>& node_of) {
   for (auto& [from, to] : pairs) std::tie(from, to) = std::pair(node_of[from], node_of[to]);
   std::erase_if(pairs, [](auto pair) { return std::min(pair.first, pair.second) < 0 || pair.first == pair.second; });
@@ -132,13 +132,12 @@ void Settings::declare(base::Schema& schema) {
              "The kinds of post that join a user to a story");
 }
 
-std::vector<Edge> Graph::resolve(std::span<const Edge> to_rows, Node newcomer) const {
+std::vector<Edge> Graph::resolve(std::span<const Edge> to_rows, Node unseen) const {
   std::vector<Edge> edges;
   edges.reserve(to_rows.size());
   for (const auto [user, weight] : to_rows) {
     if (node_of[user] == kNoNode && !has_unseen_users) continue;
-    edges.push_back(
-        {node_of[user] != kNoNode ? node_of[user] : newcomer, weight != kUntimed ? weight : untimed_weight});
+    edges.push_back({node_of[user] != kNoNode ? node_of[user] : unseen, weight != kUntimed ? weight : untimed_weight});
   }
   return edges;
 }
@@ -151,7 +150,7 @@ std::vector<Edge> spread_of(const corpus::Thread& thread, const Settings& settin
 }
 
 Graph link(const Csr& to_items, int64_t items, std::span<const Part> parts, const Settings& settings) {
-  // Only a guest can have a user who has enough stories and yet no node.
+  // With a higher minimum degree, a user who has no node may merely be too rare, and is dropped as in training.
   Graph graph{.untimed_weight = median_weight(to_items, parts), .has_unseen_users = settings.min_user_degree == 1};
   for (const Part part : parts) {
     graph.is_held_out.push_back(is_held_out(part, settings));
@@ -161,8 +160,7 @@ Graph link(const Csr& to_items, int64_t items, std::span<const Part> parts, cons
   const auto stories = static_cast<Node>(parts.size());
   graph.spreaders.edges.reserve(to_items.edges.size());
   for (Node story = 0; story < stories; ++story) {
-    const auto edges = graph.resolve(to_items.of(story), stories + graph.users() + story);
-    graph.spreaders.edges.insert(graph.spreaders.edges.end(), edges.begin(), edges.end());
+    graph.spreaders.edges.append_range(graph.resolve(to_items.of(story), stories + graph.users() + story));
     graph.spreaders.close();
   }
   return graph;

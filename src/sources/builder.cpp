@@ -12,13 +12,10 @@
 namespace hearsay::sources {
 namespace {
 
-using corpus::kNoRow;
-using corpus::Row;
-
 std::unordered_map<std::string, std::string> read_events(const std::optional<File>& file) {
   std::unordered_map<std::string, std::string> events;
   if (!file) return events;
-  for_each_line(*file, [&](std::string_view line, const Place& place) {
+  io::for_each_line(*file, [&](std::string_view line, const Place& place) {
     const auto fields = base::split(line, '\t');
     if (fields.size() < 3) place.refuse("expected a label, an event and a story's id, with tabs between them");
     const std::string_view event = base::is_missing_mark(base::trim(fields[1])) ? "" : base::trim(fields[1]);
@@ -38,7 +35,7 @@ Builder::Builder(const ImportOptions& options)
 
 void Builder::read(int64_t count, const char* unit, const std::function<void(int64_t, Cascade&)>& fill) {
   const int threads = options_.threads > 0 ? static_cast<int>(options_.threads) : base::available_cores();
-  // Bounds memory while one large story keeps the later ones waiting.
+  // Workers may run only this far ahead, which bounds memory while one large story delays the later ones.
   const int64_t window = 16 * threads;
   base::Progress progress("import", unit, count);
   std::mutex mutex;
@@ -47,12 +44,12 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
   int64_t added = 0;
   bool failed = false;
 
-  const auto serve = [&](int64_t item) {
+  const auto read_and_add = [&](int64_t item) {
     Cascade cascade;
     fill(item, cascade);
     std::unique_lock lock(mutex);
     ready.emplace(item, std::move(cascade));
-    // Only one worker can find the next cascade, because `added` moves on only when that one is written.
+    // Only one worker writes at a time, because `added` advances only after the extracted cascade is written.
     while (auto next = ready.extract(added)) {
       lock.unlock();
       add(next.mapped());
@@ -65,7 +62,7 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
   };
   base::parallel_for(count, threads, [&](int64_t item, int) {
     try {
-      serve(item);
+      read_and_add(item);
     } catch (...) {
       const std::scoped_lock lock(mutex);
       failed = true;
@@ -75,7 +72,7 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
   });
 }
 
-bool Builder::tolerate(Report& report, const std::function<void()>& step) const {
+bool Builder::tolerate(ReadReport& report, const std::function<void()>& step) const {
   try {
     step();
     return true;

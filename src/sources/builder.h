@@ -1,47 +1,43 @@
 #pragma once
 
 #include <functional>
+#include <ranges>
 #include <string>
 #include <unordered_map>
 
 #include "corpus/writer.h"
 #include "sources/cascade.h"
-#include "sources/file.h"
-#include "sources/ids.h"
 #include "sources/import.h"
-#include "sources/report.h"
 
 namespace hearsay::sources {
 
-/// Turns what the formats read into a corpus: it numbers users, applies --events and keeps the report.
+/// Turns what the importers read into a corpus. It numbers the users, applies --events and keeps the report.
 class Builder {
  public:
   explicit Builder(const ImportOptions& options);
 
   const ImportOptions& options() const { return options_; }
-  Report& report() { return report_; }
+  ReadReport& report() { return report_; }
   int64_t stories() const { return stories_; }
 
   /// Fills `count` cascades in parallel, and adds them in order, so the corpus does not depend on the threads.
   void read(int64_t count, const char* unit, const std::function<void(int64_t, Cascade&)>& fill);
-  /// The same with `fill(key, value, cascade)`, for each item of a map.
+  /// Like read(), but calls `fill(key, value, cascade)` for each item of a map.
   template <class Map, class Fill>
   void read_each(Map& items, const char* unit, Fill fill) {
-    std::vector<decltype(&*items.begin())> order;
-    order.reserve(items.size());
-    for (auto& item : items) order.push_back(&item);
+    const std::vector order(std::from_range, items | std::views::transform([](auto& item) { return &item; }));
     read(std::ssize(order), unit,
          [&](int64_t i, Cascade& cascade) { fill(order[i]->first, order[i]->second, cascade); });
   }
-  /// Runs `step`, which reads a file. Under --skip-damaged its InputError is reported instead of thrown.
-  bool tolerate(Report& report, const std::function<void()>& step) const;
+  /// Runs `step`, which reads a file. Under --skip-damaged, an InputError is reported and the result is false.
+  bool tolerate(ReadReport& report, const std::function<void()>& step) const;
 
-  // These take and give rows of the corpus, and are for one thread at a time.
-  corpus::Row user(std::string_view id) { return id.empty() ? corpus::kNoRow : user_ids_.insert(id).first; }
-  /// A user's first profile stands.
-  corpus::Row profile(const corpus::User& user);
-  const Ids& users() const { return user_ids_; }
-  void follow(corpus::Row follower, corpus::Row followee) { writer_.follow(follower, followee); }
+  // These take and return rows of the corpus. They are not thread-safe.
+  Row user(std::string_view id) { return id.empty() ? kNoRow : user_ids_.insert(id).first; }
+  /// If a user has several profiles, the first is kept.
+  Row profile(const corpus::User& user);
+  const base::Interner& users() const { return user_ids_; }
+  void follow(Row follower, Row followee) { writer_.follow(follower, followee); }
   void add(corpus::Thread thread);
 
   corpus::Counts finish();
@@ -53,14 +49,14 @@ class Builder {
   const ImportOptions& options_;
   std::unordered_map<std::string, std::string> events_;
   corpus::Writer writer_;
-  Report report_;
+  ReadReport report_;
   int64_t stories_ = 0;
   int64_t stories_in_events_ = 0;
   std::unordered_map<std::string, std::string> spellings_;
-  Ids user_ids_;
-  /// Users are written in order of row. One whose profile may yet come holds back the profiles after it.
-  corpus::Row users_written_ = 0;
-  std::unordered_map<corpus::Row, corpus::User> held_profiles_;
+  base::Interner user_ids_;
+  /// Users are written in row order, so a user whose profile may still come delays the profiles of all later rows.
+  Row users_written_ = 0;
+  std::unordered_map<Row, corpus::User> held_profiles_;
 };
 
 }  // namespace hearsay::sources

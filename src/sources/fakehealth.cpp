@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -11,10 +10,8 @@
 namespace hearsay::sources {
 namespace {
 
-using corpus::Kind;
-
 struct Article {
-  /// What the review gives.
+  /// The fields that come from the review.
   corpus::Story story;
   const File* content = nullptr;
   std::vector<std::pair<Kind, const File*>> tweets;
@@ -32,7 +29,7 @@ class FakeHealthReader {
  public:
   FakeHealthReader(const std::vector<File>& files, Builder& builder) : builder_(builder) {
     for (const File& file : files) {
-      if (file.extension() == ".json") sort_file(file);
+      if (file.extension() == ".json") classify_file(file);
     }
     const std::string& set = builder.options().set;
     if (!set.empty() && articles_.empty() && !sets_.empty()) {
@@ -43,16 +40,12 @@ class FakeHealthReader {
 
   void read() {
     builder_.read_each(accounts_, "timelines", [&](const std::string&, Account& account, Cascade& cascade) {
-      attempt(account.timeline, cascade, [&](const JsonDocument& document) {
+      with_document(account.timeline, cascade, [&](const JsonDocument& document) {
         account.max_posts_a_day = busiest_day(document, cascade.report, *account.timeline);
       });
     });
-    builder_.read_each(articles_, "stories", [&](const std::string& id, const Article& article, Cascade& cascade) {
-      read_article(id, article, cascade);
-    });
-    builder_.read_each(accounts_, "users", [&](const std::string& id, const Account& account, Cascade& cascade) {
-      read_account(id, account, cascade);
-    });
+    builder_.read_each(articles_, "stories", std::bind_front(&FakeHealthReader::read_article, this));
+    builder_.read_each(accounts_, "users", std::bind_front(&FakeHealthReader::read_account, this));
   }
 
  private:
@@ -61,7 +54,7 @@ class FakeHealthReader {
     return builder_.options().set.empty() || base::lower(set) == base::lower(builder_.options().set);
   }
 
-  void sort_file(const File& file) {
+  void classify_file(const File& file) {
     const std::string_view folder = file.name(1);
     const auto account = [&]() -> Account& { return accounts_[std::string(file.stem())]; };
     if (folder == "reviews") {
@@ -82,16 +75,16 @@ class FakeHealthReader {
     }
   }
 
-  /// The reviewers' own title, description, summary and criteria give the label away, and are never read.
+  /// The reviewers' own title, description, summary and criteria leak the label, so they are never read.
   void read_reviews(const File& file) {
     const JsonDocument document(file);
     int64_t number = 0;
-    for (const Json review : document.objects()) {
+    for (const JsonValue review : document.objects()) {
       ++number;
       const auto [id, rating, tags, publisher] = review.pick("news_id", "rating", "tags", "news_source");
       if (id.text().empty()) throw InputError("{}: review number {} has no news_id", file.path(), number);
       corpus::Story story{.id = id.text(), .publisher = publisher.text()};
-      for (const Json tag : tags.items()) story.tags.push_back(tag["name"].otherwise(tag).text());
+      for (const JsonValue tag : tags.items()) story.tags.push_back(tag["name"].otherwise(tag).text());
       if (!rating.text().empty()) {
         story.rating = static_cast<float>(rating.number().value_or(-1));
         if (!(story.rating >= 0 && story.rating <= 5)) {
@@ -109,14 +102,14 @@ class FakeHealthReader {
     }
   }
 
-  void attempt(const File* file, Cascade& cascade, const std::function<void(const JsonDocument&)>& step) const {
+  void with_document(const File* file, Cascade& cascade, const std::function<void(const JsonDocument&)>& step) const {
     if (file != nullptr) builder_.tolerate(cascade.report, [&] { step(JsonDocument(*file)); });
   }
 
-  static int64_t busiest_day(const JsonDocument& timeline, Report& report, const File& file) {
+  static int64_t busiest_day(const JsonDocument& timeline, ReadReport& report, const File& file) {
     std::map<int64_t, int64_t> by_day;
     int64_t most = 0;
-    for (const Json tweet : timeline.objects()) {
+    for (const JsonValue tweet : timeline.objects()) {
       const corpus::Time time = read_time(tweet["created_at"], report, file);
       if (time != corpus::kNoTime) most = std::max(most, ++by_day[time / 86'400'000]);
     }
@@ -130,14 +123,14 @@ class FakeHealthReader {
     corpus::Story& story = cascade.story = article.story;
     story.id = id;
     if (article.content == nullptr) cascade.report.note("stories with no content file", id);
-    attempt(article.content, cascade, [&](const JsonDocument& document) {
+    with_document(article.content, cascade, [&](const JsonDocument& document) {
       const auto [title, text, source, date] = document.object().pick("title", "text", "source", "publish_date");
       story.text = base::trim(base::format("{}\n{}", title.string(), text.string()));
       story.time = read_time(date, cascade.report, *article.content);
       if (story.publisher.empty()) story.publisher = source.text();
     });
     for (const auto& [kind, file] : article.tweets) {
-      attempt(file, cascade, [&, kind = kind, file = file](const JsonDocument& document) {
+      with_document(file, cascade, [&](const JsonDocument& document) {
         auto [post, parent] = read_tweet(document.object(), kind, cascade, {file, 1});
         cascade.add(std::move(post), kind == Kind::kShare ? "" : parent, file->path());
       });
@@ -151,24 +144,24 @@ class FakeHealthReader {
   }
 
   void read_account(const std::string& id, const Account& account, Cascade& cascade) const {
-    // A profile that came with one of the user's tweets has been added already, and stands.
-    attempt(account.profile, cascade, [&](const JsonDocument& document) {
+    // A profile that came with one of the user's tweets was added earlier, and takes precedence.
+    with_document(account.profile, cascade, [&](const JsonDocument& document) {
       corpus::User user = read_twitter_user(document.object(), cascade.report, *account.profile);
       user.id = id;
       user.max_posts_a_day = account.max_posts_a_day;
       cascade.profile(std::move(user));
     });
     for (const File* file : {account.followers, account.following}) {
-      attempt(file, cascade, [&](const JsonDocument& document) {
-        const Json ids = document.root()["ids"].otherwise(document.root());
+      with_document(file, cascade, [&](const JsonDocument& document) {
+        const JsonValue ids = document.root()["ids"].otherwise(document.root());
         if (!ids.is_array()) Place{file, 1}.refuse("expected {{\"ids\": [...]}}");
-        const corpus::Row self = cascade.user(id);
-        for (const Json item : ids.items()) {
+        const Row self = cascade.user(id);
+        for (const JsonValue item : ids.items()) {
           const std::string text = item.text();
-          if (text.find("e+") != std::string::npos && item.string().empty())
+          if (text.contains("e+") && item.string().empty())
             Place{file, 1}.refuse("the id {} was saved as a real number, and has lost digits", text);
-          const corpus::Row other = cascade.user(text);
-          if (other == corpus::kNoRow) Place{file, 1}.refuse("holds an id that is not a number or a string");
+          const Row other = cascade.user(text);
+          if (other == kNoRow) Place{file, 1}.refuse("holds an id that is not a number or a string");
           cascade.follows.push_back(file == account.followers ? std::pair(other, self) : std::pair(self, other));
         }
       });

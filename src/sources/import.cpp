@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/format.h"
-#include "io/output.h"
 #include "base/text.h"
-#include "sources/folder.h"
+#include "io/output.h"
 #include "sources/formats.h"
 
 namespace hearsay::sources {
@@ -36,9 +36,9 @@ const Format& find_format(const std::string& name) {
                    base::join(format_names(), ", "));
 }
 
-void refuse_idle_options(const ImportOptions& options, std::string_view format) {
-  const auto refuse_if = [&](bool idle, const char* option) {
-    if (idle) throw InputError("{} does not apply to the format {}", option, format);
+void refuse_inapplicable_options(const ImportOptions& options, std::string_view format) {
+  const auto refuse_if = [&](bool inapplicable, const char* option) {
+    if (inapplicable) throw InputError("{} does not apply to the format {}", option, format);
   };
   const bool tables = format == "tables";
   refuse_if(!tables && !options.map.empty(), "--map");
@@ -60,8 +60,7 @@ void require_replaceable_output(const ImportOptions& options) {
 
 void keep_set(const ImportOptions& options, std::vector<File>& files) {
   const std::string folder = base::lower(base::format("/{}/", options.set));
-  std::erase_if(files,
-                [&](const File& file) { return base::lower("/" + file.path()).find(folder) == std::string::npos; });
+  std::erase_if(files, [&](const File& file) { return !base::lower("/" + file.path()).contains(folder); });
   if (files.empty()) throw InputError("{}: has no folder named {}", options.input.string(), in_quotes(options.set));
 }
 
@@ -79,19 +78,33 @@ std::string build(const Format& format, const std::vector<File>& files, Builder&
 
 }  // namespace
 
+void claim(const File*& slot, const File& file) {
+  if (slot != nullptr) {
+    throw InputError("{} and {} give the same thing twice; remove one, or choose a folder with --set NAME",
+                     slot->path(), file.path());
+  }
+  slot = &file;
+}
+
+const File* only_file(const std::vector<File>& files, std::string_view name) {
+  const File* found = nullptr;
+  for (const File& file : files) {
+    if (base::lower(file.name()) == name) claim(found, file);
+  }
+  return found;
+}
+
 std::vector<std::string> format_names() {
-  std::vector<std::string> names(kFormats.size());
-  std::ranges::transform(kFormats, names.begin(), &Format::name);
-  return names;
+  return kFormats | std::views::transform(&Format::name) | std::ranges::to<std::vector<std::string>>();
 }
 
 std::string import_corpus(const ImportOptions& options) {
   const Format& format = find_format(options.format);
-  refuse_idle_options(options, format.name);
+  refuse_inapplicable_options(options, format.name);
   require_replaceable_output(options);
-  Report listing;
-  std::vector<File> files = list_files(options.input, listing);
-  // FakeHealth's sets share their users' folders, so that format chooses for itself.
+  ReadReport listing;
+  std::vector<File> files = io::list_files(options.input, listing);
+  // FakeHealth's sets share their folders of users, so that importer applies --set itself.
   if (!options.set.empty() && format.name != "fakehealth") keep_set(options, files);
   Builder builder(options);
   builder.report().merge(listing);

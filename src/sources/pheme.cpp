@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/text.h"
@@ -8,8 +9,6 @@
 
 namespace hearsay::sources {
 namespace {
-
-using corpus::Kind;
 
 struct ThreadFolder {
   const File* source = nullptr;
@@ -25,8 +24,8 @@ struct ThreadFolder {
 
 using Threads = std::map<std::string, ThreadFolder>;
 
-/// The folders above a thread name its event and label, even those above the path that the user gave.
-void place_thread(const std::string& folder, ThreadFolder& thread) {
+/// The names of the folders above a thread give its event and label, even if they lie above the user's path.
+void describe_from_path(const std::string& folder, ThreadFolder& thread) {
   const File full(std::filesystem::weakly_canonical(std::filesystem::absolute(folder.empty() ? "." : folder)));
   thread.id = thread.source->stem();
   if (full.name(1) == "rumours" || full.name(1) == "non-rumours") thread.group = full.name(1);
@@ -34,7 +33,7 @@ void place_thread(const std::string& folder, ThreadFolder& thread) {
   thread.event = event.substr(0, event.find("-all-rnr-threads"));
 }
 
-Threads find_threads(const std::vector<File>& files, Report& report) {
+Threads find_threads(const std::vector<File>& files, ReadReport& report) {
   Threads threads;
   for (const File& file : files) {
     const auto thread = [&](int up) -> ThreadFolder& { return threads[std::string(file.folder(up))]; };
@@ -48,7 +47,7 @@ Threads find_threads(const std::vector<File>& files, Report& report) {
   std::set<std::string> ids;
   for (auto next = threads.begin(); next != threads.end();) {
     auto& [folder, thread] = *next;
-    if (thread.source != nullptr) place_thread(folder, thread);
+    if (thread.source != nullptr) describe_from_path(folder, thread);
     const bool kept = thread.source != nullptr && ids.insert(thread.id).second;
     if (!kept) report.skip(thread.source == nullptr ? "threads with no source" : "repeated threads", folder);
     next = kept ? std::next(next) : threads.erase(next);
@@ -61,8 +60,7 @@ bool wants_veracity(const ImportOptions& options, const Threads& threads) {
   if (choice.empty()) return std::ranges::all_of(threads, [](const auto& item) { return item.second.group.empty(); });
   if (choice == "rumour" || choice == "rumor") return false;
   if (choice != "veracity") throw InputError("--labels takes rumour or veracity for pheme, not {}", in_quotes(choice));
-  if (!threads.empty() &&
-      std::ranges::all_of(threads, [](const auto& item) { return item.second.annotation == nullptr; })) {
+  if (!threads.empty() && std::ranges::none_of(threads | std::views::values, &ThreadFolder::annotation)) {
     throw InputError("{}: has no annotation.json, so it gives no veracity labels", options.input.string());
   }
   return true;
@@ -85,33 +83,33 @@ void read_source(const ThreadFolder& thread, Cascade& cascade) {
   const JsonDocument document(*thread.source);
   corpus::Post post = read_tweet(document.object(), Kind::kShare, cascade, {thread.source, 1}).post;
   cascade.story = {.id = thread.id, .text = post.text, .event = thread.event};
-  if (post.user != corpus::kNoRow) cascade.story.publisher = cascade.people[post.user].user.handle;
+  if (post.user != kNoRow) cascade.story.publisher = cascade.people[post.user].user.handle;
   cascade.add_source(std::move(post));
 }
 
-void add_tweet(Json tweet, Kind kind, Cascade& cascade, const Place& place) {
+void add_tweet(JsonValue tweet, Kind kind, Cascade& cascade, const Place& place) {
   auto [post, parent] = read_tweet(tweet, kind, cascade, place);
   cascade.add(std::move(post), parent, place.file->path());
 }
 
-/// It is published as JSON Lines, but its name invites saving it as one array.
+/// The file is published as JSON Lines, but its extension is .json, so tools may have saved it as one array.
 void read_retweets(const File& file, Cascade& cascade) {
-  const Mapping mapped = file.map();
+  const io::Mapping mapped = file.map();
   if (mapped.bytes.find('[') < mapped.bytes.find('{')) {
     const JsonDocument document(file);
-    for (const Json tweet : document.objects()) add_tweet(tweet, Kind::kRepost, cascade, {&file, 1});
+    for (const JsonValue tweet : document.objects()) add_tweet(tweet, Kind::kRepost, cascade, {&file, 1});
     return;
   }
-  for_each_line(file, [&](std::string_view line, const Place& place) {
+  io::for_each_line(file, [&](std::string_view line, const Place& place) {
     add_tweet(JsonDocument(line, place).object(), Kind::kRepost, cascade, place);
   });
 }
 
 void read_follows(const File& file, Cascade& cascade) {
-  for_each_line(file, [&](std::string_view line, const Place& place) {
+  io::for_each_line(file, [&](std::string_view line, const Place& place) {
     const auto ids = base::words(line);
     if (ids.size() != 2) place.refuse("expected a follower's id and a followee's id");
-    const corpus::Row follower = cascade.user(ids[0]);
+    const Row follower = cascade.user(ids[0]);
     cascade.follows.emplace_back(follower, cascade.user(ids[1]));
   });
 }

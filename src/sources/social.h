@@ -1,31 +1,42 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <string>
 #include <string_view>
 
+#include "io/json_reader.h"
 #include "sources/cascade.h"
-#include "sources/json.h"
 
-/// The objects that Twitter's and Weibo's APIs return, which several data sets store as they came.
+/// What the data sets from Twitter and Weibo share. Several store the APIs' objects unchanged.
 namespace hearsay::sources {
 
-/// From Unix time or a written date. One that cannot be read is reported, and gives kNoTime.
-corpus::Time read_time(Json value, Report& report, const File& file, std::chrono::minutes zone = {});
+using io::JsonDocument, io::JsonValue;
 
-/// From a v1.1 user object.
-corpus::User read_twitter_user(Json user, Report& report, const File& file);
+/// About two centuries. A longer delay must be a mistake in the file.
+constexpr double kLongestDelayMinutes = 1e8;
+
+inline corpus::Time minutes_after(corpus::Time start, double minutes) { return start + std::llround(minutes * 60'000); }
+
+/// When a tweet was posted, which its id encodes. Any other id gives Twitter's epoch, as a base for delays.
+corpus::Time tweet_time(std::string_view id);
+
+/// Reads Unix time or a written date. An unreadable one is reported, and gives kNoTime.
+corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone = {});
+
+/// Reads a user object of Twitter's API v1.1.
+corpus::User read_twitter_user(JsonValue user, ReadReport& report, const File& file);
 
 struct Tweet {
   corpus::Post post;
-  /// The tweet that it answers or repeats.
+  /// The id of the tweet that it replies to or retweets.
   std::string parent;
 };
 
-/// From a v1.1 tweet object. Its author and the users that it mentions join the cascade.
-Tweet read_tweet(Json tweet, corpus::Kind kind, Cascade& cascade, const Place& place);
+/// Reads a tweet object of API v1.1, and adds its author and the users that it mentions to the cascade.
+Tweet read_tweet(JsonValue tweet, Kind kind, Cascade& cascade, const Place& place);
 
-/// What a Weibo repost says: nothing, if it is only the words that the app fills in.
-std::string_view weibo_comment(std::string_view text, Report& report, const File& file);
+/// The text of a Weibo repost, or nothing if it is only the app's default text.
+std::string_view weibo_comment(std::string_view text, ReadReport& report, const File& file);
 
 }  // namespace hearsay::sources

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include "base/disjoint_sets.h"
 #include "base/files.h"
@@ -11,7 +12,7 @@
 namespace hearsay::split {
 namespace {
 
-// MinHash: a pair that shares half of its words meets in some band 99.5 times in 100.
+// MinHash: a pair with a Jaccard similarity of 0.5 collides in at least one band with probability 0.995.
 constexpr int kBands = 40;
 constexpr int kHashesPerBand = 3;
 // Bounds the work in a crowded bucket.
@@ -46,8 +47,7 @@ bool similar(const WordSet& a, const WordSet& b) {
 }  // namespace
 
 std::vector<int64_t> near_duplicate_groups(const std::vector<std::string>& texts) {
-  std::vector<WordSet> sets(texts.size());
-  std::ranges::transform(texts, sets.begin(), words_of);
+  const std::vector sets(std::from_range, texts | std::views::transform(words_of));
   base::DisjointSets groups(texts.size());
 
   for (int band = 0; band < kBands; ++band) {

@@ -1,7 +1,7 @@
 #include "text/vocabulary.h"
 
 #include <algorithm>
-#include <iterator>
+#include <ranges>
 
 #include "base/format.h"
 #include "base/text.h"
@@ -13,7 +13,7 @@ Vocabulary::Vocabulary(std::vector<std::string> words) : words_(std::move(words)
 }
 
 Vocabulary Vocabulary::agree(const WordCounts& own, int64_t min_count, const dist::Group& group) {
-  // No token holds white space.
+  // No token contains white space, so a space can separate the fields.
   std::string message;
   for (const auto& [word, count] : own) message += base::format("{} {} ", word, count);
   WordCounts total;
@@ -28,10 +28,7 @@ Vocabulary Vocabulary::agree(const WordCounts& own, int64_t min_count, const dis
     if (count >= min_count) ranked.emplace_back(-count, word);
   }
   std::ranges::sort(ranked);
-  std::vector<std::string> words;
-  words.reserve(ranked.size());
-  for (auto& [count, word] : ranked) words.push_back(std::move(word));
-  return Vocabulary(std::move(words));
+  return Vocabulary({std::from_range, ranked | std::views::as_rvalue | std::views::values});
 }
 
 std::optional<int32_t> Vocabulary::find(const std::string& word) const {
