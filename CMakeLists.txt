@@ -55,7 +55,7 @@ if(HEARSAY_DEVELOP)
                                              -Wno-missing-field-initializers>)
   endforeach()
   add_executable(hearsay-dump benchmarks/dump.cpp)
-  target_link_libraries(hearsay-dump PRIVATE hearsay-whole)
+  target_link_libraries(hearsay-dump PRIVATE hearsay-commands hearsay-whole)
   # The example is compiled here too, so that it follows the interfaces.
   add_library(hearsay-example OBJECT examples/model/bayes.cpp)
   target_link_libraries(hearsay-example PRIVATE hearsay)

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/tensors.h"
+#include "cli/process.h"
 #include "dist/world.h"
 #include "run/data.h"
 #include "train/optimiser.h"
@@ -107,6 +108,7 @@ void dump_step(const run::Settings& settings, const models::Task& task, const ba
 }
 
 void dump(const std::vector<std::string>& words, const dist::Group& group) {
+  cli::configure_process();
   if (words.size() < 2 || !std::set<std::string>{"walks", "step", "epoch", "model"}.contains(words[0])) {
     throw InputError("usage: hearsay-dump walks|step|epoch|model CONFIG corpus=FILE.h5 out=FILE.h5 [key=value...]");
   }

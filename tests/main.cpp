@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "base/vectors.h"
+#include "cli/process.h"
 
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);
-  hearsay::base::limit_vector_target();
+  hearsay::cli::configure_process();
   return RUN_ALL_TESTS();
 }

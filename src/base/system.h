@@ -8,12 +8,12 @@ namespace hearsay::base {
 std::string host_name();
 /// The cores that this process may run on, as the kernel lists them.
 std::string core_list();
-/// 0 unless the variable holds a whole number.
+/// The value of an environment variable, or 0 unless it holds a whole number.
 int64_t environment_number(const char* name);
 
-/// Bytes that this host can still give, within the limits of this process's control group.
+/// The bytes of free memory on this host, within the limits of this process's control group.
 int64_t available_memory();
-/// The most that this process has held, in bytes.
+/// The peak resident memory of this process, in bytes.
 int64_t peak_memory();
 /// Asks for huge pages, which make random access to a large table much faster. Call it before the first write.
 void prefer_huge_pages(void* begin, size_t bytes);

@@ -25,12 +25,6 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-bool needs_guard(std::string_view text) {
-  const size_t first = text.find_first_not_of('\'');
-  return first != std::string_view::npos && std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos &&
-         !parse_number<double>(text);
-}
-
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -107,18 +101,6 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& c
   const auto nearest = std::ranges::min_element(candidates, {}, distance);
   if (nearest == candidates.end() || distance(*nearest) > 1 + typed.size() / 4) return "";
   return base::format(" (did you mean \"{}\"?)", *nearest);
-}
-
-std::string csv_field(std::string_view text) {
-  std::string field = (needs_guard(text) ? "'" : "") + std::string(text);
-  if (field.find_first_of(",;\"\t\r\n") == std::string::npos) return field;
-  std::string quoted = "\"";
-  for (const char c : field) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
-std::string_view unguard(std::string_view field) {
-  return field.starts_with('\'') && needs_guard(field.substr(1)) ? field.substr(1) : field;
 }
 
 }  // namespace hearsay::base

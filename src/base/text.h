@@ -12,22 +12,22 @@ namespace hearsay::base {
 std::string_view trim(std::string_view text);
 /// Changes ASCII letters only.
 std::string lower(std::string_view text);
-/// Keeps empty pieces.
+/// Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// The pieces between runs of white space.
 std::vector<std::string_view> words(std::string_view text);
 
 /// Whether it is one of the words that programs write for a missing value, such as NA, NaN or NULL.
 bool is_missing_mark(std::string_view text);
-/// Without the characters that a terminal would obey: each control code becomes its escape, as in `\u001b`, which JSON
-/// reads too. Line breaks and tabs stay.
+/// Makes text safe for a terminal by escaping each control code, as in `\u001b`. That is also JSON's escape, so JSON
+/// stays valid. Line breaks and tabs are kept.
 std::string printable(std::string_view text);
-/// Quoted as a shell needs it, for a command that the user may paste.
+/// Quotes a word as a shell needs it, for a command that the user may paste.
 std::string shell_word(const std::string& word);
-/// "1 story", "2 stories".
+/// A count with the right form of its noun: "1 story", "2 stories".
 std::string counted(int64_t count, std::string_view one, std::string_view many);
 
-/// Nothing unless the whole text is one number.
+/// Empty unless the whole text is one number.
 template <class T>
 std::optional<T> parse_number(std::string_view text) {
   T value{};
@@ -36,12 +36,7 @@ std::optional<T> parse_number(std::string_view text) {
   return value;
 }
 
-/// ` (did you mean "x"?)` for the nearest candidate, or nothing if none is near.
+/// ` (did you mean "x"?)` for the nearest candidate, or an empty string if none is near.
 std::string suggestion(std::string_view wrong, const std::vector<std::string>& candidates);
-
-/// One CSV field, quoted as needed. Text that a spreadsheet would run as a formula gets a leading apostrophe.
-std::string csv_field(std::string_view text);
-/// Takes off the apostrophe that csv_field added.
-std::string_view unguard(std::string_view field);
 
 }  // namespace hearsay::base

@@ -2,13 +2,14 @@
 #include <cstdio>
 #include <map>
 #include <print>
+#include <ranges>
 
 #include "base/built_in.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/text.h"
-#include "base/vectors.h"
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/process.h"
 #include "dist/world.h"
 
 namespace hearsay::cli {
@@ -23,30 +24,61 @@ constexpr const char* kExamples = R"(Examples:
 
 `hearsay COMMAND --help` lists a command's options, and `hearsay settings` every key=value.)";
 
-std::map<std::string, std::unique_ptr<Command>>& commands() {
-  static std::map<std::string, std::unique_ptr<Command>> by_name;
-  return by_name;
-}
+struct Command {
+  const char* summary;
+  const char* example;
+  Action (*declare)(Arguments&);
+  /// Otherwise rank 0 runs it alone.
+  bool uses_ranks = false;
+};
+
+const std::map<std::string, Command> kCommands{
+    {"doctor", {"Checks ranks, devices, collectives and kernels", "mpirun -n 4 hearsay doctor", doctor_command, true}},
+    {"embed",
+     {"Runs MetaPath2Vec alone", "hearsay embed mglan corpus=twitter15.h5 out=runs/vectors", embed_command, true}},
+    {"evaluate",
+     {"Scores a trained model, by deadline or on another corpus", "hearsay evaluate runs/t15 --cutoffs 0,1h,8h",
+      evaluate_command, true}},
+    {"fetch",
+     {"Downloads a public data set, checks it and imports it", "hearsay fetch twitter15 -o twitter15.h5",
+      fetch_command}},
+    {"import",
+     {"Reads a data set into a corpus", "hearsay import glan data/twitter15 -o twitter15.h5", import_command}},
+    {"inspect", {"Counts what a corpus holds, and warns of leaks", "hearsay inspect twitter15.h5", inspect_command}},
+    {"predict",
+     {"Labels new stories with a trained model", "hearsay predict runs/t15 today/ --rank-by false --top 20 --explain",
+      predict_command, true}},
+    {"report",
+     {"Compares runs, or shows a run or a sweep",
+      "hearsay report runs/glan-* runs/mglan-* mine=predictions.csv -o comparison.html", report_command}},
+    {"settings", {"Lists every setting with its value and meaning", "hearsay settings mglan-weibo", settings_command}},
+    {"sweep",
+     {"Runs a grid of settings, and ranks them on validation stories",
+      "hearsay sweep mglan-table corpus=twitter16.h5 out=runs/table", sweep_command, true}},
+    {"synth", {"Generates a corpus", "hearsay synth demo -o demo.h5", synth_command}},
+    {"train",
+     {"Trains a model and scores it", "hearsay train mglan corpus=twitter15.h5 out=runs/t15", train_command, true}}};
 
 void require_known(const std::string& word) {
-  if (word.starts_with('-') || commands().contains(word)) return;
-  std::vector<std::string> names;
-  for (const auto& [name, command] : commands()) names.push_back(name);
+  if (word.starts_with('-') || kCommands.contains(word)) return;
+  const auto names = kCommands | std::views::keys | std::ranges::to<std::vector>();
   throw InputError("unknown command \"{}\"{}; see `hearsay --help`", word, base::suggestion(word, names));
 }
 
 void dispatch(int argc, char** argv, const dist::Group& world) {
-  base::limit_vector_target();
+  configure_process();
   CLI::App app("Trains, compares and applies graph models that detect rumours and fake news.", "hearsay");
   app.set_version_flag("--version", base::format("hearsay {} ({})", base::version(), base::commit()));
   app.require_subcommand(1);
   app.footer(kExamples);
-  // A command that is wrapped cannot be pasted.
+  // CLI11 would wrap the examples, which could then not be pasted into a shell.
   app.get_formatter()->enable_footer_formatting(false);
-  for (const auto& [name, command] : commands()) {
-    const auto description = command->describe();
-    Arguments arguments(*app.add_subcommand(name, description.summary)->footer("Example: " + description.example));
-    command->declare(arguments);
+  std::deque<Arguments> arguments;
+  std::map<std::string, Action> actions;
+  for (const auto& [name, command] : kCommands) {
+    CLI::App* subcommand =
+        app.add_subcommand(name, command.summary)->footer(std::string("Example: ") + command.example);
+    actions[name] = command.declare(arguments.emplace_back(*subcommand));
   }
   if (argc > 1) require_known(argv[1]);
   try {
@@ -55,16 +87,16 @@ void dispatch(int argc, char** argv, const dist::Group& world) {
     if (world.rank() == 0) app.exit(request);
     return;
   } catch (const CLI::ParseError& error) {
-    const bool in_command = argc > 1 && commands().contains(argv[1]);
+    const bool in_command = argc > 1 && kCommands.contains(argv[1]);
     throw InputError("{}; see `hearsay {}--help`", error.what(), in_command ? base::format("{} ", argv[1]) : "");
   }
 
-  Command& command = *commands().at(app.get_subcommands()[0]->get_name());
-  if (command.describe().uses_ranks) {
-    command.run(world);
+  const std::string name = app.get_subcommands()[0]->get_name();
+  if (kCommands.at(name).uses_ranks) {
+    actions[name](world);
   } else {
     world.set_time_limit(base::Duration::max());
-    if (world.rank() == 0) command.run(dist::Group());
+    if (world.rank() == 0) actions[name](dist::Group());
   }
   if (std::fflush(stdout) != 0) throw Error("cannot write the results to stdout");
 }
@@ -92,12 +124,19 @@ void Arguments::flag(const std::string& name, bool& value, const std::string& he
   app_.add_flag(name, value, help);
 }
 
-void print(std::string_view text) { std::print("{}", base::printable(text)); }
-
-bool add_command(std::unique_ptr<Command> command) {
-  const std::string name = command->describe().name;
-  return commands().emplace(name, std::move(command)).second;
+const std::string& Arguments::required(const std::string& name, const std::string& help) {
+  auto& value = variable<std::string>();
+  required(name, value, help);
+  return value;
 }
+
+const bool& Arguments::flag(const std::string& name, const std::string& help) {
+  bool& value = variable<bool>();
+  flag(name, value, help);
+  return value;
+}
+
+void print(std::string_view text) { std::print("{}", base::printable(text)); }
 
 }  // namespace hearsay::cli
 

@@ -4,10 +4,11 @@
 #include <mpi.h>
 
 #include <condition_variable>
-#include <cstdlib>
 #include <print>
+#include <utility>
 
 #include "base/format.h"
+#include "base/process_hooks.h"
 
 namespace hearsay::dist {
 
@@ -16,7 +17,8 @@ void end_job(const std::string& reason) {
   int started = 0;
   MPI_Initialized(&started);
   if (started != 0) MPI_Abort(MPI_COMM_WORLD, 1);
-  std::_Exit(1);
+  base::process_hooks.exit_at_once(1);
+  std::unreachable();
 }
 
 Alarm::Alarm(std::string subject, base::Duration limit)

@@ -1,14 +1,13 @@
 #include "dist/resources.h"
 
-#include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <malloc.h>
 
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/format.h"
 #include "base/parallel.h"
+#include "base/process_hooks.h"
 #include "base/progress.h"
 #include "base/system.h"
 #include "dist/gpus.h"
@@ -52,11 +51,7 @@ Resources Resources::acquire(const Settings& settings, const Group& group) {
   Resources resources{group, c10::kCPU, static_cast<int>(settings.threads.value_or(default_threads(group)))};
   const std::string card = settings.device == DeviceChoice::kCpu ? "" : take_gpu(settings.device, resources);
   at::set_num_threads(resources.threads);
-  // Adam's moments decay into denormals, which are many times slower.
-  at::parallel_for(0, resources.threads, 1, [](int64_t, int64_t) { at::Context::setFlushDenormal(true); });
-  // Otherwise every step maps its tensors afresh, and faults their pages in.
-  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  base::process_hooks.before_computing(resources.threads);
   base::note("device: {}{}; ranks: {}; threads a rank: {}", resources.device.str(), card, group.size(),
              resources.threads);
   return resources;

@@ -1,20 +1,10 @@
 #include "eval/audit.h"
 
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/format.h"
+#include "io/json_file.h"
 
 namespace hearsay::eval {
-namespace {
-
-std::string listed(const Audit::Tally& tally) {
-  std::vector<std::string> items;
-  for (const auto& [name, count] : tally) items.push_back(base::format("{} {}", name, count));
-  return items.empty() ? "none" : base::join(items, ", ");
-}
-
-}  // namespace
 
 Audit audit(const corpus::Corpus& corpus) {
   Audit result{.counts = corpus.counts()};
@@ -39,7 +29,7 @@ Audit audit(const corpus::Corpus& corpus) {
   });
   result.events = std::ssize(events);
   for (size_t i = 0; i < kinds.size(); ++i) result.kinds[std::string(corpus::kKindNames[i])] = kinds[i];
-  // Reading the rest verifies its checksums, so a corpus that inspect accepts is whole.
+  // Reading the users and their follows verifies their checksums, so a corpus that passes has no damage anywhere.
   constexpr corpus::Row kBlock = 1 << 13;
   for (corpus::Row begin = 0; begin < result.counts.users; begin += kBlock) {
     const corpus::Row end = std::min(begin + kBlock, result.counts.users);
@@ -51,37 +41,12 @@ Audit audit(const corpus::Corpus& corpus) {
   return result;
 }
 
-std::string Audit::text() const {
-  std::string lines;
-  const auto line = [&](const char* name, const auto& value) { lines += base::format("{:<12}{}\n", name, value); };
-  line("stories", counts.stories);
-  line("labels", listed(labels));
-  line("unlabelled", unlabelled);
-  line("split", listed(splits));
-  line("events", events);
-  line("posts", base::format("{} ({}; {} with no time)", counts.posts, listed(kinds), untimed_posts));
-  line("users", counts.users);
-  line("follows", counts.follows);
-  line("mentions", counts.mentions);
-  for (const Warning& warning : warnings) lines += base::format("warning: {}\n", warning.message);
-  return lines;
+void Audit::serialise(io::JsonFields json) {
+  json.by_name("stories, posts, users, follows, mentions", false, counts.stories, counts.posts, counts.users,
+               counts.follows, counts.mentions);
+  HEARSAY_JSON_KEYS(json, labels, unlabelled, splits, events, kinds, untimed_posts, warnings);
 }
 
-std::string Audit::json() const {
-  nlohmann::ordered_json object{{"stories", counts.stories},
-                                {"posts", counts.posts},
-                                {"users", counts.users},
-                                {"follows", counts.follows},
-                                {"mentions", counts.mentions},
-                                {"labels", labels},
-                                {"unlabelled", unlabelled},
-                                {"splits", splits},
-                                {"events", events},
-                                {"kinds", kinds},
-                                {"untimed_posts", untimed_posts},
-                                {"warnings", nlohmann::ordered_json::array()}};
-  for (const auto& [kind, message] : warnings) object["warnings"].push_back({{"kind", kind}, {"message", message}});
-  return object.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
-}
+std::string Audit::json() const { return io::dump(io::to_json(*this)); }
 
 }  // namespace hearsay::eval

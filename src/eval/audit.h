@@ -5,9 +5,19 @@
 #include <vector>
 
 #include "corpus/corpus.h"
-#include "eval/audit_warnings.h"
+#include "io/json_keys.h"
 
 namespace hearsay::eval {
+
+struct Warning {
+  /// `duplicates`, `events`, `dates` or `empty_class`.
+  std::string kind;
+  std::string message;
+  void serialise(auto json) { HEARSAY_JSON_KEYS(json, kind, message); }
+};
+
+/// What would inflate or break a score on these stories, with their given split.
+std::vector<Warning> find_warnings(std::vector<corpus::Story> stories);
 
 /// What a corpus holds, and what in it would inflate or break a score.
 struct Audit {
@@ -22,8 +32,8 @@ struct Audit {
   int64_t untimed_posts = 0;
   std::vector<Warning> warnings;
 
-  std::string text() const;
   std::string json() const;
+  void serialise(io::JsonFields json);
 };
 
 Audit audit(const corpus::Corpus& corpus);

@@ -1,5 +1,3 @@
-#include "eval/audit_warnings.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,6 +5,7 @@
 #include <set>
 
 #include "base/format.h"
+#include "eval/audit.h"
 #include "split/duplicates.h"
 
 namespace hearsay::eval {
@@ -14,17 +13,18 @@ namespace {
 
 using corpus::Part;
 using corpus::Story;
+using Tally = Audit::Tally;
 using Stories = std::vector<Story>;
 
 struct Overlap {
   int64_t groups = 0;
-  /// Stories outside training whose group is in an earlier part too.
+  /// The validation and test stories whose group also has a story in an earlier part.
   int64_t exposed = 0;
   const Story* example = nullptr;
   const Story* its_twin = nullptr;
 };
 
-/// `group_of` gives nothing for a story that stands alone.
+/// Finds the groups that lie in several parts of the split. `group_of` returns "" for a story that is in no group.
 template <class GroupOf>
 Overlap find_overlap(const Stories& stories, GroupOf group_of) {
   std::map<std::string, std::vector<const Story*>> groups;
@@ -66,9 +66,7 @@ void warn_of_leaks(Stories& stories, std::vector<Warning>& warnings) {
   }
 }
 
-using Tally = std::map<std::string, int64_t>;
-
-/// How many stories the commonest label among the others gets right.
+/// How many stories are right if each is given the commonest label among the other stories (leave-one-out).
 int64_t right_by_others(const Tally& tally) {
   std::array<int64_t, 2> largest{};
   for (const auto& [label, count] : tally)
@@ -76,7 +74,7 @@ int64_t right_by_others(const Tally& tally) {
   return largest[0] - 1 > largest[1] ? largest[0] : 0;
 }
 
-/// Guesses each story's label from the others of its period.
+/// Warns if a story's label can be guessed from the labels of the other stories of its period.
 void warn_of_dates(const Stories& stories, std::vector<Warning>& warnings) {
   std::vector<const Story*> dated;
   Tally all;
@@ -99,7 +97,7 @@ void warn_of_dates(const Stories& stories, std::vector<Warning>& warnings) {
   const double accuracy = static_cast<double>(right) / count;
   const double largest =
       static_cast<double>(std::ranges::max_element(all, {}, &Tally::value_type::second)->second) / count;
-  // The gain must be a quarter of what could be gained, and more than chance gives.
+  // Warn only if dates remove a quarter of the majority class's errors, and gain two standard errors or more.
   if (accuracy - largest < std::max((1 - largest) / 4, 2 * std::sqrt(largest * (1 - largest) / count))) return;
   warnings.push_back(
       {"dates",

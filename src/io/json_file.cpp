@@ -13,10 +13,12 @@ std::string checksum_of(const Json& object) { return base::format("{:016x}", bas
 
 }  // namespace
 
+std::string dump(const Json& json, int indent) { return text_of(json, indent) + "\n"; }
+
 std::string with_checksum(Json object, int indent) {
   std::string sum = checksum_of(object);
   object[kKey] = std::move(sum);
-  return text_of(object, indent) + "\n";
+  return dump(object, indent);
 }
 
 Json read_json(const base::Path& path) {

@@ -31,14 +31,15 @@ std::pair<std::string_view, std::string_view> cut_last_line(std::string_view tex
 void OutputGuard::protect_inputs(const base::Path& output, bool is_own) const {
   for (const base::Path& input : inputs_) {
     std::error_code absent;
-    // An earlier output may lie in a folder of inputs.
+    // Inside a folder of inputs, only an earlier output of this command may be replaced.
     if (fs::equivalent(input, output, absent) || is_within(input, output) || (!is_own && is_within(output, input)))
       throw InputError("{}: is an input of this command, and would be overwritten; choose another name",
                        output.string());
   }
 }
 
-void OutputGuard::require_replaceable(const base::Path& output, const std::function<bool(const base::Path&)>& is_own) const {
+void OutputGuard::require_replaceable(const base::Path& output,
+                                      const std::function<bool(const base::Path&)>& is_own) const {
   std::error_code absent;
   if (!fs::exists(output, absent)) return;
   if (!fs::is_regular_file(output))

@@ -19,7 +19,7 @@ class OutputGuard {
   /// Refuses unless `output` is absent, empty, or something that `is_own` recognises. `--force` allows any other file
   /// that is not an input.
   void require_replaceable(const base::Path& output, const std::function<bool(const base::Path&)>& is_own) const;
-  /// For a file or folder inside `out=` that no earlier run accounts for.
+  /// Refuses, unless forced, to replace an entry of an `out=` folder in which no run or sweep has begun.
   void require_unused(const base::Path& entry) const;
 
  private:
@@ -30,15 +30,14 @@ class OutputGuard {
   bool force_;
 };
 
-/// Adds a last line that holds a checksum of the rest, as a comment in the syntax that the
-/// extension has: .html, .md, .tex or .yaml.
+/// Appends a checksum of the text, as a comment in the syntax of the name's extension: .html, .md, .tex or .yaml.
 std::string sign(const base::Path& name, std::string text);
 /// Whether Hearsay signed the file, and nobody has changed it since.
 bool is_signed(const base::Path& file);
-/// Whether it ends in a signature, right or wrong.
+/// Whether the file has a signature, even one that no longer matches.
 bool has_signature(const base::Path& file);
 
-/// A CSV file cannot be signed, so it is known by its first line.
+/// A CSV file cannot be signed, so Hearsay recognises its own by the first line.
 std::string first_line_of(const base::Path& file);
 
 }  // namespace hearsay::io

@@ -19,7 +19,7 @@ Units Units::of(std::span<const int64_t> groups) {
 
 std::vector<Scores> resample(const Scorer& scorer, const Units& units) {
   if (units.count < 2) return {};
-  // No setting seeds this, so that the same predictions always get the same intervals.
+  // The seed is fixed, so that the same predictions always get the same intervals.
   base::Random random = base::Random().keyed(units.count);
   std::vector<Scores> resamples;
   std::vector<int32_t> drawn;
@@ -47,7 +47,7 @@ std::array<double, 2> interval(std::vector<double> figures) {
 Gain Gain::of(std::span<const double> figures, std::span<const double> reference) {
   std::vector<double> gains;
   std::ranges::transform(figures, reference, std::back_inserter(gains), std::minus());
-  // Means of the same scores in another order differ by rounding, which is no gain.
+  // Means of the same scores in another order differ by rounding, which must not count as a gain.
   const double above = std::ranges::count_if(gains, [](double gain) { return gain >= -1e-12; });
   const double below = std::ranges::count_if(gains, [](double gain) { return gain <= 1e-12; });
   const double defined = std::ranges::count_if(gains, [](double gain) { return !std::isnan(gain); });

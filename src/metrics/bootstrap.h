@@ -17,11 +17,11 @@ struct Units {
   int32_t count = 0;
 };
 
-/// The scores of each resample; none if there are not two units. Equal counts of units give the same draws, so the
-/// results of two calls are paired.
+/// The scores of each bootstrap resample, or none if there are fewer than two units. The draws depend only on the
+/// number of units, so two calls on the same stories are paired.
 std::vector<Scores> resample(const Scorer& scorer, const Units& units);
 
-/// One figure from each resample.
+/// One figure from each of some resamples or runs.
 template <class Figure>
 std::vector<double> figures(const std::vector<Scores>& resamples, Figure figure) {
   std::vector<double> values;
@@ -38,11 +38,11 @@ struct Gain {
   static Gain of(std::span<const double> figures, std::span<const double> reference);
 
   std::array<double, 2> interval;
-  /// Two-sided, against no difference.
+  /// The two-sided p-value for a gain of 0.
   double p;
 };
 
-/// Over runs. The deviation is a sample's, and so NaN for one.
+/// The mean and the sample standard deviation of some runs' scores. What too few runs leave undefined is NaN.
 struct Spread {
   static Spread of(std::span<const double> values);
 

@@ -11,7 +11,7 @@ namespace hearsay::metrics {
 
 UnitCounts::UnitCounts(int32_t units, int64_t classes) : units_(units), classes_(classes), counts_(units * classes) {}
 
-void UnitCounts::add(const Scorer& scorer, const Units& units, std::span<const size_t> columns, double weight) {
+void UnitCounts::add(const Scorer& scorer, const Units& units, std::span<const int64_t> columns, double weight) {
   for (const auto [story, unit] : std::views::enumerate(units.of_story)) {
     const auto [label, predicted] = scorer.answer(story);
     Count* const row = &counts_[unit * classes_];
@@ -49,7 +49,7 @@ std::array<double, 2> paired_permutation_test(const UnitCounts& a, const UnitCou
     if (!own.empty()) changes.push_back(std::move(own));
   }
 
-  // In right answers, and in macro-F1.
+  // The absolute differences between the two models in correct predictions and in macro-F1, given the first's totals.
   const auto gaps = [&](const std::vector<Count>& first) {
     std::array<double, 2> right{};
     std::array<double, 2> f1{};
@@ -70,7 +70,7 @@ std::array<double, 2> paired_permutation_test(const UnitCounts& a, const UnitCou
   const int64_t swaps = is_exact ? int64_t{1} << changes.size() : kSampledSwaps;
   const std::array observed = gaps(of_a);
   std::array<double, 2> p{};
-  // No setting seeds this, so that the same predictions always get the same p. The first swap is the empty one.
+  // The seed is fixed, so that the same predictions always get the same p. The first swap exchanges nothing.
   base::Random random;
   std::vector<Count> swapped;
   for (int64_t swap = 0; swap < swaps; ++swap) {

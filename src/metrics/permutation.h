@@ -8,13 +8,14 @@
 
 namespace hearsay::metrics {
 
-/// A model's answers on some test stories, counted by unit and class. Several runs may be added, each with a weight.
+/// A model's predictions for some test stories, counted by unit and class. Several runs may be added, each with a
+/// weight.
 class UnitCounts {
  public:
   UnitCounts(int32_t units, int64_t classes);
 
-  /// `columns` gives each of the scorer's classes its place among those of this table.
-  void add(const Scorer& scorer, const Units& units, std::span<const size_t> columns, double weight = 1);
+  /// `columns` maps each of the scorer's classes to its index among this table's classes.
+  void add(const Scorer& scorer, const Units& units, std::span<const int64_t> columns, double weight = 1);
 
  private:
   friend std::array<double, 2> paired_permutation_test(const UnitCounts&, const UnitCounts&);
@@ -34,10 +35,10 @@ class UnitCounts {
 constexpr int32_t kMaxExactUnits = 16;
 
 /// Two-sided p-values for the difference in accuracy and in macro-F1. If the models are equally good, swapping their
-/// answers on whole units changes nothing; p is the share of all such swaps that give a difference as large.
+/// predictions on whole units changes nothing; p is the share of all such swaps that give a difference as large.
 std::array<double, 2> paired_permutation_test(const UnitCounts& a, const UnitCounts& b);
 
-/// The least p that so many units can give.
+/// The smallest p-value that the test can give with so many units.
 double least_p(int32_t units);
 
 /// Holm's correction, for a family of tests.

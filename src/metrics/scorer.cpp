@@ -52,48 +52,48 @@ Scorer::Scorer(const Probabilities& probabilities, std::span<const int32_t> labe
     ++fold_sizes_[fold_of(i)];
   }
   for (int32_t c = 0; c < probabilities.classes; ++c) {
-    std::vector<Place>& order = orders_[c];
-    const auto chance = [&](const Place& place) {
-      return std::pair(-fold_of(place.story), probabilities.of(place.story)[c]);
+    std::vector<Ranked>& order = orders_[c];
+    const auto chance = [&](const Ranked& entry) {
+      return std::pair(-fold_of(entry.story), probabilities.of(entry.story)[c]);
     };
     std::ranges::stable_sort(order, std::greater(), chance);
     for (size_t i = 1; i < order.size(); ++i) order[i - 1].ends_tie = chance(order[i - 1]) != chance(order[i]);
   }
 }
 
-int64_t Scorer::rank(std::span<const Place> order, std::span<const int32_t> times, ClassScores& scores) {
+int64_t Scorer::rank(std::span<const Ranked> order, std::span<const int32_t> times, ClassScores& scores) {
   scores.precision_at.fill(kUndefined);
   size_t depth = 0;
-  // Of the stories so far, and of those above the present tie.
+  // These count the stories seen so far, and those that rank above the current group of ties.
   int64_t all = 0;
-  int64_t inside = 0;
+  int64_t positives = 0;
   int64_t all_above = 0;
-  int64_t inside_above = 0;
+  int64_t positives_above = 0;
   int64_t twice_wins = 0;
   double precisions = 0;
-  for (const Place& place : order) {
-    all += times[place.story];
-    inside += place.is_inside ? times[place.story] : 0;
-    if (!place.ends_tie) continue;
+  for (const Ranked& entry : order) {
+    all += times[entry.story];
+    positives += entry.is_positive ? times[entry.story] : 0;
+    if (!entry.ends_tie) continue;
     const int64_t tied = all - all_above;
-    const int64_t tied_inside = inside - inside_above;
-    // A story outside the class loses to those inside above it, and to half of those that tie with it.
-    twice_wins += (tied - tied_inside) * (inside_above + inside);
-    precisions += static_cast<double>(tied_inside * inside) / std::max<int64_t>(all, 1);
+    const int64_t tied_positives = positives - positives_above;
+    // For the AUC, each negative counts the positives that rank above it, and half of those that tie with it.
+    twice_wins += (tied - tied_positives) * (positives_above + positives);
+    precisions += static_cast<double>(tied_positives * positives) / std::max<int64_t>(all, 1);
     for (; depth < kDepths.size() && kDepths[depth] <= all; ++depth) {
-      const double from_tie = static_cast<double>(tied_inside * (kDepths[depth] - all_above)) / tied;
-      scores.precision_at[depth] = (inside_above + from_tie) / kDepths[depth];
+      const double from_tie = static_cast<double>(tied_positives * (kDepths[depth] - all_above)) / tied;
+      scores.precision_at[depth] = (positives_above + from_tie) / kDepths[depth];
     }
     all_above = all;
-    inside_above = inside;
+    positives_above = positives;
   }
-  scores.auc = ratio(twice_wins, 2 * inside * (all - inside));
-  scores.average_precision = ratio(precisions, inside);
-  scores.count = inside;
+  scores.auc = ratio(twice_wins, 2 * positives * (all - positives));
+  scores.average_precision = ratio(precisions, positives);
+  scores.count = positives;
   return all;
 }
 
-ClassScores Scorer::rank_within_folds(std::span<const Place> order, std::span<const int32_t> times) const {
+ClassScores Scorer::rank_within_folds(std::span<const Ranked> order, std::span<const int32_t> times) const {
   ClassScores mean;
   if (fold_sizes_.size() == 1) {
     rank(order, times, mean);

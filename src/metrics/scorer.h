@@ -16,7 +16,7 @@ class Scorer {
   std::pair<int32_t, int32_t> answer(size_t story) const { return {stories_[story].label, stories_[story].predicted}; }
 
   Scores all() const;
-  /// Counts each story that many times. Leaves out the confusion matrix.
+  /// Counts story i `times[i]` times, as a resample does. Leaves out the confusion matrix.
   Scores weighted(std::span<const int32_t> times) const;
 
  private:
@@ -28,20 +28,21 @@ class Scorer {
     double loss;
     double brier;
   };
-  struct Place {
+  struct Ranked {
     int32_t story;
-    bool is_inside;
+    /// Whether the story belongs to the class.
+    bool is_positive;
     /// The next story is less likely to be of the class.
     bool ends_tie;
   };
 
-  /// Returns how many stories it counted.
-  static int64_t rank(std::span<const Place> order, std::span<const int32_t> times, ClassScores& scores);
-  ClassScores rank_within_folds(std::span<const Place> order, std::span<const int32_t> times) const;
+  /// Fills in a class's ranking scores: AUC, average precision and precision at k. Returns the number of stories.
+  static int64_t rank(std::span<const Ranked> order, std::span<const int32_t> times, ClassScores& scores);
+  ClassScores rank_within_folds(std::span<const Ranked> order, std::span<const int32_t> times) const;
 
   std::vector<Story> stories_;
   /// For each class: fold by fold, from the likeliest story down.
-  std::vector<std::vector<Place>> orders_;
+  std::vector<std::vector<Ranked>> orders_;
   std::vector<size_t> fold_sizes_;
 };
 

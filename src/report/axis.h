@@ -8,13 +8,13 @@ namespace hearsay::report {
 
 /// The range that one direction of a plot shows, and its ticks.
 struct Axis {
-  /// Each holds all the finite values, and has ticks at round numbers.
+  // These two cover all the finite values, and put ticks at round numbers.
   static Axis linear(std::vector<double> values);
   static Axis logarithmic(std::vector<double> values);
   /// Category i is at i.
   static Axis of_categories(const std::vector<std::string>& names);
 
-  /// From 0 at the low end to 1 at the high end.
+  /// Where a value lies on the axis, from 0 at the low end to 1 at the high end.
   double share(double value) const;
 
   double low = 0;

@@ -22,7 +22,7 @@ std::string file_name(const std::string& title) {
   return name.empty() ? "data" : name.substr(0, name.find_last_not_of('-') + 1);
 }
 
-/// The link holds the file itself.
+/// A link that holds the whole file, as a data: URL.
 std::string download(const char* label, const std::string& title, const char* extension, std::string_view contents) {
   std::string address;
   for (const unsigned char c : contents) {

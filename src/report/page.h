@@ -27,7 +27,7 @@ class Page {
   void command(const std::string& line);
   /// A row of large figures.
   void headlines(const std::vector<Headline>& figures);
-  /// It can be saved as CSV, Markdown or LaTeX. A folded one shows only its title until it is opened.
+  /// The reader can save it as CSV, Markdown or LaTeX. A folded table shows only its title until it is opened.
   void table(const Table& table, bool folded = false);
   /// Side by side where there is room. Each can be saved as SVG, and its data as CSV.
   void plots(const std::vector<Plot>& plots);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <string>
 #include <vector>
 
@@ -8,15 +7,20 @@
 
 namespace hearsay::report {
 
-constexpr double kAbsent = std::numeric_limits<double>::quiet_NaN();
-
-/// One whose x or y is not finite is not drawn.
+/// A point is drawn only if its x and y are finite.
 struct Point {
+  /// The whisker is the interval.
+  static Point of(double x, const eval::Estimate& y) { return {x, y.value, y.low, y.high}; }
+  /// The whisker is one standard deviation each way.
+  static Point of(double x, const metrics::Spread& y) {
+    return {x, y.mean, y.mean - y.deviation, y.mean + y.deviation};
+  }
+
   double x = 0;
   double y = 0;
   /// The ends of its whisker.
-  double low = kAbsent;
-  double high = kAbsent;
+  double low = NAN;
+  double high = NAN;
   /// Shown when the pointer is over it.
   std::string label;
 };
@@ -24,7 +28,7 @@ struct Point {
 struct Series {
   std::string name;
   std::vector<Point> points;
-  /// Grey, to read the others against. Except among bars, it is a dashed line.
+  /// A guide is a grey reference for the other series. It is drawn as a dashed line, except in a bar plot.
   bool is_guide = false;
 };
 
@@ -32,7 +36,7 @@ struct Plot {
   enum class Kind {
     kLines,
     kPoints,
-    /// Horizontal, a row for each category. Series share the rows, and serve to colour them.
+    /// Horizontal bars, one for each category, which take the colour of their series.
     kBars,
     /// Points on a plane whose axes mean nothing.
     kMap,
@@ -52,7 +56,7 @@ struct Plot {
   /// Writes each point's label beside it.
   bool shows_labels = false;
 
-  /// Needs no style sheet, so it can be saved as a file.
+  /// The SVG needs no style sheet, so it can be saved as a file.
   std::string svg() const;
   /// A row for each point.
   Table data() const;

@@ -1,11 +1,11 @@
 #include "report/table.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <ranges>
 
 #include "base/format.h"
-#include "base/text.h"
+#include "io/csv_writer.h"
 #include "report/markup.h"
 
 namespace hearsay::report {
@@ -25,28 +25,20 @@ std::string in_markdown(std::string_view text) {
 }
 
 std::string in_latex(std::string_view text) {
-  // A row that begins with [ or * would be read as an argument of the \\ before it.
-  constexpr auto kSpecial = std::to_array<std::pair<std::string_view, std::string_view>>({{"\\", "\\textbackslash{}"},
-                                                                                          {"~", "\\textasciitilde{}"},
-                                                                                          {"^", "\\textasciicircum{}"},
-                                                                                          {"<", "\\textless{}"},
-                                                                                          {">", "\\textgreater{}"},
-                                                                                          {"|", "\\textbar{}"},
-                                                                                          {"&", "\\&"},
-                                                                                          {"%", "\\%"},
-                                                                                          {"$", "\\$"},
-                                                                                          {"#", "\\#"},
-                                                                                          {"_", "\\_"},
-                                                                                          {"{", "\\{"},
-                                                                                          {"}", "\\}"},
-                                                                                          {"[", "{[}"},
-                                                                                          {"*", "{*}"},
-                                                                                          {"±", "$\\pm$"}});
+  static const std::map<char, std::string> kCommands{{'\\', "backslash"}, {'~', "asciitilde"}, {'^', "asciicircum"},
+                                                     {'<', "less"},       {'>', "greater"},    {'|', "bar"}};
   std::string safe;
-  while (!text.empty()) {
-    const auto found = std::ranges::find_if(kSpecial, [&](const auto& pair) { return text.starts_with(pair.first); });
-    safe += found != kSpecial.end() ? found->second : is_control(text[0]) ? " " : text.substr(0, 1);
-    text.remove_prefix(found != kSpecial.end() ? found->first.size() : 1);
+  for (const char c : text) {
+    if (kCommands.contains(c)) {
+      safe += "\\text" + kCommands.at(c) + "{}";
+    } else if (c == '[' || c == '*') {
+      // At the start of a row, these would be read as an argument of the \\ before it.
+      safe += {'{', c, '}'};
+    } else {
+      if (std::string_view("&%$#_{}").contains(c)) safe += '\\';
+      safe += is_control(c) ? ' ' : c;
+    }
+    if (safe.ends_with("±")) safe.replace(safe.rfind("±"), std::string::npos, "$\\pm$");
   }
   return safe;
 }
@@ -56,7 +48,7 @@ bool is_numeric(const Table& table, size_t column) {
                              [&](const auto& row) { return column < row.size() && !row[column].figures.empty(); });
 }
 
-/// The header and then the rows, all equally long.
+/// The escaped text of the header and of each row, all with the same number of cells.
 std::vector<Line> typeset(const Table& table, std::string (*escape)(std::string_view), const char* bold,
                           const char* end_bold) {
   std::vector<Line> lines(1);
@@ -72,11 +64,9 @@ std::vector<Line> typeset(const Table& table, std::string (*escape)(std::string_
   return lines;
 }
 
-std::string in_csv(const Cell& cell, const std::string& suffix) {
-  for (const auto& [own, figure] : cell.figures) {
-    if (own == suffix) return std::isnan(figure) ? "" : base::format_number(figure);
-  }
-  return suffix.empty() ? base::csv_field(cell.text) : "";
+void add_to_csv(io::CsvWriter& csv, const Cell& cell, const std::string& suffix) {
+  const auto figure = std::ranges::find(cell.figures, suffix, &std::pair<std::string, double>::first);
+  figure != cell.figures.end() ? csv.add(figure->second) : csv.add(suffix.empty() ? cell.text : "");
 }
 
 }  // namespace
@@ -87,7 +77,8 @@ Cell Cell::number(double value, int decimals) {
   return cell;
 }
 
-Cell Cell::spread(double mean, double deviation) {
+Cell Cell::spread(const metrics::Spread& spread) {
+  const auto [mean, deviation] = spread;
   Cell cell = number(mean);
   if (std::isnan(deviation)) return cell;
   cell.text += base::format(" ± {:.3f}", deviation);
@@ -95,8 +86,9 @@ Cell Cell::spread(double mean, double deviation) {
   return cell;
 }
 
-Cell Cell::between(double low, double high) const {
-  Cell cell = *this;
+Cell Cell::estimate(const eval::Estimate& estimate) {
+  const auto [value, low, high] = estimate;
+  Cell cell = number(value);
   if (std::isnan(high - low)) return cell;
   cell.aside = base::format("{:.3f} to {:.3f}", low, high);
   cell.figures.insert(cell.figures.end(), {{" low", low}, {" high", high}});
@@ -130,7 +122,7 @@ std::string Table::markdown() const {
   std::vector<Line> lines = typeset(*this, in_markdown, "**", "**");
   Line rule;
   for (size_t column = 0; column < header.size(); ++column) {
-    // Padded, because this is also what a terminal shows.
+    // The columns are padded, because a terminal shows this text too.
     size_t width = 3;
     for (const Line& line : lines) {
       width = std::max<size_t>(width, std::ranges::count_if(line[column], [](char c) { return (c & 0xC0) != 0x80; }));
@@ -148,24 +140,27 @@ std::string Table::markdown() const {
 }
 
 std::string Table::csv() const {
-  std::vector<Line> lines(1 + rows.size());
-  for (size_t column = 0; column < header.size(); ++column) {
-    Line suffixes{""};
-    for (const auto& row : rows) {
-      for (size_t i = 1; column < row.size() && i < row[column].figures.size(); ++i) {
-        const std::string& suffix = row[column].figures[i].first;
-        if (std::ranges::count(suffixes, suffix) == 0) suffixes.push_back(suffix);
+  io::CsvWriter csv;
+  std::vector<Line> suffixes(header.size(), Line{""});
+  for (const auto& row : rows) {
+    for (auto [cell, known] : std::views::zip(row, suffixes)) {
+      for (const auto& [suffix, figure] : cell.figures) {
+        if (!std::ranges::contains(known, suffix)) known.push_back(suffix);
       }
     }
-    for (const std::string& suffix : suffixes) {
-      lines[0].push_back(base::csv_field(header[column] + suffix));
-      for (size_t r = 0; r < rows.size(); ++r)
-        lines[r + 1].push_back(column < rows[r].size() ? in_csv(rows[r][column], suffix) : "");
-    }
   }
-  std::string text;
-  for (const Line& line : lines) text += base::format("{}\n", base::join(line, ","));
-  return text;
+  for (size_t column = 0; column < header.size(); ++column) {
+    for (const std::string& suffix : suffixes[column]) csv.add(header[column] + suffix);
+  }
+  csv.end_row();
+  for (const auto& row : rows) {
+    for (size_t column = 0; column < header.size(); ++column) {
+      for (const std::string& suffix : suffixes[column])
+        add_to_csv(csv, column < row.size() ? row[column] : Cell(), suffix);
+    }
+    csv.end_row();
+  }
+  return csv.finish();
 }
 
 std::string Table::latex() const {

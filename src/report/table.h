@@ -3,24 +3,27 @@
 #include <string>
 #include <vector>
 
+#include "eval/result.h"
+#include "metrics/bootstrap.h"
+
 namespace hearsay::report {
 
-/// Plain text. Each format escapes it.
+/// A cell of plain text, which each format escapes in its own way.
 struct Cell {
   Cell(std::string plain = "") : text(std::move(plain)) {}
   Cell(const char* plain) : text(plain) {}
 
   /// Aligned to the right. NaN is "n/a".
   static Cell number(double value, int decimals = 3);
-  /// "0.907 ± 0.009", or the mean alone if the spread is NaN.
-  static Cell spread(double mean, double deviation);
-  /// With an interval as its aside, unless that is NaN.
-  Cell between(double low, double high) const;
+  /// "0.907 ± 0.009", or the mean alone if the deviation is NaN.
+  static Cell spread(const metrics::Spread& spread);
+  /// The value, with its interval as the aside unless that is NaN.
+  static Cell estimate(const eval::Estimate& estimate);
 
   std::string text;
   /// Follows the text in smaller type.
   std::string aside;
-  /// What CSV holds for a number, each in a column whose name has that suffix.
+  /// The numbers behind the text. In CSV each has its own column, named by the header and this suffix.
   std::vector<std::pair<std::string, double>> figures;
   bool strong = false;
   /// From 0 to 1, tints the cell in a page.

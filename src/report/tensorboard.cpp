@@ -31,7 +31,7 @@ std::string field(int number, const std::string& value) {
   return varint(number << 3 | 2) + varint(value.size()) + value;
 }
 
-/// Followed by their masked CRC-32C.
+/// The bytes, followed by their masked CRC-32C.
 std::string checked(const std::string& bytes) {
   uint32_t crc = ~0U;
   for (const unsigned char byte : bytes) {

@@ -17,7 +17,8 @@ struct Event {
   std::vector<std::pair<std::string, double>> scalars;
 };
 
-/// Makes the file hold these events. If it holds their beginning it is added to, since TensorBoard keeps it open.
+/// Writes a TensorBoard event file. If the file already holds the first of these events, the rest are appended,
+/// since TensorBoard keeps it open and would not notice a replacement.
 void write_events(const base::Path& path, const std::vector<Event>& events);
 
 }  // namespace hearsay::report

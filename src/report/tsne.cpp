@@ -33,7 +33,7 @@ void weigh(std::span<Link> links, double perplexity, double total) {
   const float nearest = links[0].weight;
   double sum = 0;
   double power = 8;
-  // Bisects the power of two that sharpens the weights.
+  // Finds the inverse temperature, 2^power, by bisection.
   for (int halvings = 0; halvings < 12; ++halvings) {
     const double stride = std::ldexp(8.0, -halvings);
     double spread = sum = 0;

@@ -11,7 +11,7 @@ struct Layout {
 };
 
 /// Places rows of `width` numbers on a plane, so that those at a small angle to each other lie together.
-/// Every pair repels exactly, which up to a few thousand rows is faster than a tree of them.
+/// The repulsion is computed exactly, which is faster than Barnes-Hut up to a few thousand rows.
 Layout tsne(std::vector<float> rows, int64_t width);
 
 }  // namespace hearsay::report

@@ -1,43 +1,45 @@
 #include "run/compare.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/format.h"
-#include "run/finished.h"
-#include "run/folder.h"
-#include "run/outside.h"
+#include "run/external_predictions.h"
+#include "run/folder/finished.h"
+#include "run/folder/folder.h"
 
 namespace hearsay::run {
 namespace {
 
 namespace fs = std::filesystem;
-using report::Contender;
+using eval::Predictions;
 
-/// A contender while its files are read.
+/// A model to compare, with the runs that have been read for it.
 struct Entry {
-  Contender contender;
-  std::vector<Finished> runs;
+  eval::ComparedModel model;
+  std::vector<FinishedRun> runs;
 };
 
-/// What makes a run the model that it is.
-std::map<std::string, std::string> identity_of(const Finished& run) {
-  std::map<std::string, std::string> keys{{"corpus checksum", run.metrics.value("corpus_checksum", "")}};
+/// The settings that tell one model from another: all but the seeds, the fold and the hardware.
+std::map<std::string, std::string> identity_of(const FinishedRun& run) {
+  std::map<std::string, std::string> keys{{"corpus checksum", run.result.corpus_checksum}};
   for (const auto& [key, entry] : run.settings.resolved()) {
-    const bool is_chance = key == "seed" || key == "split.seed" || key == "split.fold";
-    if (key == "text.vectors" || !(is_chance || is_incidental(key))) keys[key] = base::join(entry.items, ", ");
+    const bool is_repeat = key == "seed" || key == "split.seed" || key == "split.fold";
+    if (key == "text.vectors" || !(is_repeat || is_incidental(key))) keys[key] = base::join(entry.items, ", ");
   }
   return keys;
 }
 
-/// The runs that share this are one run's folds.
-auto repeat_of(const Finished& run) {
+/// Runs that share this value are folds of one cross-validation.
+auto repeat_of(const FinishedRun& run) {
   return std::tuple(run.settings.seed, run.settings.split.seed, run.settings.split.file);
 }
 
-/// The same run twice, as from two versions, says nothing of the spread over seeds, so it is another entry.
-bool belongs(const Finished& run, const Entry& entry) {
+/// Whether the run adds a new seed or fold. A second copy of a run, such as one from another version, says nothing
+/// about the spread over seeds, so it gets an entry of its own.
+bool belongs(const FinishedRun& run, const Entry& entry) {
   const auto fold = run.settings.split.fold;
-  return std::ranges::none_of(entry.runs, [&](const Finished& other) {
+  return std::ranges::none_of(entry.runs, [&](const FinishedRun& other) {
     return repeat_of(other) == repeat_of(run) &&
            (!fold || !other.settings.split.fold || fold == other.settings.split.fold);
   });
@@ -46,21 +48,21 @@ bool belongs(const Finished& run, const Entry& entry) {
 std::vector<Entry> gather(const std::vector<Source>& sources) {
   std::vector<Entry> entries;
   for (const auto& [name, path] : sources) {
-    std::optional<Finished> run;
-    if (fs::is_directory(path)) run = Finished::read(path);
+    std::optional<FinishedRun> run;
+    if (fs::is_directory(path)) run = FinishedRun::read(path);
     const auto settings = run ? identity_of(*run) : std::map<std::string, std::string>();
     auto found = std::ranges::find_if(entries, [&](const Entry& entry) {
-      return entry.contender.name == name && entry.contender.settings == settings &&
+      return entry.model.name == name && entry.model.settings == settings &&
              (run ? belongs(*run, entry) : !name.empty());
     });
     if (found == entries.end()) found = entries.insert(found, Entry{{.name = name, .settings = settings}});
-    found->contender.paths.push_back(path);
+    found->model.paths.push_back(path);
     if (run) found->runs.push_back(std::move(*run));
   }
   return entries;
 }
 
-/// What the paths share: runs/glan-seed1 and runs/glan-seed2 are "glan".
+/// A name from the paths' common prefix: runs/glan-seed1 and runs/glan-seed2 are "glan".
 std::string shared_name(const std::vector<std::string>& paths) {
   const auto plain = [](const std::string& text) {
     const base::Path path = (fs::absolute(text) / "").lexically_normal().parent_path();
@@ -76,7 +78,7 @@ std::string shared_name(const std::vector<std::string>& paths) {
   }
   std::string shared = first.substr(0, length);
   if (length < first.size()) {
-    // They differ in a number, or else in a word.
+    // Drop the whole number or word in which the paths first differ.
     const bool in_number = std::isdigit(static_cast<unsigned char>(first[length])) != 0;
     shared.resize((in_number ? shared.find_last_not_of("0123456789-_= ") : shared.find_last_of("/-_.= ")) + 1);
     if (shared.ends_with("seed") || shared.ends_with("fold")) shared.resize(shared.size() - 4);
@@ -87,18 +89,18 @@ std::string shared_name(const std::vector<std::string>& paths) {
 
 void name_all(std::vector<Entry>& entries) {
   std::multiset<std::string> names;
-  for (auto& [contender, runs] : entries) {
-    if (contender.name.empty()) contender.name = shared_name(contender.paths);
-    names.insert(contender.name);
+  for (auto& [model, runs] : entries) {
+    if (model.name.empty()) model.name = shared_name(model.paths);
+    names.insert(model.name);
   }
-  for (auto& [contender, runs] : entries) {
-    if (names.count(contender.name) > 1 || contender.name.empty()) {
-      contender.name = contender.paths[0] + (contender.paths.size() > 1 ? " and others" : "");
+  for (auto& [model, runs] : entries) {
+    if (names.count(model.name) > 1 || model.name.empty()) {
+      model.name = model.paths[0] + (model.paths.size() > 1 ? " and others" : "");
     }
   }
 }
 
-/// Nothing if both test the same stories, with the same labels. Both are in order of id.
+/// Says how two test sets differ, or is empty if they have the same stories and labels. Both are sorted by id.
 std::string difference(const Predictions& a, const Predictions& b) {
   std::vector<std::string> odd;
   std::ranges::set_symmetric_difference(a.ids, b.ids, std::back_inserter(odd));
@@ -110,22 +112,20 @@ std::string difference(const Predictions& a, const Predictions& b) {
   return "";
 }
 
-void add_answers(Entry& entry, std::vector<Predictions>& test_sets) {
+void add_predictions(Entry& entry, std::vector<Predictions>& test_sets) {
   std::map<decltype(repeat_of(entry.runs[0])), std::vector<Predictions>> repeats;
-  for (const Finished& run : entry.runs) {
+  for (const FinishedRun& run : entry.runs) {
     const Predictions& test = repeats[repeat_of(run)].emplace_back(run.predictions.only(corpus::Part::kTest));
     if (test.ids.empty()) throw InputError("{}: tested no story, so it cannot be compared", run.folder.string());
-    if (entry.contender.protocol.is_null()) entry.contender.protocol = report::at(run.metrics, {"protocol"});
-    std::ranges::move(run.deadlines(), std::back_inserter(entry.contender.deadlines));
+    if (!entry.model.protocol) entry.model.protocol = run.result.protocol;
+    entry.model.curves.append_range(run.curves());
   }
   for (const auto& [repeat, folds] : repeats) {
     const Predictions test = (folds.size() == 1 ? folds[0] : Predictions::pool(folds)).sorted();
     auto found = std::ranges::find_if(test_sets, [&](const Predictions& set) { return difference(set, test).empty(); });
     if (found == test_sets.end()) found = test_sets.insert(found, test);
-    entry.contender.answers.push_back(
-        {test.classes, test.scorer(), true, found - test_sets.begin(),
-         folds.size() == 1 ? report::at(std::ranges::find(entry.runs, repeat, repeat_of)->metrics, {"baselines"})
-                           : report::Json()});
+    auto& run = entry.model.runs.emplace_back(test.classes, test.scorer(), true, found - test_sets.begin());
+    if (folds.size() == 1) run.baselines = std::ranges::find(entry.runs, repeat, repeat_of)->result.baselines;
   }
 }
 
@@ -133,25 +133,25 @@ void require_same_tests(const std::vector<Entry>& entries, const std::vector<Pre
   for (const Entry& entry : entries) {
     for (int64_t set = 0; set < std::ssize(test_sets); ++set) {
       const auto tests = [&](const Entry& one) {
-        return std::ranges::count(one.contender.answers, set, &report::Answers::test_set) > 0;
+        return std::ranges::count(one.model.runs, set, &eval::TestPredictions::test_set) > 0;
       };
       if (tests(entry)) continue;
       throw InputError(
           "{} and {} cannot be paired, as their test stories differ: {}. Give them the same splits, or pass --unpaired",
-          entry.contender.name, std::ranges::find_if(entries, tests)->contender.name,
-          difference(test_sets[entry.contender.answers[0].test_set], test_sets[set]));
+          entry.model.name, std::ranges::find_if(entries, tests)->model.name,
+          difference(test_sets[entry.model.runs[0].test_set], test_sets[set]));
     }
   }
 }
 
-/// Nothing if the split is by event and the events are not at hand: single stories would overstate a gain.
-std::optional<report::Pairing> pair_up(const std::vector<Entry>& entries, const std::vector<Predictions>& test_sets,
-                                       const std::string& corpus_path, std::vector<std::string>& caveats) {
-  const Finished* by_event = nullptr;
+/// Empty if the split is by event and the corpus is gone, since resampling single stories would overstate a gain.
+std::optional<eval::Pairing> pair_up(const std::vector<Entry>& entries, const std::vector<Predictions>& test_sets,
+                                     const std::string& corpus_path, std::vector<std::string>& caveats) {
+  const FinishedRun* by_event = nullptr;
   for (const Entry& entry : entries) {
     if (by_event == nullptr && !entry.runs.empty() && entry.runs[0].is_split_by_event()) by_event = entry.runs.data();
   }
-  Finished::Events events;
+  FinishedRun::Events events;
   if (by_event != nullptr) {
     const auto corpus = by_event->find_corpus(corpus_path);
     if (!corpus) {
@@ -169,7 +169,7 @@ std::optional<report::Pairing> pair_up(const std::vector<Entry>& entries, const 
       all.push_back(events.of_story.emplace(id, events.of_story.size()).first->second);
   }
   const auto units = metrics::Units::of(all);
-  report::Pairing pairing{.over = by_event != nullptr ? events.grouping->noun() : "stories"};
+  eval::Pairing pairing{.over = by_event != nullptr ? events.grouping->noun() : "stories"};
   if (units.count < 2) {
     caveats.push_back(base::format("There is no paired test: it needs at least two test {}.", pairing.over));
     return std::nullopt;
@@ -193,29 +193,28 @@ Source Source::of(const std::string& argument) {
   return source;
 }
 
-report::Comparison compare(const std::vector<Source>& sources, bool paired, const std::string& corpus) {
+eval::Comparison compare(const std::vector<Source>& sources, bool paired, const std::string& corpus) {
   std::vector<Entry> entries = gather(sources);
   name_all(entries);
   std::vector<Predictions> test_sets;
-  for (Entry& entry : entries) add_answers(entry, test_sets);
+  for (Entry& entry : entries) add_predictions(entry, test_sets);
   if (test_sets.empty())
     throw InputError("{}: name a run's folder too, which gives the test stories and their labels", sources[0].path);
-  for (auto& [contender, runs] : entries) {
+  for (auto& [model, runs] : entries) {
     if (!runs.empty()) continue;
-    for (const std::string& path : contender.paths) contender.answers.push_back(read_outside_answers(path, test_sets));
+    for (const std::string& path : model.paths) model.runs.push_back(read_external_predictions(path, test_sets));
   }
 
-  std::vector<std::string> caveats;
-  std::optional<report::Pairing> pairing;
+  eval::Comparison comparison;
   if (paired && entries.size() > 1) {
     require_same_tests(entries, test_sets);
-    pairing = pair_up(entries, test_sets, corpus, caveats);
+    comparison.pairing = pair_up(entries, test_sets, corpus, comparison.caveats);
   }
-  if (!paired && test_sets.size() > 1) caveats.emplace_back("These runs were not all tested on the same stories.");
-  std::vector<Contender> contenders;
-  contenders.reserve(entries.size());
-  for (Entry& entry : entries) contenders.push_back(std::move(entry.contender));
-  return {std::move(contenders), pairing, std::move(caveats)};
+  if (!paired && test_sets.size() > 1)
+    comparison.caveats.emplace_back("These runs were not all tested on the same stories.");
+  for (Entry& entry : entries) comparison.models.push_back(std::move(entry.model));
+  comparison.compute();
+  return comparison;
 }
 
 }  // namespace hearsay::run

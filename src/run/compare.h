@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "report/comparison.h"
+#include "eval/comparison.h"
 
 namespace hearsay::run {
 
@@ -18,6 +18,6 @@ struct Source {
 
 /// Groups runs that differ only in seeds and folds. If `paired`, refuses models whose test stories differ.
 /// `corpus` says where the runs' corpus now lies, if it has moved.
-report::Comparison compare(const std::vector<Source>& sources, bool paired, const std::string& corpus);
+eval::Comparison compare(const std::vector<Source>& sources, bool paired, const std::string& corpus);
 
 }  // namespace hearsay::run

@@ -4,8 +4,8 @@
 
 #include "base/progress.h"
 #include "base/text.h"
-#include "run/integrity.h"
-#include "run/predictions.h"
+#include "run/folder/csv_files.h"
+#include "run/folder/folder.h"
 #include "sources/dates.h"
 #include "sources/split_file.h"
 #include "sources/table.h"
@@ -34,7 +34,7 @@ std::optional<split::Listing> split_in(const base::Path& folder, const corpus::C
   split::Listing parts;
   for (corpus::Story& story : corpus.stories(0, corpus.counts().stories, corpus::Detail::kStructure))
     parts.emplace(std::move(story.id), corpus::Part::kTrain);
-  const Predictions predictions = Predictions::read(folder / "predictions.csv");
+  const eval::Predictions predictions = read_predictions(folder / "predictions.csv");
   for (size_t row = 0; row < predictions.ids.size(); ++row) parts[predictions.ids[row]] = predictions.parts[row];
   return parts;
 }
@@ -77,9 +77,10 @@ corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
       bare += thread.posts.empty() ? 1 : 0;
     }
   });
-  base::note("cutoff {} keeps {} of {} posts, {} of them replies; {} of {} stories have none",
-             base::format_duration(*settings.cutoff), posts, corpus.counts().posts, replies, bare,
-             corpus.counts().stories);
+  base::note("{} keeps {} of {} posts, {} of them replies; {} of {} stories have none",
+             settings.cutoff == kTimedPostsOnly ? "no cutoff; dropping untimed posts"
+                                                : "cutoff " + base::format_duration(*settings.cutoff),
+             posts, corpus.counts().posts, replies, bare, corpus.counts().stories);
   return corpus;
 }
 

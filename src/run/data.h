@@ -6,6 +6,9 @@
 
 namespace hearsay::run {
 
+/// A cutoff so late that it removes only the posts that have no time.
+constexpr base::Duration kTimedPostsOnly = std::chrono::days(36'500);
+
 /// The corpus as of the cutoff. Says what that keeps.
 corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group);
 

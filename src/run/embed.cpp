@@ -1,4 +1,4 @@
-#include "checkpoint/signals.h"
+#include "base/process_hooks.h"
 #include "run/job.h"
 #include "run/upgrade.h"
 
@@ -24,16 +24,16 @@ std::vector<Part> parts_for_embedding(const corpus::Corpus& corpus, const Settin
 
 }  // namespace
 
-std::string embed(const Settings& given, const dist::Group& group) {
+eval::RunResult embed(const Settings& given, const dist::Group& group) {
   Settings settings = continuing_older_run(given);
   // Whoever names a kind of split means its one hold-out.
   if (settings.document.contains("split.kind") && !is_saved_config(settings.document) && !settings.split.folds &&
       !settings.split.fold && settings.split.effective_folds() != 0)
     settings.split.test = settings.split.test_share();
-  checkpoint::catch_stop_signals();
+  base::process_hooks.before_resumable_work();
   const Job job("embed", settings, group);
   const embed::Settings& own = settings.model.embed;
-  job.in_folder(settings, [&](const Folder& folder, Record record) {
+  job.in_folder(settings, [&](const Folder& folder, Recorder record) {
     const graph::Graph graph = graph::build(job.corpus, parts_for_embedding(job.corpus, settings), settings.model.graph,
                                             graph::extras_for(own.metapaths));
     job.resources.require_memory(
@@ -43,9 +43,9 @@ std::string embed(const Settings& given, const dist::Group& group) {
         keep(folder, settings, job, [&](checkpoint::Archive& archive) { embedding.persist(archive); });
     record.measure([&] { embedding.train_until(own.epochs, [&] { keeper.maybe_checkpoint(); }); });
     export_embedding(embedding, settings, job, folder, record);
-    folder.finish(record.json());
+    folder.finish(record.result());
   });
-  return job.summary(settings);
+  return job.result(settings);
 }
 
 }  // namespace hearsay::run

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "dist/group.h"
+#include "eval/result.h"
 
 namespace hearsay::run {
 
@@ -14,12 +15,11 @@ struct EvaluateOptions {
   std::string cutoffs;
   /// Trains a model for each deadline.
   bool retrain = false;
-  bool json = false;
   bool force = false;
 };
 
-/// Collective. Scores a finished run on its test stories, or on another corpus, at each deadline and then uncut. A
-/// curve of the run's own goes into its folder and its report. Returns what rank 0 should print.
-std::string evaluate(const EvaluateOptions& options, const dist::Group& group);
+/// Collective. Scores a finished run on its test stories, or on another corpus, at each deadline and then with no
+/// cutoff. A curve on the run's own corpus is also added to its folder and its report. Only rank 0 gets the points.
+eval::DetectionCurve evaluate(const EvaluateOptions& options, const dist::Group& group);
 
 }  // namespace hearsay::run

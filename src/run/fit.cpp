@@ -1,7 +1,7 @@
 #include "run/fit.h"
 
+#include "run/folder/outputs.h"
 #include "run/other_corpus.h"
-#include "run/outputs.h"
 #include "train/loop.h"
 
 namespace hearsay::run {
@@ -59,7 +59,7 @@ Fit::Fit(models::Task task, const Settings& settings, const Job& job, const Fold
       loop_(dynamic_cast<const train::Loop*>(estimator_.get())),
       keeper_(keep(folder, settings, job, [this](checkpoint::Archive& archive) { estimator_->persist(archive); })) {}
 
-Interim Fit::run(Record& record) {
+Interim Fit::run(Recorder& record) {
   if (loop_ != nullptr && may_pause_) interim_ = interim_of(loop_->history(), settings_, job_);
   try {
     if (!interim_) record.measure([&] { estimator_->fit(maybe_checkpoint()); });
@@ -75,7 +75,7 @@ metrics::Probabilities Fit::predict(std::span<const corpus::Row> stories) const 
   return probabilities;
 }
 
-void Fit::save(Record& record) {
+void Fit::save(Recorder& record) {
   if (settings_.outputs.model) save_model(*estimator_, familiarity_, task_, settings_, folder_);
   if (loop_ == nullptr) return;
   record.history = &loop_->history();

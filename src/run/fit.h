@@ -23,11 +23,11 @@ class Fit {
   Fit(const Fit&) = delete;
   Fit& operator=(const Fit&) = delete;
 
-  Interim run(Record& record);
+  Interim run(Recorder& record);
   /// As `predict` would answer, unless the settings ask for the bare model's answers.
   metrics::Probabilities predict(std::span<const corpus::Row> stories) const;
   /// Writes model/ and embeddings.h5, as far as the settings keep them.
-  void save(Record& record);
+  void save(Recorder& record);
 
   models::Tuned tuned() const { return estimator_->tuned(); }
   checkpoint::Hook maybe_checkpoint() {

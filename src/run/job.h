@@ -2,7 +2,7 @@
 
 #include "base/progress.h"
 #include "run/data.h"
-#include "run/record.h"
+#include "run/recorder.h"
 #include "run/run.h"
 
 namespace hearsay::run {
@@ -20,17 +20,18 @@ struct Job {
         resources(dist::Resources::acquire(settings.dist, group)),
         trial(&of_sweep) {}
 
-  /// Calls `work(folder, record)` unless the run is finished.
+  /// Calls `work(folder, recorder)` unless the run is finished.
   template <class Work>
   void in_folder(const Settings& settings, Work work) const {
     Folder folder = trial != nullptr ? Folder(settings, inputs, resources.group, trial->claim)
                                      : Folder(settings, inputs, resources.group);
     if (folder.is_finished()) return base::note("{}: this run is already finished", settings.out);
-    folder.attempt([&] { work(folder, Record{inputs, resources, clock}); });
+    folder.attempt([&] { work(folder, Recorder{inputs, resources, clock}); });
   }
 
-  std::string summary(const Settings& settings) const {
-    return resources.group.rank() == 0 ? summarise(settings.out) : "";
+  eval::RunResult result(const Settings& settings) const {
+    return resources.group.rank() == 0 ? eval::RunResult::read(base::Path(settings.out) / "metrics.json")
+                                       : eval::RunResult();
   }
 
   base::Stopwatch clock;
@@ -42,10 +43,11 @@ struct Job {
 };
 
 /// Resumes from the folder's last checkpoint, if it has one.
-checkpoint::CheckpointManager keep(const Folder& folder, const Settings& settings, const Job& job, checkpoint::Persist persist);
+checkpoint::CheckpointManager keep(const Folder& folder, const Settings& settings, const Job& job,
+                                   checkpoint::Persist persist);
 
 /// Notes the embedding's effort in the record, and writes embeddings.h5 if the settings keep it.
 void export_embedding(const embed::MetaPath2Vec& embedding, const Settings& settings, const Job& job,
-                      const Folder& folder, Record& record);
+                      const Folder& folder, Recorder& record);
 
 }  // namespace hearsay::run

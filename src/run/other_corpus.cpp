@@ -7,7 +7,8 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "corpus/labels.h"
-#include "run/finished.h"
+#include "eval/classes.h"
+#include "run/folder/finished.h"
 #include "sources/split_file.h"
 #include "text/words.h"
 
@@ -54,7 +55,7 @@ class Learnt {
     for (const auto& [id, part] : sources::read_split_file(run / "split.csv").parts) {
       if (part == Part::kTrain || part == Part::kValidation) ids.insert(id);
     }
-    const auto corpus = Finished::read(run).find_corpus("");
+    const auto corpus = FinishedRun::read(run).find_corpus("");
     if (!corpus) {
       base::note("{}: its corpus is gone, so the stories that the model learnt from are known only by id",
                  run.string());
@@ -78,13 +79,6 @@ std::string class_key(const std::string& name) {
   return key;
 }
 
-/// The size of `classes` if it is not among them.
-int64_t find_class(const std::vector<std::string>& classes, const std::string& name) {
-  auto found = std::ranges::find(classes, name);
-  if (found == classes.end()) found = std::ranges::find(classes, class_key(name), class_key);
-  return found - classes.begin();
-}
-
 }  // namespace
 
 std::vector<int64_t> learnt_stories(const split::Split& split) {
@@ -99,14 +93,13 @@ OtherCorpus::OtherCorpus(const Trained& trained, const corpus::Corpus& corpus,
                          const std::vector<std::string>& model_classes) {
   const split::Settings& settings = trained.settings.split;
   const auto add_class = [&](const std::string& name) {
-    const int64_t place = find_class(split.classes, name);
-    if (place == std::ssize(split.classes)) split.classes.push_back(name);
-    return place;
+    return eval::merge_classes(split.classes, {&name, 1}, class_key)[0];
   };
   for (const std::string& name : model_classes) {
-    // A renaming to one of the model's own classes is meant for the corpus's labels.
+    // If split.merge maps to one of the model's own classes, it is meant for the corpus's labels and not the model's.
     const std::string& merged = settings.merged(name);
-    columns.push_back(add_class(find_class(model_classes, merged) < std::ssize(model_classes) ? name : merged));
+    columns.push_back(
+        add_class(eval::find_class(model_classes, merged, class_key) < std::ssize(model_classes) ? name : merged));
   }
   split.learnable = std::ssize(split.classes);
 

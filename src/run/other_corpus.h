@@ -8,7 +8,8 @@
 
 namespace hearsay::run {
 
-/// What a saved model keeps of the stories that it learnt from, so that it knows them under other ids.
+/// Hashes of the texts of the training and validation stories. A saved model keeps them, so that those stories can be
+/// recognised in another corpus, where their ids may differ.
 std::vector<int64_t> learnt_stories(const split::Split& split);
 
 /// The labelled stories of another corpus that a model did not learn from, with their labels matched to its classes.
@@ -16,7 +17,7 @@ struct OtherCorpus {
   /// Refuses a corpus with no such story, or with no class that the model has.
   OtherCorpus(const Trained& trained, const corpus::Corpus& corpus, const std::vector<std::string>& model_classes);
 
-  /// From the model's classes to the split's.
+  /// Sums the probabilities of the model's classes into those of the split's.
   metrics::Probabilities matched(const metrics::Probabilities& probabilities) const;
 
   /// Those stories are its test part, and every other counts as a training story.

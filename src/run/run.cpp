@@ -2,13 +2,13 @@
 
 #include <ranges>
 
+#include "base/process_hooks.h"
 #include "base/progress.h"
-#include "checkpoint/signals.h"
 #include "eval/baselines.h"
 #include "run/data.h"
 #include "run/fit.h"
-#include "run/outputs.h"
-#include "run/protocol.h"
+#include "run/folder/csv_files.h"
+#include "run/folder/outputs.h"
 #include "run/stages.h"
 #include "run/upgrade.h"
 
@@ -16,6 +16,7 @@ namespace hearsay::run {
 namespace {
 
 using corpus::Part;
+using eval::Predictions;
 
 /// What a fold keeps, so that a later job can pool the folds and make the final fit.
 struct FoldResult {
@@ -51,9 +52,10 @@ models::Task task_of(const split::Split& split, const Settings& settings, const 
   return task;
 }
 
-/// A fold keeps its baselines' answers too.
+/// Fits the baselines, or loads their predictions. A fold saves them, for the job that later pools the folds.
 std::map<std::string, Predictions> baselines_on(
-    const split::Split& split, const Settings& settings, const Job& job, const checkpoint::Hook& maybe_checkpoint = [] {}) {
+    const split::Split& split, const Settings& settings, const Job& job,
+    const checkpoint::Hook& maybe_checkpoint = [] {}) {
   const base::Path kept = base::Path(settings.out) / "baselines";
   eval::Baselines baselines;
   const auto persist = [&](checkpoint::Archive& archive) { baselines.persist(archive); };
@@ -70,7 +72,8 @@ std::map<std::string, Predictions> baselines_on(
   return predictions;
 }
 
-/// Trials that begin together also end together, and would then all wait for the one that fits the baselines.
+/// In a sweep, fits the shared baselines before training. Trials that begin together also end together, so at the end
+/// they would all wait for the one that fits them.
 void provide_baselines(const split::Split& split, const models::Task& task) {
   eval::Baselines baselines;
   task.shared.provide(
@@ -78,99 +81,124 @@ void provide_baselines(const split::Split& split, const models::Task& task) {
       [&](checkpoint::Archive& archive) { baselines.persist(archive); });
 }
 
-Interim train_on(const split::Split& split, const Settings& settings, const Job& job, const Folder& folder,
-                 Record record) {
+eval::Protocol protocol_of(std::span<const split::Split> splits, const Settings& settings) {
+  const bool graph_saw_test_stories =
+      settings.model.recipe->uses_graph() && settings.model.graph.scope == graph::Scope::kAll;
+  return eval::protocol_of(splits, settings.split, graph_saw_test_stories);
+}
+
+/// Trains on one split, predicts its other stories, and scores them. It returns early if a sweep pauses it.
+Interim train_split(const split::Split& split, const Settings& settings, const Job& job, const Folder& folder,
+                    Recorder recorder) {
   base::note("split: {} training, {} validation, {} test and {} unlabelled stories", split.rows(Part::kTrain).size(),
              split.rows(Part::kValidation).size(), split.rows(Part::kTest).size(), split.rows(Part::kNone).size());
   if (settings.outputs.split) folder.write("split.csv", [&] { return split_csv(split); });
   const models::Task task = task_of(split, settings, job);
   provide_baselines(split, task);
-  Fit fit(task, settings, job, folder, true);
-  if (const Interim interim = fit.run(record)) return interim;
 
-  FoldResult result{fit.predict(Predictions::wanted(split)), fit.tuned()};
-  const auto predictions = Predictions::of(split, result.probabilities);
-  folder.write("predictions.csv", [&] { return predictions.csv(); });
+  Fit fit(task, settings, job, folder, true);
+  if (const Interim interim = fit.run(recorder)) return interim;
+
+  FoldResult fold{fit.predict(Predictions::wanted(split)), fit.tuned()};
+  eval::RunPredictions predictions{Predictions::of(split, fold.probabilities)};
+  folder.write("predictions.csv", [&] { return predictions_csv(predictions.model); });
   if (settings.split.fold)
-    checkpoint::save(folder / "probabilities", job.resources.group, std::bind_front(&FoldResult::persist, &result));
-  fit.save(record);
-  record.predictions = &predictions;
-  record.protocol = describe_protocol(settings, {&split, 1});
-  record.baselines = baselines_on(split, settings, job, fit.maybe_checkpoint());
-  conclude(record, settings, job.corpus, folder);
+    checkpoint::save(folder / "probabilities", job.resources.group, std::bind_front(&FoldResult::persist, &fold));
+  fit.save(recorder);
+
+  predictions.baselines = baselines_on(split, settings, job, fit.maybe_checkpoint());
+  eval::RunResult result = recorder.result();
+  result.protocol = protocol_of({&split, 1}, settings);
+  finish_run(std::move(result), predictions, settings, job.corpus, folder);
   return std::nullopt;
 }
 
-Interim train_folds(const std::vector<split::Split>& splits, const Settings& settings, const Job& job,
-                    const Folder& folder, Record record) {
+/// What the folds of a cross-validation have given so far.
+struct Folds {
+  /// Trains the next of `count` folds in its own folder, unless it is finished, and adds what it gave.
+  void train_next(const split::Split& split, size_t count, Settings settings, const Job& job) {
+    settings.split.fold = begun++;
+    settings.outputs.report = false;
+    settings.out = base::Path(settings.out) / "folds" / std::to_string(*settings.split.fold);
+    base::note("fold {} of 0 to {}", *settings.split.fold, count - 1);
+    Interim paused;
+    job.in_folder(settings, [&](const Folder& folder, const Recorder&) {
+      // A new recorder starts the clock again, so that the fold's times are its own.
+      paused = train_split(split, settings, job, folder, {job.inputs, job.resources});
+    });
+    const train::Epoch scores = paused ? *paused : add_finished(split, settings, job);
+    mean.validation_loss += scores.validation_loss / static_cast<double>(count);
+    mean.validation_accuracy += scores.validation_accuracy / static_cast<double>(count);
+    mean.validation_macro_f1 += scores.validation_macro_f1 / static_cast<double>(count);
+  }
+
+  /// Returns the fold's validation scores.
+  train::Epoch add_finished(const split::Split& split, const Settings& settings, const Job& job) {
+    FoldResult fold;
+    checkpoint::load(base::Path(settings.out) / "probabilities", std::bind_front(&FoldResult::persist, &fold));
+    tuned.push_back(fold.tuned);
+    for (auto& [name, own] : baselines_on(split, settings, job)) baselines[name].push_back(std::move(own));
+    const auto scores = finished.emplace_back(Predictions::of(split, fold.probabilities)).score(Part::kValidation);
+    return {
+        .validation_loss = scores.loss, .validation_accuracy = scores.accuracy, .validation_macro_f1 = scores.macro_f1};
+  }
+
+  int64_t begun = 0;
+  std::vector<Predictions> finished;
   std::map<std::string, std::vector<Predictions>> baselines;
   std::vector<models::Tuned> tuned;
-  if (settings.outputs.split) folder.write("split.csv", [&] { return split_csv(splits); });
+  /// Of the validation scores, which a sweep compares if any fold has paused.
   train::Epoch mean;
-  const auto add_to_mean = [&, folds = static_cast<double>(splits.size())](double loss, double accuracy, double f1) {
-    mean.validation_loss += loss / folds;
-    mean.validation_accuracy += accuracy / folds;
-    mean.validation_macro_f1 += f1 / folds;
-  };
-  for (const split::Split& split : splits) {
-    Settings own = settings;
-    own.split.fold = &split - splits.data();
-    own.outputs.report = false;
-    own.out = folder / "folds" / std::to_string(*own.split.fold);
-    base::note("fold {} of 0 to {}", *own.split.fold, splits.size() - 1);
-    Interim interim;
-    job.in_folder(own, [&](const Folder& inner, const Record& begun) {
-      interim = train_on(split, own, job, inner, {begun.inputs, begun.resources});
-    });
-    if (interim) {
-      add_to_mean(interim->validation_loss, interim->validation_accuracy, interim->validation_macro_f1);
-      continue;
-    }
-    FoldResult result;
-    checkpoint::load(base::Path(own.out) / "probabilities", std::bind_front(&FoldResult::persist, &result));
-    record.folds.push_back(Predictions::of(split, result.probabilities));
-    tuned.push_back(result.tuned);
-    const metrics::Scores scores = record.folds.back().score(Part::kValidation);
-    add_to_mean(scores.loss, scores.accuracy, scores.macro_f1);
-    for (auto& [name, predictions] : baselines_on(split, own, job)) baselines[name].push_back(std::move(predictions));
-  }
-  if (record.folds.size() < splits.size()) return mean;
-  const auto pooled = Predictions::pool(record.folds);
-  folder.write("predictions.csv", [&] { return pooled.without(Part::kValidation).csv(); });
-  record.predictions = &pooled;
-  for (const auto& [name, folds] : baselines) record.baselines[name] = Predictions::pool(folds);
-  record.protocol = describe_protocol(settings, splits);
+};
+
+/// Trains each fold, pools their predictions, and makes a final fit on all labelled stories.
+Interim cross_validate(const std::vector<split::Split>& splits, const Settings& settings, const Job& job,
+                       const Folder& folder, Recorder recorder) {
+  if (settings.outputs.split) folder.write("split.csv", [&] { return split_csv(splits); });
+  Folds folds;
+  for (const split::Split& split : splits) folds.train_next(split, splits.size(), settings, job);
+  if (folds.finished.size() < splits.size()) return folds.mean;
+
+  eval::RunPredictions predictions{Predictions::pool(folds.finished), std::move(folds.finished)};
+  for (const auto& [name, own] : folds.baselines) predictions.baselines[name] = Predictions::pool(own);
+  folder.write("predictions.csv", [&] { return predictions_csv(predictions.model.without(Part::kValidation)); });
 
   std::optional<Fit> final_fit;
   if (settings.outputs.final_fit) {
     models::Task task = task_of(splits[0].all_for_training(), settings, job);
-    record.tuned = task.tuned = medians(tuned);
+    task.tuned = medians(folds.tuned);
     base::note("final fit, on all {} labelled stories", task.split.rows(Part::kTrain).size());
-    final_fit.emplace(std::move(task), settings, job, folder, false).run(record);
-    final_fit->save(record);
+    final_fit.emplace(std::move(task), settings, job, folder, false).run(recorder);
+    final_fit->save(recorder);
   }
-  conclude(record, settings, job.corpus, folder);
+
+  eval::RunResult result = recorder.result();
+  result.protocol = protocol_of(splits, settings);
+  if (final_fit) result.final_fit = medians(folds.tuned);
+  // The final fit has no validation stories, so none of its epochs is the best.
+  result.best_epoch.reset();
+  finish_run(std::move(result), predictions, settings, job.corpus, folder);
   return std::nullopt;
 }
 
 Interim train_all(const Settings& settings, const Job& job) {
   Interim interim;
-  job.in_folder(settings, [&](const Folder& folder, const Record& record) {
+  job.in_folder(settings, [&](const Folder& folder, const Recorder& recorder) {
     const auto splits = make_splits(job.corpus, settings);
-    interim = splits.size() == 1 ? train_on(splits[0], settings, job, folder, record)
-                                 : train_folds(splits, settings, job, folder, record);
+    interim = splits.size() == 1 ? train_split(splits[0], settings, job, folder, recorder)
+                                 : cross_validate(splits, settings, job, folder, recorder);
   });
   return interim;
 }
 
 }  // namespace
 
-std::string train(const Settings& given, const dist::Group& group) {
+eval::RunResult train(const Settings& given, const dist::Group& group) {
   const Settings settings = continuing_older_run(given);
-  checkpoint::catch_stop_signals();
+  base::process_hooks.before_resumable_work();
   const Job job("train", settings, group);
   train_all(settings, job);
-  return job.summary(settings);
+  return job.result(settings);
 }
 
 std::optional<train::Epoch> train_trial(const Settings& settings, const Trial& trial, const dist::Group& group) {

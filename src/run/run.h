@@ -3,19 +3,19 @@
 #include <optional>
 #include <string>
 
-#include "run/folder.h"
+#include "run/folder/folder.h"
 #include "train/history.h"
 
 namespace hearsay::run {
 
-// Each of these is collective. It begins the run in `settings.out`, resumes it, or finds it finished, and returns a
-// summary on rank 0.
+// Each of these is collective. It begins the run in `settings.out`, resumes it, or finds it finished, and returns its
+// result on rank 0.
 
 /// Embeds if the model needs it, trains and scores. With folds but no fold, does so for each, pools the results, and
 /// makes a final fit on all labelled stories.
-std::string train(const Settings& given, const dist::Group& group);
-/// MetaPath2Vec alone.
-std::string embed(const Settings& given, const dist::Group& group);
+eval::RunResult train(const Settings& given, const dist::Group& group);
+/// Trains MetaPath2Vec alone.
+eval::RunResult embed(const Settings& given, const dist::Group& group);
 
 /// What a sweep gives one of its trials.
 struct Trial {

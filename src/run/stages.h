@@ -4,7 +4,7 @@
 #include <string>
 
 #include "checkpoint/shared.h"
-#include "run/folder.h"
+#include "run/folder/folder.h"
 
 namespace hearsay::run {
 

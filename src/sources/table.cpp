@@ -5,6 +5,7 @@
 
 #include "base/format.h"
 #include "base/text.h"
+#include "io/csv_writer.h"
 #include "sources/limits.h"
 #include "sources/record.h"
 
@@ -172,7 +173,7 @@ void Table::scan_body(const VisitRow& visit) const {
     for (size_t i = 0; i < cells.size(); ++i) {
       cells[i] = row[bindings_[i].position];
       if (spaced && bindings_[i].position > 0 && cells[i].starts_with(' ')) cells[i].remove_prefix(1);
-      cells[i] = base::unguard(cells[i]);
+      cells[i] = io::unguard(cells[i]);
       if (!body_.starts_with("\r\n") || cells[i].find("\r\n") == std::string_view::npos) continue;
       // Where lines end in CRLF, so do the lines within a text.
       cells[i] = rewritten[i] = without_returns(cells[i]);

@@ -17,7 +17,7 @@ namespace yaml = base::yaml;
 using Axes = std::vector<Axis>;
 
 const std::vector<std::string> kDistributions{"uniform", "log_uniform", "int_uniform", "int_log_uniform"};
-// Bounds YAML aliases that expand without end.
+// A YAML alias can contain itself, which would make keys grow without end.
 constexpr size_t kLongestKey = 100;
 
 std::string label_of(const YAML::Node& value) {
@@ -51,7 +51,7 @@ struct Source {
   base::Path folder;
   base::Document fixed;
   std::vector<Axes> parts;
-  /// For every part.
+  /// Axes that are added to every part.
   Axes axes;
 
   void read(const std::string& key, const YAML::Node& node, const std::string& origin) {

@@ -47,14 +47,14 @@ struct Grid {
   std::string name;
   std::string out;
   Settings settings;
-  /// What all trials have. It overrides `base`.
+  /// The settings that all trials share. They override those of `base`.
   base::Document fixed;
-  /// The grid is the union of these products.
+  /// Each part is the Cartesian product of its axes, and the grid is the union of its parts.
   std::vector<std::vector<Axis>> parts;
 
   static Grid load(const std::string& name, const std::vector<std::string>& overrides);
 
-  /// All of them, or a sample under `sweep.samples`.
+  /// Every point of the grid, or a sample under `sweep.samples`.
   std::vector<Point> points() const;
   base::Document document(const Point& point) const;
 };

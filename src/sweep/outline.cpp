@@ -1,7 +1,5 @@
 #include "sweep/outline.h"
 
-#include <nlohmann/json.hpp>
-
 #include "base/error.h"
 #include "base/format.h"
 #include "io/json_file.h"
@@ -12,15 +10,19 @@ namespace {
 constexpr const char* kFile = "sweep.json";
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Candidate, values, contest, trials)
+void Outline::serialise(io::JsonFields json) {
+  std::string metric_key = metric.key;
+  HEARSAY_JSON_KEYS(json, averaged, candidates, grid, keys);
+  json("metric", metric_key);
+  metric = ranking_metric(metric_key);
+}
 
 bool is_sweep_folder(const base::Path& folder) { return std::filesystem::is_regular_file(folder / kFile); }
 
 Outline Outline::read(const base::Path& folder) {
-  const nlohmann::json json = io::read_json(folder / kFile);
+  io::Json json = io::read_json(folder / kFile);
   try {
-    Outline outline{json.at("grid"), static_cast<Metric>(base::Schema::choose(json.at("metric"), kMetrics)),
-                    json.at("keys"), json.at("averaged"), json.at("candidates")};
+    auto outline = io::from_json<Outline>(std::move(json));
     for (const Candidate& candidate : outline.candidates) {
       if (candidate.values.size() != outline.keys.size()) throw InputError("its values do not match its keys");
     }
@@ -31,12 +33,7 @@ Outline Outline::read(const base::Path& folder) {
 }
 
 void Outline::write(const base::Path& folder) const {
-  const nlohmann::json json{{"grid", grid},
-                            {"metric", kMetrics[static_cast<size_t>(metric)]},
-                            {"keys", keys},
-                            {"averaged", averaged},
-                            {"candidates", candidates}};
-  base::write_file(folder / kFile, io::with_checksum(json, -1));
+  base::write_file(folder / kFile, io::with_checksum(io::to_json(*this), -1));
 }
 
 std::string Outline::describe(const Candidate& candidate) const {

@@ -4,31 +4,34 @@
 #include <vector>
 
 #include "base/files.h"
+#include "io/json_keys.h"
 #include "sweep/settings.h"
 
 namespace hearsay::sweep {
 
-/// Settings that are compared with others, by the mean of their trials.
+/// One combination of settings. Its score is the mean over its trials, which differ in their seeds or folds.
 struct Candidate {
   /// For each of the outline's keys; empty if that key does not apply.
   std::vector<std::string> values;
-  /// It is ranked among those with the same, such as `corpus=a.h5`.
+  /// A candidate is ranked only against those with the same contest, such as `corpus=a.h5`.
   std::string contest;
   std::vector<std::string> trials;
+
+  void serialise(auto json) { HEARSAY_JSON_KEYS(json, contest, trials, values); }
 };
 
 /// What a sweep compares. Its folder keeps this, so that results can be read without the grid file.
 struct Outline {
   std::string grid;
-  Metric metric = Metric::kMacroF1;
-  /// Those of the grid's keys that are not averaged over, and those that are.
+  Metric metric = metrics::kMacroF1;
+  // The grid's keys that tell candidates apart, and those that a candidate's score is averaged over.
   std::vector<std::string> keys;
   std::vector<std::string> averaged;
   std::vector<Candidate> candidates;
 
   static Outline read(const base::Path& folder);
-  /// Refuses a folder that holds something else.
   void write(const base::Path& folder) const;
+  void serialise(io::JsonFields json);
 
   /// `key=value key=value`.
   std::string describe(const Candidate& candidate) const;

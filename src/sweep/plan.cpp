@@ -72,7 +72,7 @@ Trial Plan::make_trial(const Point& point, const dist::Group& world) {
   std::erase_if(trial.point, [&](const auto& choice) {
     return choice->key.starts_with("model.") && !document.contains(choice->key);
   });
-  // A bad value fails its own trials, but an unknown key is a slip in the whole grid.
+  // A bad value fails only its own trials, but an unknown key is a mistake in the grid, so it is refused at once.
   for (const auto& entry : document) {
     if (keys_.contains(entry.first) || keys_of_kind_.at(kind_name(document)).empty()) continue;
     base::Document alone = kind_of(document);

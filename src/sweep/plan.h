@@ -28,16 +28,16 @@ class Plan {
 
   const Grid& grid() const { return grid_; }
   const Outline& outline() const { return outline_; }
-  /// Each once, in the grid's order.
+  /// The distinct trials, in the grid's order.
   const std::vector<Trial>& trials() const { return trials_; }
   /// The grid's points that are the same run as an earlier one.
   int64_t repeats() const { return repeats_; }
   /// The epochs after which halving compares candidates.
   std::vector<int64_t> rungs() const;
 
-  /// For a trial that can begin.
-  /// Those of all the trials.
+  /// The input files of all the trials.
   std::vector<base::Path> input_files() const;
+  /// The trial must have no refusal.
   run::Settings settings_of(const Trial& trial) const;
   /// Throws if a file has changed since its checksum was taken.
   run::Inputs inputs_of(const run::Settings& settings) const;

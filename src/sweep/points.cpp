@@ -18,7 +18,7 @@ std::string draw(const Distribution& from, double share) {
   const double end = from.high + (from.is_whole ? 1 : 0);
   const double value =
       from.is_logarithmic ? from.low * std::pow(end / from.low, share) : std::lerp(from.low, end, share);
-  // Four digits can be read and typed, and do not depend on a host's pow().
+  // Rounding to four digits keeps the value easy to type, and hides differences between hosts' pow().
   const double rounded =
       from.is_whole ? std::floor(value) : base::parse_number<double>(base::format("{:.4g}", value)).value();
   return base::format_number(std::clamp(rounded, from.low, from.high));

@@ -25,10 +25,11 @@ void Queue::begin_rung() {
     wanted.insert(candidate->trials.begin(), candidate->trials.end());
     contests.insert(candidate->contest);
   }
-  // With no rivals left, there is nothing to pause for.
+  // Once each contest has a single candidate, there is nothing left to compare, so its trials run to the end.
   if (contests.size() == candidates_.size()) rungs_.clear();
 
-  // The first trial to need a shared result goes ahead, so that groups make different ones instead of waiting.
+  // A trial that is the first to need a shared result comes early. The groups then compute different shared results at
+  // once, instead of all waiting for the same one.
   std::unordered_set<std::string> stages;
   std::vector<size_t> others;
   for (size_t place = 0; place < plan_.trials().size(); ++place) {
@@ -55,14 +56,14 @@ void Queue::end_rung() {
   begin_rung();
 }
 
-std::optional<Turn> Queue::next() {
+std::optional<ClaimedTrial> Queue::next() {
   while (!is_done()) {
     progress_->reach(total_ - std::ssize(unseen_) - std::ssize(passed_over_));
     for (std::deque<size_t>* trials : {&unseen_, &passed_over_}) {
       for (size_t left = trials->size(); left > 0; --left) {
         const size_t trial = trials->front();
         trials->pop_front();
-        if (auto turn = take(trial, trials == &passed_over_)) return turn;
+        if (auto claimed = take(trial, trials == &passed_over_)) return claimed;
       }
     }
     if (!passed_over_.empty()) break;
@@ -71,7 +72,7 @@ std::optional<Turn> Queue::next() {
   return std::nullopt;
 }
 
-std::optional<Turn> Queue::take(size_t trial, bool is_second_look) {
+std::optional<ClaimedTrial> Queue::take(size_t trial, bool is_second_look) {
   const TrialFolder folder = folder_of(trial);
   if (folder.has_reached(rung())) return std::nullopt;
   auto claim = checkpoint::Claim::attempt(folder.path());
@@ -88,8 +89,10 @@ std::optional<Turn> Queue::take(size_t trial, bool is_second_look) {
       folder.write(state);
       if (!state.failure.empty()) return std::nullopt;
     }
-    // Trials that died together are kept apart on their last chance, so that one does not take the others with it.
-    if (state.deaths.size() + 1 < kMostDeaths || is_first_ || is_second_look) return Turn{trial, std::move(claim)};
+    // A trial's last attempt is left to the job's first group if possible. Trials that died in the same job then run
+    // one at a time, so the one that kills its job does not make the others fail too.
+    if (state.deaths.size() + 1 < kMostDeaths || is_first_ || is_second_look)
+      return ClaimedTrial{trial, std::move(claim)};
   }
   passed_over_.push_back(trial);
   return std::nullopt;

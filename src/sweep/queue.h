@@ -12,9 +12,8 @@
 
 namespace hearsay::sweep {
 
-/// The right to run a trial.
-struct Turn {
-  /// Its place in the plan.
+struct ClaimedTrial {
+  /// Its index in the plan.
   size_t trial;
   std::unique_ptr<checkpoint::Claim> claim;
 };
@@ -26,8 +25,8 @@ class Queue {
   /// The plan must outlive it. `is_first` is true for one group of each job.
   Queue(const Plan& plan, bool is_first);
 
-  /// Nothing if all that is left for now is in other hands.
-  std::optional<Turn> next();
+  /// Empty if other groups have claimed all the trials that are left in this rung.
+  std::optional<ClaimedTrial> next();
   bool is_done() const { return !progress_; }
   /// The epochs after which trials pause now.
   std::optional<int64_t> rung() const { return rungs_.empty() ? std::nullopt : std::optional(rungs_.front()); }
@@ -36,16 +35,16 @@ class Queue {
   TrialFolder folder_of(size_t trial) const { return {plan_.grid().out, plan_.trials()[trial].name}; }
   void begin_rung();
   void end_rung();
-  std::optional<Turn> take(size_t trial, bool is_second_look);
+  std::optional<ClaimedTrial> take(size_t trial, bool is_second_look);
 
   const Plan& plan_;
   bool is_first_;
-  /// Those still to come, and who is still in the running.
+  // The rungs that are still to come, and the candidates that halving has kept.
   std::vector<int64_t> rungs_;
   std::vector<const Candidate*> candidates_;
   int64_t total_ = 0;
   std::deque<size_t> unseen_;
-  /// They were in other hands, whose job may yet die.
+  /// Other groups had claimed these. They are looked at again, in case that job dies.
   std::deque<size_t> passed_over_;
   std::optional<base::Progress> progress_;
 };

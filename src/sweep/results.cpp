@@ -7,7 +7,9 @@
 #include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "run/integrity.h"
+#include "io/csv_writer.h"
+#include "report/summary.h"
+#include "run/folder/folder.h"
 #include "run/upgrade.h"
 #include "sweep/grid.h"
 #include "sweep/page.h"
@@ -17,12 +19,14 @@ namespace {
 
 constexpr size_t kMostFailuresShown = 10;
 
-std::string columns_after_keys() {
-  std::string text = ",status,stopped_after,count";
+std::vector<std::string> columns_after_keys() {
+  std::vector<std::string> names{"status", "stopped_after", "count"};
   for (const char* part : {"validation", "test"}) {
-    for (const std::string& metric : kMetrics) text += base::format(",{0}_{1},{0}_{1}_sd", part, metric);
+    for (const Metric& metric : kRankingMetrics)
+      names.insert(names.end(), {base::format("{}_{}", part, metric.key), base::format("{}_{}_sd", part, metric.key)});
   }
-  return text + ",trials,reason";
+  names.insert(names.end(), {"trials", "reason"});
+  return names;
 }
 
 /// Whether the header is `first`, then columns that are named after settings, and then `rest`.
@@ -36,7 +40,7 @@ bool has_only_keys_between(std::string_view header, std::string_view first, std:
 }
 
 bool is_own_outline(const base::Path& file) {
-  // A damaged one is still the sweep's if its trials lie beside it.
+  // Even a damaged sweep.json is recognised by the trials/ beside it.
   const std::string line = io::first_line_of(file);
   return (line.contains("\"candidates\":[") && line.contains("\"averaged\":[")) ||
          std::filesystem::exists(file.parent_path() / "trials");
@@ -49,26 +53,21 @@ bool is_own_config(const base::Path& file) {
 }
 
 std::string leaderboard_csv(const Outline& outline, const std::vector<Standing>& standings) {
-  std::string text = "rank";
-  for (const std::string& key : outline.keys) text += "," + base::csv_field(key);
-  text += columns_after_keys() + "\n";
   const auto number = [](double value) { return std::isnan(value) ? "" : base::format("{:.6f}", value); };
+  io::CsvWriter csv;
+  csv.end_row("rank", outline.keys, columns_after_keys());
   for (const Standing& standing : standings) {
-    text += std::to_string(standing.rank);
-    for (const std::string& value : standing.candidate->values) text += "," + base::csv_field(value);
-    text += base::format(",{},{},{}", kStatuses[static_cast<size_t>(standing.status)],
-                         standing.rung ? std::to_string(*standing.rung) : "", standing.validation.trials.size());
-    for (const Sample* sample : {&standing.validation, &standing.test}) {
-      for (size_t m = 0; m < kMetrics.size(); ++m) {
-        const auto metric = static_cast<Metric>(m);
-        text += base::format(",{},{}", number(sample->mean(metric)), number(sample->deviation(metric)));
-      }
+    csv.add(standing.rank, standing.candidate->values, kStatuses[static_cast<size_t>(standing.status)],
+            standing.rung ? std::to_string(*standing.rung) : "", standing.validation.trials.size());
+    for (const TrialScores* scores : {&standing.validation, &standing.test}) {
+      for (const Metric& metric : kRankingMetrics)
+        csv.add(number(scores->mean(metric)), number(scores->spread(metric).deviation));
     }
-    // With its folder before it, a name that looks like a number stays text in a spreadsheet.
-    text += base::format(",trials/{},{}\n", base::join(standing.candidate->trials, " trials/"),
-                         standing.failures.empty() ? "" : base::csv_field(standing.failures[0].second.failure));
+    // The prefix stops a spreadsheet from taking a trial's hexadecimal name for a number.
+    csv.end_row("trials/" + base::join(standing.candidate->trials, " trials/"),
+                standing.failures.empty() ? "" : standing.failures[0].second.failure);
   }
-  return text;
+  return csv.finish();
 }
 
 std::string config_of(const Standing& winner, const base::Path& folder, const Outline& outline) {
@@ -81,12 +80,13 @@ std::string config_of(const Standing& winner, const base::Path& folder, const Ou
 
 std::string summary_of(const Standing& winner, const Outline& outline) {
   std::string text = base::format("best: {}\n", outline.describe(*winner.candidate));
-  for (const auto& [part, sample] : {std::pair("validation", &winner.validation), {"test", &winner.test}}) {
-    text += base::format("  {:<10}  accuracy {}  macro-F1 {}  AUC {}  ({} trial{})\n", part,
-                         sample->text(Metric::kAccuracy), sample->text(Metric::kMacroF1), sample->text(Metric::kAuc),
-                         sample->trials.size(), sample->trials.size() == 1 ? "" : "s");
+  for (const auto& [part, scores] : {std::pair("validation", &winner.validation), {"test", &winner.test}}) {
+    const auto figure = [&](const Metric& metric) { return report::Cell::spread(scores->spread(metric)).text; };
+    text += base::format("  {:<10}  accuracy {}  macro-F1 {}  AUC {}  ({})\n", part, figure(metrics::kAccuracy),
+                         figure(metrics::kMacroF1), figure(metrics::kAuc),
+                         base::counted(std::ssize(scores->trials), "trial", "trials"));
   }
-  for (const std::string& line : winner.protocol) text += "  " + line + "\n";
+  for (const std::string& line : report::protocol_lines(winner.protocol)) text += "  " + line + "\n";
   return text;
 }
 
@@ -94,14 +94,14 @@ std::string summary_of(const Standing& winner, const Outline& outline) {
 
 void require_usable_folder(const base::Path& folder, const io::OutputGuard& guard) {
   for (const char* name : {"trials", "shared", "logs", "leaderboard.csv", "best.yaml", "report.html", "config.yaml"}) {
-    // In this order, because another job may be beginning the sweep, and writes the outline first.
+    // Look for sweep.json last: another job may be starting this sweep, and it writes that file before any other.
     if (std::filesystem::exists(folder / name) && !is_sweep_folder(folder)) guard.require_unused(folder / name);
   }
   guard.require_replaceable(folder / "sweep.json", is_own_outline);
   guard.require_replaceable(folder / "best.yaml", is_own_config);
   guard.require_replaceable(folder / "report.html", run::is_own_page);
   guard.require_replaceable(folder / "leaderboard.csv", [](const base::Path& file) {
-    return has_only_keys_between(io::first_line_of(file), "rank", columns_after_keys());
+    return has_only_keys_between(io::first_line_of(file), "rank", "," + base::join(columns_after_keys(), ","));
   });
 }
 
@@ -137,8 +137,7 @@ std::string write_results(const base::Path& folder, const Outline& outline) {
   if (best == nullptr) {
     std::filesystem::remove(folder / "best.yaml");
     if (failures.empty()) {
-      throw InputError("{}: no candidate has a validation {}, so none can win", folder.string(),
-                       title_of(outline.metric));
+      throw InputError("{}: no candidate has a validation {}, so none can win", folder.string(), outline.metric.name);
     }
     const TrialState& state = *failures.begin()->second;
     throw Error(state.status, base::format("no candidate has finished: {}", state.failure));

@@ -5,14 +5,15 @@
 #include <vector>
 
 #include "base/schema.h"
+#include "metrics/metric.h"
 
 namespace hearsay::sweep {
 
-enum class Metric { kMacroF1, kAccuracy, kAuc, kLoss };
-/// As in metrics.json.
-inline const std::vector<std::string> kMetrics{"macro_f1", "accuracy", "auc", "loss"};
-/// As in a sentence.
-std::string title_of(Metric metric);
+using metrics::Metric;
+/// The metrics that can rank candidates, in the order of leaderboard.csv.
+constexpr std::array kRankingMetrics{metrics::kMacroF1, metrics::kAccuracy, metrics::kAuc, metrics::kLoss};
+/// Refuses any other key.
+Metric ranking_metric(const std::string& key);
 
 enum class Keep { kAll, kModel, kEmbeddings, kSplit, kReport, kTensorboard, kCheckpoints };
 
@@ -21,7 +22,7 @@ struct Settings {
   int64_t ranks = 1;
   std::optional<int64_t> samples;
   int64_t seed = 0;
-  Metric metric = Metric::kMacroF1;
+  Metric metric = metrics::kMacroF1;
   std::vector<std::string> over{"seed", "split.seed", "split.fold"};
   std::vector<std::string> per;
   std::optional<int64_t> halving;
@@ -31,7 +32,7 @@ struct Settings {
   static Settings from(const base::Document& document);
 
   bool keeps(Keep files) const;
-  /// Whether a key's values are repeats of one candidate.
+  /// Whether trials that differ only in this key are averaged into one candidate.
   bool averages(const std::string& key) const;
   /// Whether each of a key's values has a ranking of its own.
   bool separates(const std::string& key) const;

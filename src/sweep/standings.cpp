@@ -4,53 +4,50 @@
 #include <cmath>
 #include <set>
 
-#include "base/format.h"
-#include "metrics/bootstrap.h"
-
 namespace hearsay::sweep {
 namespace {
 
-/// All that one trial's folder tells.
-struct Account {
-  Account(const base::Path& sweep, const std::string& trial)
-      : name(trial), result(TrialFolder(sweep, trial).result()), state(TrialFolder(sweep, trial).state()) {}
-
+/// The contents of one trial's folder.
+struct TrialFiles {
   std::string name;
-  std::optional<TrialResult> result;
+  std::optional<eval::RunResult> result;
   TrialState state;
 };
 
-std::vector<Account> accounts_of(const base::Path& folder, const Candidate& candidate) {
-  std::vector<Account> accounts;
-  accounts.reserve(candidate.trials.size());
-  for (const std::string& trial : candidate.trials) accounts.emplace_back(folder, trial);
-  return accounts;
+std::vector<TrialFiles> read_trials(const base::Path& folder, const Candidate& candidate) {
+  std::vector<TrialFiles> trials;
+  trials.reserve(candidate.trials.size());
+  for (const std::string& name : candidate.trials) {
+    const TrialFolder trial(folder, name);
+    trials.push_back({name, trial.result(), trial.state()});
+  }
+  return trials;
 }
 
 /// A trial that did not pause at the rung counts with its final score.
-Sample validation_at(const std::vector<Account>& accounts, std::optional<int64_t> rung) {
-  Sample sample;
-  for (const Account& account : accounts) {
-    if (rung && account.state.rungs.contains(*rung)) {
-      sample.trials.push_back(account.state.rungs.at(*rung));
-    } else if (account.result) {
-      sample.trials.push_back(account.result->validation);
+TrialScores validation_at(const std::vector<TrialFiles>& trials, std::optional<int64_t> rung) {
+  TrialScores scores;
+  for (const TrialFiles& trial : trials) {
+    if (rung && trial.state.rungs.contains(*rung)) {
+      scores.trials.push_back(trial.state.rungs.at(*rung));
+    } else if (trial.result) {
+      scores.trials.push_back(trial.result->validation);
     }
   }
-  return sample;
+  return scores;
 }
 
-Standing stand(const Candidate& candidate, const std::vector<Account>& accounts) {
+Standing standing_of(const Candidate& candidate, const std::vector<TrialFiles>& trials) {
   Standing standing{&candidate};
   std::optional<int64_t> first_rung;
-  for (const Account& account : accounts) {
-    const auto& rungs = account.state.rungs;
+  for (const TrialFiles& trial : trials) {
+    const auto& rungs = trial.state.rungs;
     if (!rungs.empty()) first_rung = std::min(first_rung.value_or(INT64_MAX), rungs.begin()->first);
-    if (account.result) {
+    if (trial.result) {
       if (standing.example.empty())
-        std::tie(standing.example, standing.protocol) = std::tie(account.name, account.result->protocol);
-    } else if (!account.state.failure.empty()) {
-      standing.failures.emplace_back(account.name, account.state);
+        std::tie(standing.example, standing.protocol) = std::tie(trial.name, trial.result->protocol);
+    } else if (!trial.state.failure.empty()) {
+      standing.failures.emplace_back(trial.name, trial.state);
     } else if (!rungs.empty()) {
       standing.rung = std::min(standing.rung.value_or(INT64_MAX), rungs.rbegin()->first);
     } else {
@@ -59,44 +56,31 @@ Standing stand(const Candidate& candidate, const std::vector<Account>& accounts)
   }
   if (standing.rung && standing.status != Status::kWaiting) standing.status = Status::kStopped;
   if (!standing.failures.empty()) standing.status = Status::kFailed;
-  standing.validation = validation_at(accounts, standing.rung);
-  standing.first_validation = validation_at(accounts, first_rung);
+  standing.validation = validation_at(trials, standing.rung);
+  standing.first_validation = validation_at(trials, first_rung);
   return standing;
 }
 
-void crown(Standing& winner, const std::vector<Account>& accounts) {
-  for (const Account& account : accounts) {
-    if (!account.result) continue;
-    winner.test.trials.push_back(account.result->test);
-    for (const auto& [name, scores] : account.result->baselines) winner.baselines[name].trials.push_back(scores);
+void add_test_scores(Standing& winner, const std::vector<TrialFiles>& trials) {
+  for (const TrialFiles& trial : trials) {
+    if (!trial.result) continue;
+    winner.test.trials.push_back(trial.result->test);
+    for (const auto& [name, scores] : trial.result->baselines) winner.baselines[name].trials.push_back(scores.test);
   }
-}
-
-metrics::Spread spread_of(const Sample& sample, Metric metric) {
-  if (sample.trials.empty()) return {NAN, NAN};
-  std::vector<double> values;
-  values.reserve(sample.trials.size());
-  for (const Scores& scores : sample.trials) values.push_back(scores[static_cast<size_t>(metric)]);
-  return metrics::Spread::of(values);
 }
 
 }  // namespace
 
-double Sample::mean(Metric metric) const { return spread_of(*this, metric).mean; }
-
-double Sample::deviation(Metric metric) const { return spread_of(*this, metric).deviation; }
-
-std::string Sample::text(Metric metric) const {
-  if (std::isnan(mean(metric))) return "n/a";
-  return base::format("{:.3f}{}", mean(metric), trials.size() > 1 ? base::format(" ± {:.3f}", deviation(metric)) : "");
+metrics::Spread TrialScores::spread(const Metric& metric) const {
+  return metrics::Spread::of(metrics::figures(trials, metric));
 }
 
-std::pair<double, double> merit(const Sample& sample, Metric metric) {
-  const auto signed_mean = [&](Metric of) {
-    const double mean = sample.mean(of);
-    return std::isnan(mean) ? -HUGE_VAL : of == Metric::kLoss ? -mean : mean;
+std::pair<double, double> merit(const TrialScores& scores, const Metric& metric) {
+  const auto signed_mean = [&](const Metric& of) {
+    const double mean = scores.mean(of);
+    return std::isnan(mean) ? -HUGE_VAL : of == metrics::kLoss ? -mean : mean;
   };
-  return {signed_mean(metric), signed_mean(Metric::kLoss)};
+  return {signed_mean(metric), signed_mean(metrics::kLoss)};
 }
 
 std::vector<Standing> rank_candidates(const base::Path& folder, const Outline& outline) {
@@ -104,9 +88,9 @@ std::vector<Standing> rank_candidates(const base::Path& folder, const Outline& o
   std::vector<Standing> standings;
   for (const Candidate& candidate : outline.candidates) {
     contests.try_emplace(candidate.contest, contests.size());
-    standings.push_back(stand(candidate, accounts_of(folder, candidate)));
+    standings.push_back(standing_of(candidate, read_trials(folder, candidate)));
   }
-  // The seeds that a candidate did not fail on are a flattering sample, so it ranks below those that never failed.
+  // A candidate with failed trials ranks below those with none, since the seeds that did finish may flatter it.
   std::ranges::stable_sort(standings, std::greater(), [&](const Standing& one) {
     return std::tuple(-contests[one.candidate->contest], one.status, !one.validation.trials.empty(),
                       one.rung.value_or(INT64_MAX), merit(one.validation, outline.metric));
@@ -121,22 +105,22 @@ std::vector<Standing> rank_candidates(const base::Path& folder, const Outline& o
     standing.rank = ++ranked[standing.candidate->contest];
     const bool has_ended = !open.contains(standing.candidate->contest) && !standing.rung;
     if (standing.rank > 1 || !has_ended || std::isnan(standing.validation.mean(outline.metric))) continue;
-    crown(standing, accounts_of(folder, *standing.candidate));
+    add_test_scores(standing, read_trials(folder, *standing.candidate));
   }
   return standings;
 }
 
-// It reads only what was fixed when the rung ended, so groups and jobs that come to it later choose the same.
+// This reads only what was fixed when the rung ended, so every group and every later job keeps the same candidates.
 std::vector<const Candidate*> survivors(const base::Path& folder, const std::vector<const Candidate*>& candidates,
-                                        int64_t rung, Metric metric, int64_t factor) {
+                                        int64_t rung, const Metric& metric, int64_t factor) {
   using Entry = std::pair<std::pair<bool, std::pair<double, double>>, const Candidate*>;
   std::map<std::string, std::vector<Entry>> contests;
   for (const Candidate* candidate : candidates) {
-    const auto accounts = accounts_of(folder, *candidate);
-    if (std::ranges::none_of(accounts, [&](const Account& one) { return one.state.rungs.contains(rung); })) continue;
-    const Sample sample = validation_at(accounts, rung);
-    const bool is_whole = sample.trials.size() == accounts.size();
-    contests[candidate->contest].push_back({{is_whole, merit(sample, metric)}, candidate});
+    const auto trials = read_trials(folder, *candidate);
+    if (std::ranges::none_of(trials, [&](const TrialFiles& one) { return one.state.rungs.contains(rung); })) continue;
+    const TrialScores scores = validation_at(trials, rung);
+    const bool is_whole = scores.trials.size() == trials.size();
+    contests[candidate->contest].push_back({{is_whole, merit(scores, metric)}, candidate});
   }
   std::vector<const Candidate*> kept;
   for (auto& [contest, entries] : contests) {

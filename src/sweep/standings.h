@@ -4,31 +4,29 @@
 #include <string>
 #include <vector>
 
+#include "metrics/bootstrap.h"
 #include "sweep/outline.h"
 #include "sweep/trial_folder.h"
 
 namespace hearsay::sweep {
 
 /// The scores of a candidate's trials.
-struct Sample {
-  std::vector<Scores> trials;
+struct TrialScores {
+  std::vector<metrics::Scores> trials;
 
-  /// NaN without trials.
-  double mean(Metric metric) const;
-  /// NaN with fewer than two.
-  double deviation(Metric metric) const;
-  /// `0.912 ± 0.004`.
-  std::string text(Metric metric) const;
+  /// The mean is NaN if there are no trials, and the deviation if there are fewer than two.
+  metrics::Spread spread(const Metric& metric) const;
+  double mean(const Metric& metric) const { return spread(metric).mean; }
 };
 
-/// Higher is better. A tie goes to the lower loss.
-std::pair<double, double> merit(const Sample& sample, Metric metric);
+/// A key to sort by, in which higher is better. A tie goes to the lower loss.
+std::pair<double, double> merit(const TrialScores& scores, const Metric& metric);
 
 /// From worst to best.
 enum class Status { kWaiting, kFailed, kStopped, kFinished };
 inline const std::vector<std::string> kStatuses{"waiting", "failed", "stopped", "finished"};
 
-/// How far a candidate has come, and how well.
+/// A candidate's row in the leaderboard.
 struct Standing {
   const Candidate* candidate = nullptr;
   Status status = Status::kFinished;
@@ -36,28 +34,28 @@ struct Standing {
   int64_t rank = 0;
   /// The epochs that halving stopped it after.
   std::optional<int64_t> rung;
-  Sample validation;
+  TrialScores validation;
   /// At the first rung, which all candidates reach. Without halving, the same as `validation`.
-  Sample first_validation;
-  /// These two are empty but for a winner.
-  Sample test;
-  std::map<std::string, Sample> baselines;
+  TrialScores first_validation;
+  // Only a winner has these two.
+  TrialScores test;
+  std::map<std::string, TrialScores> baselines;
   /// The first of its trials that has finished.
   std::string example;
-  /// What that trial's scores measure, in sentences.
-  std::vector<std::string> protocol;
+  /// What that trial's scores measure.
+  std::optional<eval::Protocol> protocol;
   /// Each failed trial's name and state.
   std::vector<std::pair<std::string, TrialState>> failures;
 
   bool has_won() const { return !test.trials.empty(); }
 };
 
-/// Contest by contest, the best first. Test scores play no part.
+/// Ranks the candidates within each contest, the best first. Test scores play no part.
 std::vector<Standing> rank_candidates(const base::Path& folder, const Outline& outline);
 
-/// Of the candidates that have paused after `rung` epochs, the best one in `factor` of each contest. A candidate that
-/// had finished by then, such as a model without epochs, takes no place from them.
+/// Successive halving: of each contest's candidates that have paused after `rung` epochs, keeps the best 1 / `factor`.
+/// A candidate that had finished by then, such as a model without epochs, does not compete for those places.
 std::vector<const Candidate*> survivors(const base::Path& folder, const std::vector<const Candidate*>& candidates,
-                                        int64_t rung, Metric metric, int64_t factor);
+                                        int64_t rung, const Metric& metric, int64_t factor);
 
 }  // namespace hearsay::sweep

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/format.h"
+#include "base/process_hooks.h"
 #include "base/progress.h"
-#include "checkpoint/signals.h"
 #include "sweep/results.h"
 #include "sweep/trial_folder.h"
 #include "sweep/worker.h"
@@ -12,7 +12,7 @@
 namespace hearsay::sweep {
 namespace {
 
-std::string census(const Plan& plan) {
+std::string describe_plan(const Plan& plan) {
   std::string text = base::format("trials: {}; candidates: {}", plan.trials().size(), plan.outline().candidates.size());
   if (plan.repeats() > 0) text += base::format("; combinations that are the same run as another: {}", plan.repeats());
   const auto is_refused = [](const Trial& trial) { return !trial.refusal.empty(); };
@@ -35,9 +35,9 @@ void change_trials(const Plan& plan, Chosen chosen, Change change) {
 }  // namespace
 
 std::string run_grid(const Grid& grid, bool retry, bool force, const dist::Group& world) {
-  checkpoint::catch_stop_signals();
+  base::process_hooks.before_resumable_work();
   const Plan plan(grid, world);
-  base::note("{}", census(plan));
+  base::note("{}", describe_plan(plan));
   std::vector<base::Path> inputs = plan.input_files();
   inputs.emplace_back(grid.name);
   const io::OutputGuard guard("sweep", std::move(inputs), force);
@@ -54,14 +54,14 @@ std::string run_grid(const Grid& grid, bool retry, bool force, const dist::Group
 
   world.set_time_limit(base::Duration::max());
   if (world.rank() != 0) return "";
-  // Those that halving has stopped still have checkpoints. A failed trial keeps its own, for a retry.
+  // The trials that halving has stopped still have checkpoints to remove. A failed trial keeps its own, for a retry.
   change_trials(
       plan,
       [&](const TrialFolder& folder) {
-        return !folder.scaffolding(grid.settings).empty() && folder.state().failure.empty();
+        return !folder.resume_files(grid.settings).empty() && folder.state().failure.empty();
       },
-      [&](const TrialFolder& folder) { folder.remove_scaffolding(grid.settings); });
-  // The sweep may have run for days since the first look.
+      [&](const TrialFolder& folder) { folder.remove_resume_files(grid.settings); });
+  // Check again, since files may have appeared in the days that a sweep can take.
   require_usable_folder(grid.out, guard);
   return write_results(grid.out, plan.outline());
 }
@@ -69,7 +69,7 @@ std::string run_grid(const Grid& grid, bool retry, bool force, const dist::Group
 std::string list_trials(const Grid& grid, const dist::Group& world) {
   const Plan plan(grid, world);
   if (world.rank() != 0) return "";
-  // Numbers are easier to compare than hashes.
+  // Each shared result is given a small number, which is easier to compare than its hash.
   std::map<std::string, std::map<std::string, size_t>> numbers;
   std::string text;
   for (const Trial& trial : plan.trials()) {
@@ -90,7 +90,7 @@ std::string list_trials(const Grid& grid, const dist::Group& world) {
   std::vector<std::string> counts;
   counts.reserve(numbers.size());
   for (const auto& [kind, known] : numbers) counts.push_back(base::format("{} {}", kind, known.size()));
-  text += base::format("{}\nshared results: {}\n", census(plan), base::join(counts, ", "));
+  text += base::format("{}\nshared results: {}\n", describe_plan(plan), base::join(counts, ", "));
   if (const auto rungs = plan.rungs(); !rungs.empty()) {
     text += base::format("halving keeps one candidate in {} after epochs {}\n", *grid.settings.halving,
                          base::join(rungs, ", "));

@@ -1,39 +1,43 @@
 #include "sweep/trial_folder.h"
 
-#include <cmath>
-#include <nlohmann/json.hpp>
-
-#include "base/error.h"
 #include "io/json_file.h"
-#include "report/results.h"
 
 namespace hearsay::sweep {
 namespace {
 
 namespace fs = std::filesystem;
-using json = io::Json;
 
 constexpr const char* kState = "trial.json";
 constexpr const char* kMetricsFile = "metrics.json";
 
-Scores read_scores(const json& part) {
-  Scores scores{};
-  for (size_t m = 0; m < scores.size(); ++m) {
-    scores[m] = part.at(kMetrics[m]).is_null() ? NAN : part[kMetrics[m]].get<double>();
-  }
-  return scores;
-}
+struct Rung {
+  int64_t epochs = 0;
+  metrics::Scores scores;
 
-template <class Read>
-auto read_trial(const base::Path& path, Read read) {
+  void serialise(io::JsonFields json) {
+    json("epochs", epochs);
+    for (const Metric& metric : kRankingMetrics) json(metric.key, scores.*metric.field);
+  }
+};
+
+/// Adds advice to the message for a damaged file.
+auto read_trial_file(const base::Path& path, auto read) {
   try {
-    return io::reading(path, [&] { return read(io::read_json(path)); });
+    return read(path);
   } catch (const InputError& error) {
     throw InputError("{}. Remove its folder, and the trial runs again", error.what());
   }
 }
 
 }  // namespace
+
+void TrialState::serialise(io::JsonFields json) {
+  std::vector<Rung> listed;
+  for (const auto& [epochs, scores] : rungs) listed.push_back({epochs, scores});
+  json("rungs", listed);
+  for (const auto& [epochs, scores] : listed) rungs[epochs] = scores;
+  HEARSAY_JSON_KEYS(json, deaths, failure, status);
+}
 
 bool TrialFolder::is_finished() const { return fs::exists(path_ / kMetricsFile); }
 
@@ -45,34 +49,19 @@ bool TrialFolder::has_reached(std::optional<int64_t> rung) const {
 
 TrialState TrialFolder::state() const {
   if (!fs::exists(path_ / kState)) return {};
-  return read_trial(path_ / kState, [](const json& all) {
-    TrialState state{.deaths = all.at("deaths"), .failure = all.at("failure"), .status = all.at("status")};
-    for (const json& rung : all.at("rungs")) state.rungs[rung.at("epochs")] = read_scores(rung);
-    return state;
-  });
+  return read_trial_file(path_ / kState, io::read_json_as<TrialState>);
 }
 
 void TrialFolder::write(const TrialState& state) const {
-  json all{{"rungs", json::array()}, {"deaths", state.deaths}, {"failure", state.failure}, {"status", state.status}};
-  for (const auto& [epochs, scores] : state.rungs) {
-    json& rung = all["rungs"].emplace_back(json{{"epochs", epochs}});
-    for (size_t m = 0; m < scores.size(); ++m) rung[kMetrics[m]] = scores[m];
-  }
-  base::write_file(path_ / kState, io::with_checksum(all));
+  base::write_file(path_ / kState, io::with_checksum(io::to_json(state)));
 }
 
-std::optional<TrialResult> TrialFolder::result() const {
+std::optional<eval::RunResult> TrialFolder::result() const {
   if (!is_finished()) return std::nullopt;
-  return read_trial(path_ / kMetricsFile, [](const json& all) {
-    TrialResult result{read_scores(all.at("validation")), read_scores(all.at("test"))};
-    for (const auto& [name, parts] : all.at("baselines").items())
-      result.baselines[name] = read_scores(parts.at("test"));
-    result.protocol = report::protocol_lines(all.value("protocol", json()));
-    return result;
-  });
+  return read_trial_file(path_ / kMetricsFile, eval::RunResult::read);
 }
 
-std::vector<base::Path> TrialFolder::scaffolding(const Settings& settings) const {
+std::vector<base::Path> TrialFolder::resume_files(const Settings& settings) const {
   if (settings.keeps(Keep::kCheckpoints)) return {};
   std::vector<base::Path> runs{path_};
   std::error_code absent;
@@ -86,10 +75,10 @@ std::vector<base::Path> TrialFolder::scaffolding(const Settings& settings) const
   return found;
 }
 
-void TrialFolder::remove_scaffolding(const Settings& settings) const {
-  // Other ranks on a network file system may keep a removed file in sight for a moment.
+void TrialFolder::remove_resume_files(const Settings& settings) const {
+  // On a network file system this can fail while other ranks still have a file open, which does no harm.
   std::error_code ignored;
-  for (const base::Path& path : scaffolding(settings)) fs::remove_all(path, ignored);
+  for (const base::Path& path : resume_files(settings)) fs::remove_all(path, ignored);
 }
 
 }  // namespace hearsay::sweep

@@ -1,37 +1,26 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/files.h"
+#include "eval/result.h"
 #include "sweep/settings.h"
 
 namespace hearsay::sweep {
 
-/// By metric. An undefined score is NaN.
-using Scores = std::array<double, 4>;
-
-/// What has befallen a trial, besides what its run records.
+/// trial.json: what the sweep knows of a trial, beyond the results of its run.
 struct TrialState {
   /// Validation scores, by the epochs after which halving paused it.
-  std::map<int64_t, Scores> rungs;
+  std::map<int64_t, metrics::Scores> rungs;
   /// The jobs that died while it was running.
   std::vector<std::string> deaths;
   /// Why it failed, and the exit status that `train` would have had.
   std::string failure;
   int status = 0;
-};
 
-struct TrialResult {
-  Scores validation;
-  Scores test;
-  /// Their test scores.
-  std::map<std::string, Scores> baselines;
-  /// What the scores measure, in sentences.
-  std::vector<std::string> protocol;
+  void serialise(io::JsonFields json);
 };
 
 /// The files of one trial. Only the holder of its claim may change them.
@@ -46,12 +35,12 @@ class TrialFolder {
 
   TrialState state() const;
   void write(const TrialState& state) const;
-  /// Nothing unless it is finished.
-  std::optional<TrialResult> result() const;
+  /// Empty unless the trial is finished.
+  std::optional<eval::RunResult> result() const;
 
-  /// What it holds only in order to go on.
-  std::vector<base::Path> scaffolding(const Settings& settings) const;
-  void remove_scaffolding(const Settings& settings) const;
+  /// The checkpoints and other files that are needed only to resume the trial, and that `sweep.keep` does not name.
+  std::vector<base::Path> resume_files(const Settings& settings) const;
+  void remove_resume_files(const Settings& settings) const;
 
  private:
   base::Path path_;

@@ -11,6 +11,7 @@
 #include "base/format.h"
 #include "base/journal.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "checkpoint/signals.h"
 #include "run/run.h"
 #include "sweep/queue.h"
@@ -24,7 +25,7 @@ namespace fs = std::filesystem;
   throw Error(checkpoint::kStoppedStatus, "stopped by a signal; the same command resumes the sweep");
 }
 
-/// One group of a job. Its first rank claims the trials, and keeps the books.
+/// A group of ranks that runs one trial at a time. Its first rank claims the trials, and writes their state.
 class Worker {
  public:
   Worker(const Plan& plan, dist::Group group, int number, int threads, const base::Path& job, base::Path halt)
@@ -34,18 +35,18 @@ class Worker {
     queue_.emplace(plan, number == 0);
   }
 
-  /// Returns false if it left off because another group of the job had to.
+  /// Returns false if it stopped early because another group of the job has failed or been stopped.
   bool work() {
     constexpr int64_t kWait = -3;
     constexpr int64_t kHalt = -2;
     constexpr int64_t kDone = -1;
     for (base::Stopwatch idle;;) {
       if (group_.max(checkpoint::stop_requested() ? 1 : 0) > 0) stop();
-      std::optional<Turn> turn;
+      std::optional<ClaimedTrial> claimed;
       int64_t order = queue_ && fs::exists(halt_) ? kHalt : kWait;
       if (queue_ && order != kHalt) {
-        turn = queue_->next();
-        order = turn ? static_cast<int64_t>(turn->trial) : queue_->is_done() ? kDone : kWait;
+        claimed = queue_->next();
+        order = claimed ? static_cast<int64_t>(claimed->trial) : queue_->is_done() ? kDone : kWait;
       }
       order = group_.max(order);
       if (order == kHalt || order == kDone) return order == kDone;
@@ -53,7 +54,7 @@ class Worker {
         checkpoint::rest(idle);
         continue;
       }
-      const auto attempt = [&] { run_trial(plan_.trials()[order], turn ? turn->claim.get() : nullptr); };
+      const auto attempt = [&] { run_trial(plan_.trials()[order], claimed ? claimed->claim.get() : nullptr); };
       journal_ ? journal_->record(attempt) : attempt();
       idle = {};
     }
@@ -64,13 +65,13 @@ class Worker {
     const base::Stopwatch clock;
     const TrialFolder folder(plan_.grid().out, trial.name);
     run::Settings settings;
-    run::Trial terms{.shared = base::Path(plan_.grid().out) / "shared", .claim = claim};
-    if (const int64_t rung = group_.max(queue_ ? queue_->rung().value_or(0) : 0); rung > 0) terms.pause_after = rung;
+    run::Trial context{.shared = base::Path(plan_.grid().out) / "shared", .claim = claim};
+    if (const int64_t rung = group_.max(queue_ ? queue_->rung().value_or(0) : 0); rung > 0) context.pause_after = rung;
     if (trial.refusal.empty()) {
       settings = plan_.settings_of(trial);
       settings.out = folder.path();
       settings.dist.threads = settings.dist.threads.value_or(threads_);
-      terms.inputs = plan_.inputs_of(settings);
+      context.inputs = plan_.inputs_of(settings);
     }
 
     base::note("trial {} begins: {}", trial.name, describe(trial.point));
@@ -79,7 +80,7 @@ class Worker {
     try {
       group_.together([&] {
         if (!trial.refusal.empty()) throw InputError("{}", trial.refusal);
-        paused = run::train_trial(settings, terms, group_);
+        paused = run::train_trial(settings, context, group_);
       });
     } catch (const Error& error) {
       if (error.status() == checkpoint::kStoppedStatus) stop();
@@ -93,12 +94,14 @@ class Worker {
         state.failure = failure->what();
         state.status = failure->status();
       } else {
-        state.rungs[*terms.pause_after] = {paused->validation_macro_f1, paused->validation_accuracy, NAN,
-                                           paused->validation_loss};
+        state.rungs[*context.pause_after] = {.accuracy = paused->validation_accuracy,
+                                             .macro_f1 = paused->validation_macro_f1,
+                                             .auc = NAN,
+                                             .loss = paused->validation_loss};
       }
       folder.write(state);
     } else {
-      folder.remove_scaffolding(plan_.grid().settings);
+      folder.remove_resume_files(plan_.grid().settings);
     }
     base::note("trial {} {} after {:.3f} s{}", trial.name,
                failure  ? "failed"
@@ -119,10 +122,10 @@ class Worker {
 
 void work_through(const Plan& plan, const dist::Group& world) {
   const Trial& first = *std::ranges::find_if(plan.trials(), &std::string::empty, &Trial::refusal);
-  // The cores are divided among all of a host's ranks, which a group does not know of.
+  // Ask the whole job for the number of threads, since one group does not know how many ranks share its host.
   const int threads = dist::Resources::acquire(plan.settings_of(first).dist, world).threads;
   const auto size = static_cast<int>(std::min<int64_t>(plan.grid().settings.ranks, world.size()));
-  base::note("groups: {} of {} rank{}{}", world.size() / size, size, size > 1 ? "s" : "",
+  base::note("groups: {} of {}{}", world.size() / size, base::counted(size, "rank", "ranks"),
              world.size() % size > 0 ? base::format(", and one of {}", world.size() % size) : "");
   const dist::Group group = world.split(world.rank() / size);
   const base::Path job = base::Path(plan.grid().out) / "logs" / world.from_first([] {

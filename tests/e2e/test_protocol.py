@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from collection import Collection
 from runs import DEFAULT_SPLIT, Run, embed, read_csv, settings, train
 from support import hearsay
 from topics import corpus_of, stories_on_events, without, word
@@ -194,3 +195,16 @@ def test_embed_takes_every_story_unless_it_is_given_a_split(demo, tmp_path):
     whole = embed(demo, tmp_path / "all", "embed.epochs=1", "graph.scope=all").metrics["timing"]["walk_steps"]
     assert steps("default") == whole == steps("again", config=tmp_path / "default/config.yaml")
     assert steps("event", "split.kind=event") == steps("repeated", config=tmp_path / "event/config.yaml") < whole
+
+
+def test_a_test_set_of_one_class_is_said_to_show_little(tmp_path):
+    collection = Collection()
+    for story in collection.stories[-15:]:
+        story["label"] = "true"
+    corpus = collection.save(tmp_path / "tables")
+    run = train(corpus, tmp_path / "time", "split.kind=time", config="linear")
+    assert {row["label"] for row in run.rows("test")} == {"true"}
+    page = (run.folder / "report.html").read_text()
+    for text in (run.done.stdout, page, hearsay("evaluate", run.folder).stdout):
+        assert "Every test story has the label" in text
+    assert "Every test story" not in train(corpus, tmp_path / "given", "split.kind=given", config="linear").done.stdout

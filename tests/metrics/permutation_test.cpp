@@ -24,7 +24,7 @@ UnitCounts counts_of(const std::vector<int>& right) {
     }
   }
   UnitCounts counts(right.size(), 2);
-  counts.add({probabilities, labels}, Units::of(events), std::vector<size_t>{0, 1});
+  counts.add({probabilities, labels}, Units::of(events), std::vector<int64_t>{0, 1});
   return counts;
 }
 

@@ -14,8 +14,8 @@ using testing::Not;
 Table awkward() {
   return {"A & B",
           {"=name", "F1"},
-          {{"[a]_b|c\n<i>50%\\", Cell::spread(0.5, 0.25)},
-           {"@x,y", Cell::number(-0.125).between(-1, 1)},
+          {{"[a]_b|c\n<i>50%\\", Cell::spread({0.5, 0.25})},
+           {"@x,y", Cell::estimate({-0.125, -1, 1})},
            {"z", Cell::number(NAN)}}};
 }
 

@@ -1,5 +1,6 @@
 #include "base/format.h"
 #include "base/text.h"
+#include "io/csv_writer.h"
 #include "sources/imported.h"
 #include "sources/split_file.h"
 
@@ -76,10 +77,10 @@ TEST_F(Tables, AsPeopleSaveThem) {
 TEST_F(Tables, TextStaysText) {
   const std::vector<std::string> texts{"=1+1",  "@you", "'=x", "'quoted'", " NA ", "007", "5.5E+17", "say \"no\";\tok",
                                        "a\r\nb"};
-  std::string table = "id,text\n";
-  for (const std::string& text : texts)
-    table += base::format("-{0}x,{1}\n", &text - texts.data(), base::csv_field(text));
-  stories(table);
+  io::CsvWriter table;
+  table.end_row("id", "text");
+  for (const std::string& text : texts) table.end_row(base::format("-{}x", &text - texts.data()), text);
+  stories(table.finish());
   ASSERT_EQ(threads.size(), texts.size());
   for (size_t i = 0; i < texts.size(); ++i) EXPECT_EQ(threads[i].story.text, texts[i]);
 }
