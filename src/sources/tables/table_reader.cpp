@@ -6,6 +6,8 @@
 
 #include "base/format.h"
 #include "base/text.h"
+#include "io/csv_writer.h"
+
 
 namespace hearsay::sources {
 namespace {
@@ -171,7 +173,7 @@ void TableReader::scan_body(const io::VisitRow& visit) const {
     for (size_t i = 0; i < cells.size(); ++i) {
       cells[i] = row[bindings_[i].position];
       if (spaced && bindings_[i].position > 0 && cells[i].starts_with(' ')) cells[i].remove_prefix(1);
-      cells[i] = base::unguard(cells[i]);
+      cells[i] = io::unguard(cells[i]);
       if (!body_.starts_with("\r\n") || !cells[i].contains("\r\n")) continue;
       // Where lines end in CRLF, so do the lines within a text.
       cells[i] = rewritten[i] = without_returns(cells[i]);
