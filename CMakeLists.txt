@@ -56,8 +56,11 @@ if(HEARSAY_DEVELOP)
   endforeach()
   add_executable(hearsay-dump benchmarks/dump.cpp)
   target_link_libraries(hearsay-dump PRIVATE hearsay-commands hearsay-whole)
-  # The example is compiled here too, so that it follows the interfaces.
-  add_library(hearsay-example OBJECT examples/model/bayes.cpp)
-  target_link_libraries(hearsay-example PRIVATE hearsay)
+  # The program with the examples' models, and one that the tests add from outside.
+  add_executable(hearsay-outside $<TARGET_OBJECTS:hearsay-commands> examples/model/bayes.cpp
+                                 examples/network/fasttext.cpp tests/outside/projection.cpp)
+  target_compile_options(hearsay-outside PRIVATE -O0)
+  target_link_libraries(hearsay-outside PRIVATE hearsay-whole)
+  add_dependencies(hearsay-outside hearsay-commands)
   add_subdirectory(tests)
 endif()

@@ -50,7 +50,8 @@ void dump_walks(const run::Settings& settings, const models::Task& task, io::H5F
     file.append("weights", weights);
   }
   const embed::MetaPath2Vec embedding(
-      std::make_shared<embed::Embedding>(shared, own, settings.seed, dist::Resources{task.resources.group}), own.epochs);
+      std::make_shared<embed::Embedding>(shared, own, settings.seed, dist::Resources{task.resources.group}),
+      own.epochs);
   for (int64_t epoch = 0; epoch < own.epochs; ++epoch) {
     const embed::Job job = embedding.job(epoch, 0, embedding.epoch_walks());
     std::vector<graph::Node> nodes(job.walks * job.length, -1);

@@ -40,8 +40,6 @@ class Bayes : public models::Estimator {
     }
   }
 
-  
-
   metrics::Probabilities predict(std::span<const corpus::Thread> threads) override {
     metrics::Probabilities probabilities{.classes = task_.split.learnable};
     for (const corpus::Thread& thread : threads) add_prediction(thread, probabilities);

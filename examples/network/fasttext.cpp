@@ -49,7 +49,7 @@ class FastText : public models::Network {
   }
 
   torch::Tensor forward(const models::Batch& batch) override {
-    const torch::Tensor& words = batch.at("words");        // [stories, longest]
+    const torch::Tensor& words = batch.at("words");          // [stories, longest]
     const torch::Tensor is_word = words.ne(0).unsqueeze(2);  // [stories, longest, 1]
     const torch::Tensor mean = (words_(words) * is_word).sum(1) / is_word.sum(1).clamp_min(1);
     return out_(dropout_(mean));

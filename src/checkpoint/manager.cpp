@@ -17,7 +17,7 @@ void Settings::declare(base::Schema& schema) {
 }
 
 CheckpointManager::CheckpointManager(base::Path folder, const Settings& settings, dist::Group group, Stateful state,
-               std::function<void()> before_saving)
+                                     std::function<void()> before_saving)
     : folder_(std::move(folder)),
       every_(settings.every),
       group_(std::move(group)),

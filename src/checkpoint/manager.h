@@ -23,7 +23,7 @@ class CheckpointManager {
  public:
   /// `before_saving` may throw to prevent a save.
   CheckpointManager(base::Path folder, const Settings& settings, dist::Group group, Stateful state,
-         std::function<void()> before_saving);
+                    std::function<void()> before_saving);
 
   /// Loads the newest sound checkpoint, if there is one.
   void resume();

@@ -30,7 +30,8 @@ bool Shared::provide(Stage stage, const std::function<void()>& make, const State
   return true;
 }
 
-void Shared::obtain(Stage stage, const std::function<void()>& make, const Stateful& result, const Hook& maybe_checkpoint) const {
+void Shared::obtain(Stage stage, const std::function<void()>& make, const Stateful& result,
+                    const Hook& maybe_checkpoint) const {
   const auto own = folder(stage);
   if (!own) return make();
   for (const base::Stopwatch waiting; !is_ready(*own / "saved"); rest(waiting)) {

@@ -23,7 +23,9 @@ class Shared {
 
   /// Calls `make` and saves the result, or loads what another run has made. While another is still making it, this
   /// waits, and calls `maybe_checkpoint` meanwhile.
-  void obtain(Stage stage, const std::function<void()>& make, const Stateful& result, const Hook& maybe_checkpoint = [] {}) const;
+  void obtain(
+      Stage stage, const std::function<void()>& make, const Stateful& result,
+      const Hook& maybe_checkpoint = [] {}) const;
   /// Makes and saves a shared result, unless another run has done so or is at work on it. Returns whether it did.
   bool provide(Stage stage, const std::function<void()>& make, const Stateful& result) const;
 

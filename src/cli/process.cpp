@@ -26,6 +26,8 @@ void catch_stop_signals() {
 void tune_for_tensors(int threads) {
   // Adam's moments decay into denormals, which are many times slower. Each thread has its own flush-to-zero flag.
   at::parallel_for(0, threads, 1, [](int64_t, int64_t) { at::Context::setFlushDenormal(true); });
+  // cuDNN would otherwise round float32 operands to 10 bits.
+  at::globalContext().setAllowTF32CuDNN(false);
   // By default malloc returns large blocks to the kernel, so every step would fault its tensors' pages in again.
   ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 128 << 20);

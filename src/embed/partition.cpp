@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-
 #include "dist/balance.h"
 
 namespace hearsay::embed {

@@ -19,7 +19,8 @@ class Replicas {
 
   /// A flag for each shared row, which kernels set.
   uint8_t* touched() const { return touched_.data_ptr<uint8_t>(); }
-  /// Takes the present rows as the values on which all ranks agree. Call it after anything but training has changed them.
+  /// Takes the present rows as the values on which all ranks agree. Call it after anything but training has changed
+  /// them.
   void rebase();
   /// Collective. Merges the shared rows from place `first` on, one for each of `visits`. Since its last merge, a row
   /// has had on this rank about `visits` × `step` of visits times learning rate.

@@ -17,8 +17,8 @@ class DistributedPredictor {
   /// Predicts for some threads. A rank may call it as often as it likes, whatever the others do.
   using Ask = std::function<metrics::Probabilities(std::span<const corpus::Thread>)>;
 
-  
-  DistributedPredictor(models::Predictor& predictor, corpus::Corpus corpus, std::vector<corpus::Row> stories, dist::Group group);
+  DistributedPredictor(models::Predictor& predictor, corpus::Corpus corpus, std::vector<corpus::Row> stories,
+                       dist::Group group);
 
   /// Every rank gets those of all the stories, in the order in which they were given. `observe` is called with each of
   /// this rank's threads, in order of row.
@@ -33,7 +33,7 @@ class DistributedPredictor {
   corpus::Corpus corpus_;
   std::vector<corpus::Row> stories_;
   std::vector<corpus::Row> sorted_;
-  
+
   dist::Group group_;
 };
 

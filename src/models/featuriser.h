@@ -61,7 +61,7 @@ class Featuriser {
 
 /// Takes the inputs of ids out of a batch, and returns them. A rank that has no stories may give an empty batch.
 Tensors take_ids(Batch& batch, std::span<const LookupTable> tables);
-/// Collective. The rows for each input of ids. 
+/// Collective. The rows for each input of ids.
 Tensors look_up(const Tensors& ids, std::span<const LookupTable> tables);
 
 }  // namespace hearsay::models

@@ -14,7 +14,8 @@ constexpr int64_t kBlock = 256;
 /// A batch is too small for LibTorch to divide among a CPU's threads, so each thread takes batches of its own. They are
 /// as large as that allows, because a word is projected only once in a batch.
 int64_t batch_size(const dist::Resources& resources) {
-  return resources.group.max(resources.device.is_cpu() ? std::clamp<int64_t>(kBlock / resources.threads, 8, 64) : kBlock);
+  return resources.group.max(resources.device.is_cpu() ? std::clamp<int64_t>(kBlock / resources.threads, 8, 64)
+                                                       : kBlock);
 }
 
 }  // namespace
@@ -68,7 +69,8 @@ void NetworkPredictor::predict_block(const Encoded& encoded, int64_t batches, st
       throw Error("the network gave logits of [{}] for {} stories and {} classes", base::join(logits.sizes(), ", "),
                   examples_of(i).size(), classes_);
     }
-    std::ranges::copy(base::to_vector<double>(logits.softmax(1, at::kDouble)), &probabilities[i * batch_size_ * classes_]);
+    std::ranges::copy(base::to_vector<double>(logits.softmax(1, at::kDouble)),
+                      &probabilities[i * batch_size_ * classes_]);
   });
 }
 

@@ -14,7 +14,6 @@
 
 namespace hearsay::models {
 
-
 struct Settings;
 
 /// A network, which the training loop fits, or an estimator that fits itself.

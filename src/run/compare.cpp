@@ -23,9 +23,11 @@ struct Entry {
 /// The settings that tell one model from another: all but the seeds, the fold and the hardware.
 std::map<std::string, std::string> identity_of(const FinishedRun& run) {
   std::map<std::string, std::string> keys{{"corpus checksum", run.result.corpus_checksum}};
-  for (const auto& [key, entry] : run.settings.resolved()) {
+  for (const auto& [key, setting] : run.settings.described()) {
     const bool is_repeat = key == "seed" || key == "split.seed" || key == "split.fold";
-    if (key == "text.vectors" || !(is_repeat || is_incidental(key))) keys[key] = base::join(entry.items, ", ");
+    // The corpus counts by its checksum, and a split's file only says which repeat this is.
+    const bool counts = setting.is_file ? key != "corpus" && key != "split.file" : !setting.is_incidental;
+    if (counts && !is_repeat) keys[key] = base::join(setting.entry.items, ", ");
   }
   return keys;
 }

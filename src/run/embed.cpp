@@ -33,17 +33,25 @@ eval::RunResult embed(const Settings& given, const dist::Group& group) {
   base::process_hooks.before_resumable_work();
   const Job job("embed", settings, group);
   const embed::Settings& own = settings.model.embed;
-  job.in_folder(settings, [&](const Folder& folder, Recorder record) {
-    const graph::Graph graph = graph::build(job.corpus, parts_for_embedding(job.corpus, settings), settings.model.graph,
-                                            graph::extras_for(own.metapaths));
+  job.in_folder(settings, [&](const Folder& folder, Recorder recorder) {
+    const auto graph = std::make_shared<const graph::Graph>(graph::build(
+        job.corpus, parts_for_embedding(job.corpus, settings), settings.model.graph, graph::extras_for(own.metapaths)));
     job.resources.require_memory(
-        [&](int ranks) { return embed::MetaPath2Vec::bytes_needed(graph, own.dimensions, 0, ranks); });
-    embed::MetaPath2Vec embedding(graph, own, own.epochs, settings.seed, job.resources);
-    checkpoint::CheckpointManager keeper =
-        keep(folder, settings, job, [&](checkpoint::Archive& archive) { embedding.persist(archive); });
-    record.measure([&] { embedding.train_until(own.epochs, [&] { keeper.maybe_checkpoint(); }); });
-    export_embedding(embedding, settings, job, folder, record);
-    folder.finish(record.result());
+        [&](int ranks) { return embed::Embedding::bytes_needed(*graph, own.dimensions, 0, ranks); });
+    embed::MetaPath2Vec trainer(std::make_shared<embed::Embedding>(graph, own, settings.seed, job.resources),
+                                own.epochs);
+    const auto state_dict = [&] {
+      checkpoint::StateDict state;
+      state.add(trainer.state_dict(), embed::kMainPrefix);
+      return state;
+    };
+    const auto load = [&](const checkpoint::StateDict& state) {
+      trainer.load_state_dict(state.under(embed::kMainPrefix));
+    };
+    checkpoint::CheckpointManager checkpoints = resume(folder, settings, job, {state_dict, load});
+    recorder.measure([&] { trainer.train_until(own.epochs, [&] { checkpoints.maybe_checkpoint(); }); });
+    export_embedding(trainer, settings, job, folder, recorder);
+    folder.finish(recorder.result());
   });
   return job.result(settings);
 }

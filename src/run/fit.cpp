@@ -1,49 +1,22 @@
 #include "run/fit.h"
 
+#include <cmath>
+
+#include "eval/predict.h"
 #include "run/folder/outputs.h"
 #include "run/other_corpus.h"
-#include "train/loop.h"
+#include "train/trainer.h"
 
 namespace hearsay::run {
 namespace {
 
-std::unique_ptr<models::Estimator> make_estimator(const models::Task& task, const Settings& settings,
-                                                  const Folder& folder, train::Loop::Observer after_epoch) {
-  models::Learner learner = settings.model.recipe->prepare(task, settings.model);
-  auto* model = std::get_if<std::unique_ptr<models::Model>>(&learner);
-  if (model == nullptr) return std::get<std::unique_ptr<models::Estimator>>(std::move(learner));
-  return std::make_unique<train::Loop>(std::move(*model), task, settings.train, folder / "prepared",
-                                       std::move(after_epoch));
-}
-
-/// Leaves the loop between two epochs, where its state is whole.
+/// Is thrown to leave the training loop between two epochs, where a checkpoint can be taken.
 struct Paused : std::exception {};
 
-Interim interim_of(const train::History& history, const Settings& settings, const Job& job) {
-  const auto epochs = job.trial != nullptr ? job.trial->pause_after : std::nullopt;
-  if (!epochs || history.size() < *epochs) return std::nullopt;
-  // A checkpoint may be further on.
-  train::History first(settings.train);
-  for (const train::Epoch& epoch : std::span(history.epochs()).first(*epochs)) first.add(epoch);
-  return first.is_finished() ? Interim() : first.epochs()[first.best()];
-}
-
-void save_model(models::Estimator& estimator, eval::Familiarity& familiarity, const models::Task& task,
-                const Settings& settings, const Folder& folder) {
-  const std::string config = base::to_yaml(settings.resolved());
-  checkpoint::save(folder / "model", task.resources.group, [&](checkpoint::Archive& archive) {
-    auto classes = task.split.classes;
-    archive.texts("classes", classes);
-    auto learnt = learnt_stories(task.split);
-    archive.integers(kLearntStories, learnt);
-    auto column_map = task.corpus.column_map();
-    archive.texts("column_map", column_map);
-    auto config_hash = static_cast<int64_t>(base::hash(config));
-    archive.number(kConfigHash, config_hash);
-    familiarity.persist(archive);
-    estimator.save(archive);
-  });
-  folder.write("model/config.yaml", [&] { return std::string(config); });
+/// A final fit has no validation stories, and trains for as long as its folds did.
+train::Settings with_tuned_epochs(train::Settings settings, const models::Task& task) {
+  settings.epochs = std::llround(task.tuned_or("epochs", static_cast<double>(settings.epochs)));
+  return settings;
 }
 
 }  // namespace
@@ -55,38 +28,74 @@ Fit::Fit(models::Task task, const Settings& settings, const Job& job, const Fold
       folder_(folder),
       may_pause_(may_pause),
       familiarity_(eval::Familiarity::fit(task_)),
-      estimator_(make_estimator(task_, settings, folder, std::bind_front(&Fit::after_epoch, this))),
-      loop_(dynamic_cast<const train::Loop*>(estimator_.get())),
-      keeper_(keep(folder, settings, job, [this](checkpoint::Archive& archive) { estimator_->persist(archive); })) {}
+      history_(with_tuned_epochs(settings.train, task_)),
+      estimator_(make_estimator()),
+      checkpoints_(resume(folder, settings, job,
+                          {std::bind_front(&models::Estimator::training_state, estimator_.get()),
+                           std::bind_front(&models::Estimator::load_training_state, estimator_.get())})) {}
 
-Interim Fit::run(Recorder& record) {
-  if (loop_ != nullptr && may_pause_) interim_ = interim_of(loop_->history(), settings_, job_);
+std::unique_ptr<models::Estimator> Fit::make_estimator() {
+  models::Learner learner = settings_.model.recipe->prepare(task_, settings_.model);
+  const auto* model = std::get_if<models::Model>(&learner);
+  if (model == nullptr) return std::get<std::unique_ptr<models::Estimator>>(std::move(learner));
+  embeddings_ = model->embeddings;
+  return std::make_unique<train::Trainer>(
+      *model, task_, with_tuned_epochs(settings_.train, task_), folder_ / "prepared", history_,
+      train::Trainer::Callbacks{std::bind_front(&Fit::validate, this), [this] { after_epoch(); }});
+}
+
+metrics::Scores Fit::validate(models::Predictor& predictor) const {
+  const auto stories = task_.split.rows(corpus::Part::kValidation);
+  std::vector<int32_t> labels(stories.size());
+  std::ranges::transform(stories, labels.begin(), [&](corpus::Row story) { return task_.split.labels[story]; });
+  return metrics::score(eval::predict(predictor, task_, stories), labels);
+}
+
+Interim Fit::find_interim() const {
+  const auto epochs = may_pause_ && job_.trial != nullptr ? job_.trial->pause_after : std::nullopt;
+  if (!epochs || history_.size() < *epochs) return std::nullopt;
+  // The checkpoint may be past the epoch at which the sweep compares its trials.
+  train::History first(settings_.train);
+  for (const train::Epoch& epoch : std::span(history_.epochs()).first(*epochs)) first.add(epoch);
+  return first.is_finished() ? Interim() : first.epochs()[first.best()];
+}
+
+void Fit::after_epoch() {
+  log_epoch(history_, settings_, folder_);
+  if (find_interim()) throw Paused();
+}
+
+Interim Fit::run(Recorder& recorder) {
   try {
-    if (!interim_) record.measure([&] { estimator_->fit(maybe_checkpoint()); });
+    if (!find_interim()) recorder.measure([&] { estimator_->fit(maybe_checkpoint()); });
   } catch (const Paused&) {
-    keeper_.save_now();
+    checkpoints_.save_now();
   }
-  return interim_;
+  return find_interim();
 }
 
 metrics::Probabilities Fit::predict(std::span<const corpus::Row> stories) const {
-  metrics::Probabilities probabilities = estimator_->predict(stories);
+  metrics::Probabilities probabilities = eval::predict(*estimator_, task_, stories);
   if (settings_.model.thin_stories) familiarity_.shrink(task_.corpus, stories, probabilities);
   return probabilities;
 }
 
-void Fit::save(Recorder& record) {
-  if (settings_.outputs.model) save_model(*estimator_, familiarity_, task_, settings_, folder_);
-  if (loop_ == nullptr) return;
-  record.history = &loop_->history();
-  if (const auto* embedding = loop_->model().embedding())
-    export_embedding(*embedding, settings_, job_, folder_, record);
+void Fit::save_model() const {
+  const std::string config = base::to_yaml(settings_.resolved());
+  checkpoint::StateDict state{{"classes", task_.split.classes},
+                              {kLearntStories, learnt_stories(task_.split)},
+                              {"column_map", task_.corpus.column_map()},
+                              {kConfigHash, static_cast<int64_t>(base::hash(config))}};
+  state.add(familiarity_.state_dict(), "familiarity/");
+  state.add(estimator_->state_dict());
+  state.save(folder_ / "model", task_.resources.group);
+  folder_.write("model/config.yaml", [&] { return std::string(config); });
 }
 
-void Fit::after_epoch(const train::History& history) {
-  log_epoch(history, settings_, folder_);
-  if (may_pause_) interim_ = interim_of(history, settings_, job_);
-  if (interim_) throw Paused();
+void Fit::save(Recorder& recorder) {
+  if (settings_.outputs.model) save_model();
+  if (history_.size() > 0) recorder.history = &history_;
+  if (!embeddings_.empty()) export_embedding(embeddings_[0]->trainer, settings_, job_, folder_, recorder);
 }
 
 }  // namespace hearsay::run

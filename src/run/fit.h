@@ -5,10 +5,7 @@
 
 #include "eval/familiarity.h"
 #include "run/job.h"
-
-namespace hearsay::train {
-class Loop;
-}
+#include "train/history.h"
 
 namespace hearsay::run {
 
@@ -18,35 +15,41 @@ using Interim = std::optional<train::Epoch>;
 /// A model on one task, from its first step to the files that it leaves. Every call is collective.
 class Fit {
  public:
-  /// Resumes from the folder's last checkpoint. Only if it `may_pause` does a sweep's rung stop it.
+  /// Resumes from the folder's last checkpoint. With `may_pause`, a sweep's halving can stop it after some epochs.
   Fit(models::Task task, const Settings& settings, const Job& job, const Folder& folder, bool may_pause);
   Fit(const Fit&) = delete;
   Fit& operator=(const Fit&) = delete;
 
-  Interim run(Recorder& record);
+  Interim run(Recorder& recorder);
   /// As `predict` would answer, unless the settings ask for the bare model's answers.
   metrics::Probabilities predict(std::span<const corpus::Row> stories) const;
   /// Writes model/ and embeddings.h5, as far as the settings keep them.
-  void save(Recorder& record);
+  void save(Recorder& recorder);
 
   models::Tuned tuned() const { return estimator_->tuned(); }
   checkpoint::Hook maybe_checkpoint() {
-    return [this] { keeper_.maybe_checkpoint(); };
+    return [this] { checkpoints_.maybe_checkpoint(); };
   }
 
  private:
-  void after_epoch(const train::History& history);
+  std::unique_ptr<models::Estimator> make_estimator();
+  metrics::Scores validate(models::Predictor& predictor) const;
+  Interim find_interim() const;
+  void after_epoch();
+  void save_model() const;
 
   models::Task task_;
   const Settings& settings_;
   const Job& job_;
   const Folder& folder_;
   bool may_pause_;
-  Interim interim_;
+
   eval::Familiarity familiarity_;
+  /// These two stay empty unless the model is a network.
+  train::History history_;
+  std::vector<std::shared_ptr<embed::Stage>> embeddings_;
   std::unique_ptr<models::Estimator> estimator_;
-  const train::Loop* loop_;
-  checkpoint::CheckpointManager keeper_;
+  checkpoint::CheckpointManager checkpoints_;
 };
 
 }  // namespace hearsay::run

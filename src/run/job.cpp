@@ -4,21 +4,20 @@
 
 namespace hearsay::run {
 
-checkpoint::CheckpointManager keep(const Folder& folder, const Settings& settings, const Job& job,
-                                   checkpoint::Persist persist) {
-  checkpoint::CheckpointManager keeper(folder / "checkpoints", settings.checkpoint, job.resources.group,
-                                       std::move(persist), [&folder] { folder.verify_claim(); });
-  keeper.resume();
-  return keeper;
+checkpoint::CheckpointManager resume(const Folder& folder, const Settings& settings, const Job& job,
+                                     checkpoint::Stateful state) {
+  checkpoint::CheckpointManager checkpoints(folder / "checkpoints", settings.checkpoint, job.resources.group,
+                                            std::move(state), [&folder] { folder.verify_claim(); });
+  checkpoints.resume();
+  return checkpoints;
 }
 
 void export_embedding(const embed::MetaPath2Vec& embedding, const Settings& settings, const Job& job,
-                      const Folder& folder, Recorder& record) {
-  record.embedding = &embedding.effort();
+                      const Folder& folder, Recorder& recorder) {
+  recorder.embedding = &embedding.effort();
   if (!settings.outputs.embeddings) return;
   folder.verify_claim();
-  embed::export_vectors(folder / "embeddings.h5", embedding.vectors(), embedding.effort().walk_steps, embedding.graph(),
-                        job.corpus);
+  embed::export_vectors(folder / "embeddings.h5", embedding, job.corpus);
 }
 
 }  // namespace hearsay::run

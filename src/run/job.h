@@ -43,11 +43,11 @@ struct Job {
 };
 
 /// Resumes from the folder's last checkpoint, if it has one.
-checkpoint::CheckpointManager keep(const Folder& folder, const Settings& settings, const Job& job,
-                                   checkpoint::Persist persist);
+checkpoint::CheckpointManager resume(const Folder& folder, const Settings& settings, const Job& job,
+                                     checkpoint::Stateful state);
 
-/// Notes the embedding's effort in the record, and writes embeddings.h5 if the settings keep it.
+/// Notes the embedding's effort in the recorder, and writes embeddings.h5 if the settings keep it.
 void export_embedding(const embed::MetaPath2Vec& embedding, const Settings& settings, const Job& job,
-                      const Folder& folder, Recorder& record);
+                      const Folder& folder, Recorder& recorder);
 
 }  // namespace hearsay::run

@@ -32,14 +32,12 @@ class Learnt {
  public:
   explicit Learnt(const Trained& trained) {
     for (const base::Path& model : trained.folders) {
-      bool has_keys = false;
-      checkpoint::load(model, [&](checkpoint::Archive& archive) {
-        std::vector<int64_t> keys;
-        has_keys = archive.has(kLearntStories);
-        if (has_keys) archive.integers(kLearntStories, keys);
-        keys_.insert_range(keys);
-      });
-      if (!has_keys) add_from_run(model.parent_path());
+      const auto state = checkpoint::StateDict::open(model);
+      if (state.contains(kLearntStories)) {
+        keys_.insert_range(state.get<checkpoint::StateDict::Integers>(kLearntStories));
+      } else {
+        add_from_run(model.parent_path());
+      }
     }
   }
 

@@ -11,9 +11,9 @@
 #include "eval/classes.h"
 #include "eval/explain.h"
 #include "io/output.h"
+#include "io/rows.h"
 #include "run/data.h"
 #include "run/trained.h"
-#include "io/rows.h"
 
 namespace hearsay::run {
 namespace {

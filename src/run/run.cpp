@@ -20,15 +20,20 @@ using eval::Predictions;
 
 /// What a fold keeps, so that a later job can pool the folds and make the final fit.
 struct FoldResult {
-  void persist(checkpoint::Archive& archive) {
-    archive.number("classes", probabilities.classes);
-    archive.reals("probabilities", probabilities.values);
-    if (!archive.has("tuned/values")) return;
-    auto names = tuned | std::views::keys | std::ranges::to<std::vector>();
-    auto values = tuned | std::views::values | std::ranges::to<std::vector>();
-    archive.texts("tuned/names", names);
-    archive.reals("tuned/values", values);
-    for (const auto [name, value] : std::views::zip(names, values)) tuned[name] = value;
+  checkpoint::StateDict state_dict() const {
+    checkpoint::StateDict state = eval::probabilities_state(probabilities);
+    state.set("tuned/names", tuned | std::views::keys | std::ranges::to<std::vector>());
+    state.set("tuned/values", tuned | std::views::values | std::ranges::to<std::vector>());
+    return state;
+  }
+
+  static FoldResult from_state_dict(const checkpoint::StateDict& state) {
+    FoldResult fold{eval::load_probabilities(state)};
+    if (!state.contains("tuned/values")) return fold;
+    const auto values = state.get<checkpoint::StateDict::Reals>("tuned/values");
+    for (const std::string& name : state.get<checkpoint::StateDict::Texts>("tuned/names"))
+      fold.tuned.emplace(name, values.at(fold.tuned.size()));
+    return fold;
   }
 
   metrics::Probabilities probabilities;
@@ -58,14 +63,14 @@ std::map<std::string, Predictions> baselines_on(
     const checkpoint::Hook& maybe_checkpoint = [] {}) {
   const base::Path kept = base::Path(settings.out) / "baselines";
   eval::Baselines baselines;
-  const auto persist = [&](checkpoint::Archive& archive) { baselines.persist(archive); };
+
   if (job.resources.group.max(checkpoint::is_complete(kept) ? 0 : 1) == 0) {
-    checkpoint::load(kept, persist);
+    baselines.load_state_dict(checkpoint::StateDict::open(kept));
   } else {
     const models::Task task = task_of(split, settings, job);
     const auto fit = [&] { baselines = eval::Baselines::fit(task, Predictions::wanted(split)); };
-    task.shared.obtain(checkpoint::Stage::kBaselines, fit, persist, maybe_checkpoint);
-    if (settings.split.fold && job.trial == nullptr) checkpoint::save(kept, job.resources.group, persist);
+    task.shared.obtain(checkpoint::Stage::kBaselines, fit, checkpoint::Stateful::of(baselines), maybe_checkpoint);
+    if (settings.split.fold && job.trial == nullptr) baselines.state_dict().save(kept, job.resources.group);
   }
   std::map<std::string, Predictions> predictions;
   for (const auto& [name, answer] : baselines.answers) predictions[name] = Predictions::of(split, answer);
@@ -78,7 +83,7 @@ void provide_baselines(const split::Split& split, const models::Task& task) {
   eval::Baselines baselines;
   task.shared.provide(
       checkpoint::Stage::kBaselines, [&] { baselines = eval::Baselines::fit(task, Predictions::wanted(split)); },
-      [&](checkpoint::Archive& archive) { baselines.persist(archive); });
+      checkpoint::Stateful::of(baselines));
 }
 
 eval::Protocol protocol_of(std::span<const split::Split> splits, const Settings& settings) {
@@ -102,8 +107,7 @@ Interim train_split(const split::Split& split, const Settings& settings, const J
   FoldResult fold{fit.predict(Predictions::wanted(split)), fit.tuned()};
   eval::RunPredictions predictions{Predictions::of(split, fold.probabilities)};
   folder.write("predictions.csv", [&] { return predictions_csv(predictions.model); });
-  if (settings.split.fold)
-    checkpoint::save(folder / "probabilities", job.resources.group, std::bind_front(&FoldResult::persist, &fold));
+  if (settings.split.fold) fold.state_dict().save(folder / "probabilities", job.resources.group);
   fit.save(recorder);
 
   predictions.baselines = baselines_on(split, settings, job, fit.maybe_checkpoint());
@@ -134,8 +138,8 @@ struct Folds {
 
   /// Returns the fold's validation scores.
   train::Epoch add_finished(const split::Split& split, const Settings& settings, const Job& job) {
-    FoldResult fold;
-    checkpoint::load(base::Path(settings.out) / "probabilities", std::bind_front(&FoldResult::persist, &fold));
+    const auto fold =
+        FoldResult::from_state_dict(checkpoint::StateDict::open(base::Path(settings.out) / "probabilities"));
     tuned.push_back(fold.tuned);
     for (auto& [name, own] : baselines_on(split, settings, job)) baselines[name].push_back(std::move(own));
     const auto scores = finished.emplace_back(Predictions::of(split, fold.probabilities)).score(Part::kValidation);

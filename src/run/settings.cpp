@@ -7,14 +7,17 @@ namespace hearsay::run {
 
 base::Schema Settings::schema(const base::Document& given) {
   base::Schema keys;
-  keys.add_path("corpus", corpus, "The corpus file");
-  keys.add_path("out", out, "The run's folder; by default `runs/` and the name of the config");
+  keys.add_file("corpus", corpus, "The corpus file");
   keys.add("seed", seed, {0, 1e15}, "Seeds weights, walks, batches and dropout");
+  keys.exempt(base::Stage::kBaselines, {"seed"});
   keys.add("cutoff", cutoff, "Keeps only what was known this long after each story appeared");
   keys.add("cutoff_from", cutoff_from, {"story", "first_share"},
            "Counts `cutoff` from the story's own time, or from its first share if it has one");
-  dist.declare(keys);
-  checkpoint.declare(keys);
+  keys.incidental([&] {
+    keys.add_path("out", out, "The run's folder; by default `runs/` and the name of the config");
+    dist.declare(keys);
+    checkpoint.declare(keys);
+  });
   split.declare(keys);
   model.declare(keys, given);
   train.declare(keys);
@@ -36,9 +39,8 @@ Settings Settings::load(const std::string& config, const std::vector<std::string
   return settings;
 }
 
-base::Document Settings::resolved() const {
-  Settings copy = *this;
-  return copy.schema({}).resolved();
-}
+base::Document Settings::resolved() const { return Settings(*this).schema({}).resolved(); }
+
+std::map<std::string, base::Setting> Settings::described() const { return Settings(*this).schema({}).describe(); }
 
 }  // namespace hearsay::run

@@ -52,6 +52,8 @@ struct Settings {
   /// Binds every key to these settings.
   base::Schema schema(const base::Document& given);
   base::Document resolved() const;
+  /// Every setting, with what it was declared to affect.
+  std::map<std::string, base::Setting> described() const;
 };
 
 }  // namespace hearsay::run

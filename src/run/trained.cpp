@@ -6,11 +6,13 @@
 #include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "eval/classes.h"
 
 namespace hearsay::run {
 namespace {
 
 namespace fs = std::filesystem;
+using checkpoint::StateDict;
 
 bool is_model(const base::Path& folder) {
   return checkpoint::is_complete(folder) && fs::exists(folder / "config.yaml");
@@ -37,23 +39,17 @@ std::vector<base::Path> find_models(const base::Path& run) {
 /// Collective.
 void require_undamaged(const base::Path& model, const dist::Group& group) {
   if (const std::string damage = checkpoint::find_damage(model, group); !damage.empty()) throw InputError("{}", damage);
-  checkpoint::load(model, [&](checkpoint::Archive& archive) {
-    if (!archive.has(kConfigHash)) return;
-    int64_t stored = 0;
-    archive.number(kConfigHash, stored);
-    if (static_cast<uint64_t>(stored) != base::hash(base::read_file(model / "config.yaml")))
-      throw InputError("{}: is damaged: it is not as the run wrote it", (model / "config.yaml").string());
-  });
+  const auto state = StateDict::open(model);
+  if (state.contains(kConfigHash) &&
+      static_cast<uint64_t>(state.get<int64_t>(kConfigHash)) != base::hash(base::read_file(model / "config.yaml")))
+    throw InputError("{}: is damaged: it is not as the run wrote it", (model / "config.yaml").string());
 }
 
 }  // namespace
 
 std::vector<std::string> saved_column_map(const base::Path& model) {
-  std::vector<std::string> renamings;
-  checkpoint::load(model, [&](checkpoint::Archive& archive) {
-    if (archive.has("column_map")) archive.texts("column_map", renamings);
-  });
-  return renamings;
+  const auto state = StateDict::open(model);
+  return state.contains("column_map") ? state.get<StateDict::Texts>("column_map") : StateDict::Texts();
 }
 
 std::vector<base::Path> tested_models(const base::Path& run) {
@@ -89,31 +85,26 @@ Trained Trained::open(const base::Path& run, const std::vector<std::string>& ove
 
 std::vector<std::string> saved_classes(std::span<const base::Path> models) {
   std::vector<std::string> all;
-  for (const base::Path& model : models) {
-    std::vector<std::string> own;
-    checkpoint::load(model, [&](checkpoint::Archive& archive) { archive.texts("classes", own); });
-    std::erase_if(own, [&](const std::string& name) { return std::ranges::contains(all, name); });
-    all.append_range(own);
-  }
+  for (const base::Path& model : models)
+    eval::merge_classes(all, StateDict::open(model).get<StateDict::Texts>("classes"));
   return all;
 }
 
 Ensemble::Ensemble(std::span<const base::Path> folders, const corpus::Corpus& corpus,
-                     const dist::Resources& resources) {
+                   const dist::Resources& resources) {
   for (const base::Path& folder : folders) {
     require_undamaged(folder, resources.group);
     const Settings settings = Settings::load(folder / "config.yaml", {});
     Member& member = *members_.emplace_back(std::make_unique<Member>(Member{
         settings, {.corpus = corpus, .seed = settings.seed, .epochs = settings.train.epochs, .resources = resources}}));
     split::Split& split = member.task.split;
-    split.classes = saved_classes({&folder, 1});
+    const auto state = StateDict::open(folder);
+    split.classes = state.get<StateDict::Texts>("classes");
     split.learnable = std::ssize(split.classes);
-    checkpoint::load(folder, [&](checkpoint::Archive& archive) {
-      member.predictor = member.settings.model.recipe->load(member.task, member.settings.model, archive);
-      member.familiarity.persist(archive);
-    });
+    member.columns = eval::merge_classes(classes_, split.classes);
+    member.predictor = member.settings.model.recipe->load(member.task, member.settings.model, state);
+    member.familiarity.load_state_dict(state.under("familiarity/"));
   }
-  classes_ = saved_classes(folders);
 }
 
 void Ensemble::expect_copies(corpus::EvidenceSet of_story) {
@@ -127,9 +118,7 @@ metrics::Probabilities Ensemble::predict(std::span<const corpus::Thread> threads
     metrics::Probabilities own = member->predictor->predict(threads);
     for (int64_t i = 0; shrinks_ && i < std::ssize(threads); ++i)
       member->familiarity.shrink(threads[i].story.text, std::span(own.values).subspan(i * own.classes, own.classes));
-    const std::vector<std::string>& names = member->task.split.classes;
-    for (size_t c = 0; c < names.size(); ++c) {
-      const int64_t column = std::ranges::find(classes_, names[c]) - classes_.begin();
+    for (const auto [c, column] : std::views::enumerate(member->columns)) {
       for (int64_t i = 0; i < std::ssize(threads); ++i)
         mean.values[i * mean.classes + column] += own.of(i)[c] / static_cast<double>(members_.size());
     }

@@ -10,7 +10,7 @@
 
 namespace hearsay::run {
 
-/// What a finished run left to judge stories with: one model, or one for each fold.
+/// What a finished run left to predict with: one model, or one for each fold.
 struct Trained {
   /// Collective. `run` is a run's folder, or a `model` folder taken out of one. `overrides` may set only the `allowed`
   /// keys, and those of the hardware, which start from their defaults.
@@ -23,7 +23,7 @@ struct Trained {
   Settings settings;
 };
 
-/// The name, in a model's archive, of learnt_stories().
+/// The name, in a model's saved state, of learnt_stories().
 constexpr const char* kLearntStories = "learnt_stories";
 /// And of the hash of its config.yaml.
 constexpr const char* kConfigHash = "config_hash";
@@ -40,7 +40,7 @@ std::vector<std::string> saved_classes(std::span<const base::Path> models);
 /// The mean of some saved models, each shrunk toward its class shares for a story that it finds unfamiliar.
 class Ensemble : public models::Predictor {
  public:
-  /// Collective. They can then judge the threads of this corpus.
+  /// Collective. They can then predict for the threads of this corpus.
   Ensemble(std::span<const base::Path> folders, const corpus::Corpus& corpus, const dist::Resources& resources);
 
   /// Those that any of the models knows.
@@ -58,6 +58,8 @@ class Ensemble : public models::Predictor {
     models::Task task;
     std::unique_ptr<models::Predictor> predictor;
     eval::Familiarity familiarity;
+    /// For each of its classes, the place in classes().
+    std::vector<int64_t> columns;
   };
 
   std::vector<std::unique_ptr<Member>> members_;

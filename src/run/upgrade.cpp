@@ -11,8 +11,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array<std::pair<const char*, const char*>, 3> kAddedKeys{
-    {{"split.groups", "duplicates"}, {"model.thin_stories", "false"}, {"train.drop_evidence", "0"}}};
-constexpr std::array kChangedDefaults{"split.kind", "split.folds", "split.test", "graph.scope", "model.max_stories"};
+    {{"split.groups", "duplicates"}, models::kAddedKey, {"train.drop_evidence", "0"}}};
+constexpr std::array kChangedDefaults{"split.kind", "split.folds", "split.test"};
 
 bool has_value(const base::Document& document, const std::string& key, const std::string& value) {
   return document.contains(key) && document.at(key).items == std::vector{value};
@@ -40,7 +40,7 @@ Settings continuing_older_run(const Settings& settings) {
       !fs::exists(folder / "config.yaml") || fs::exists(folder / "metrics.json"))
     return settings;
   const base::Document stored = upgraded(base::load_document(folder / "config.yaml"));
-  if (!has_value(stored, "split.groups", "duplicates") || !has_value(stored, "model.kind", settings.model.kind))
+  if (!has_value(stored, "split.groups", "duplicates") || !has_value(stored, models::kKindKey, settings.model.kind))
     return settings;
 
   base::Document document = settings.document;
@@ -49,6 +49,7 @@ Settings continuing_older_run(const Settings& settings) {
     if (is_default && stored.contains(key)) document[key] = stored.at(key);
   };
   std::ranges::for_each(kChangedDefaults, restore);
+  std::ranges::for_each(models::kChangedDefaults, restore);
   for (const auto& [key, value] : kAddedKeys) restore(key);
   if (has_value(document, "split.kind", "time") && has_value(stored, "split.kind", "time_by_class"))
     document["split.kind"] = stored.at("split.kind");

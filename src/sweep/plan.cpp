@@ -13,12 +13,12 @@ namespace {
 
 /// The document's `model.kind` alone, which says what its other keys may be.
 base::Document kind_of(const base::Document& document) {
-  const auto [begin, end] = document.equal_range("model.kind");
+  const auto [begin, end] = document.equal_range(models::kKindKey);
   return {begin, end};
 }
 
 std::vector<std::string> kind_name(const base::Document& document) {
-  return document.contains("model.kind") ? document.at("model.kind").items : std::vector<std::string>();
+  return document.contains(models::kKindKey) ? document.at(models::kKindKey).items : std::vector<std::string>();
 }
 
 std::filesystem::file_time_type time_written(const std::string& path) {
@@ -59,19 +59,20 @@ void Plan::learn_kind(const base::Document& document) {
 // In a grid of several models, each takes the keys that it has.
 base::Document Plan::document_of(const Point& point) const {
   base::Document document = grid_.document(point);
-  const auto& own = keys_of_kind_.at(kind_name(document));
-  std::erase_if(document, [&](const auto& entry) {
-    return !own.empty() && keys_.contains(entry.first) && !own.contains(entry.first);
-  });
+  const auto kind = kind_name(document);
+  std::erase_if(document, [&](const auto& entry) { return is_of_another_kind(entry.first, kind); });
   return document;
+}
+
+bool Plan::is_of_another_kind(const std::string& key, const std::vector<std::string>& kind) const {
+  const auto& own = keys_of_kind_.at(kind);
+  return !own.empty() && keys_.contains(key) && !own.contains(key);
 }
 
 Trial Plan::make_trial(const Point& point, const dist::Group& world) {
   const base::Document document = document_of(point);
   Trial trial{.point = point};
-  std::erase_if(trial.point, [&](const auto& choice) {
-    return choice->key.starts_with("model.") && !document.contains(choice->key);
-  });
+  std::erase_if(trial.point, [&](const auto& choice) { return is_of_another_kind(choice->key, kind_name(document)); });
   // A bad value fails only its own trials, but an unknown key is a mistake in the grid, so it is refused at once.
   for (const auto& entry : document) {
     if (keys_.contains(entry.first) || keys_of_kind_.at(kind_name(document)).empty()) continue;
@@ -91,9 +92,9 @@ Trial Plan::make_trial(const Point& point, const dist::Group& world) {
       }
       path = files_[path].checksum;
     }
-    const base::Document resolved = settings.resolved();
-    trial.name = run::fingerprint(resolved, inputs);
-    trial.stages = run::name_stages(resolved, inputs);
+    run::Fingerprints fingerprints(settings, inputs);
+    trial.name = fingerprints.run;
+    trial.stages = std::move(fingerprints.stages);
     most_epochs_ = std::max(most_epochs_, settings.train.epochs);
   } catch (const Error& error) {
     trial.refusal = error.what();

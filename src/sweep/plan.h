@@ -49,6 +49,7 @@ class Plan {
   };
 
   void learn_kind(const base::Document& document);
+  bool is_of_another_kind(const std::string& key, const std::vector<std::string>& kind) const;
   base::Document document_of(const Point& point) const;
   Trial make_trial(const Point& point, const dist::Group& world);
   void draw_outline(const std::vector<Trial>& all);

@@ -27,7 +27,8 @@ void step_rows(const AdamRows adam, std::span<const int64_t> rows, const float* 
       const Vector first = blend(adam.first + at, gradient, adam.first_share);
       const Vector second = blend(adam.second + at, hn::Mul(gradient, gradient), adam.second_share);
       const Vector size = hn::Add(hn::Sqrt(hn::Mul(second, hn::Set(d, adam.second_scale))), hn::Set(d, adam.epsilon));
-      store(hn::NegMulAdd(hn::Set(d, adam.rate), hn::Div(first, size), hn::Mul(value, hn::Set(d, adam.shrink))), adam.values + at);
+      store(hn::NegMulAdd(hn::Set(d, adam.rate), hn::Div(first, size), hn::Mul(value, hn::Set(d, adam.shrink))),
+            adam.values + at);
     });
     gradients += adam.width;
   }

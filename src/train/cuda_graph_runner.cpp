@@ -64,7 +64,8 @@ Outcome CudaGraphRunner::verify() {
   // The trainer reports a loss that is not finite.
   if (!plain.loss.isfinite().item<bool>()) return plain;
   if (!agree(replayed, dense_) || !agree(recorded_.loss, plain.loss) ||
-      !std::ranges::equal(std::views::values(recorded_.row_gradients), std::views::values(plain.row_gradients), agree)) {
+      !std::ranges::equal(std::views::values(recorded_.row_gradients), std::views::values(plain.row_gradients),
+                          agree)) {
     give_up("its result differs from the plain pass's");
   }
   return plain;

@@ -25,8 +25,8 @@ struct Outcome {
 };
 
 /// Runs passes on padded batches from one CUDA graph, since launching a small batch's kernels takes longer than they
-/// do. It records the graph again whenever the padded shape grows, and checks each against the plain pass on two batches.
-/// After a failure, and on the CPU, it makes the plain pass on the same buffers.
+/// do. It records the graph again whenever the padded shape grows, and checks each against the plain pass on two
+/// batches. After a failure, and on the CPU, it makes the plain pass on the same buffers.
 class CudaGraphRunner {
  public:
   /// It sets the dense gradients afresh.

@@ -37,8 +37,7 @@ GradientReducer::GradientReducer(const FlatParameters& parameters, dist::Group g
 }
 
 GradientReducer::~GradientReducer() {
-  for (const at::Tensor& parameter : parameters_)
-    torch::autograd::impl::set_post_acc_grad_hooks(parameter, {});
+  for (const at::Tensor& parameter : parameters_) torch::autograd::impl::set_post_acc_grad_hooks(parameter, {});
 }
 
 void GradientReducer::send_next() { sent_.push_back(group_.begin_all_reduce(buckets_[sent_.size()].gradients)); }
@@ -57,7 +56,6 @@ void GradientReducer::during(const std::function<void()>& backward) {
   };
   listening_ = true;
   try {
-    
     backward();
     while (sent_.size() < buckets_.size()) send_next();
   } catch (const std::exception&) {

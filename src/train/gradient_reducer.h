@@ -12,7 +12,6 @@ namespace hearsay::train {
 /// Buckets are always sent from the last parameter to the first, so ranks agree even if some get no gradient.
 class GradientReducer {
  public:
-  
   GradientReducer(const FlatParameters& parameters, dist::Group group, int64_t bucket_bytes);
   GradientReducer(const GradientReducer&) = delete;
   GradientReducer& operator=(const GradientReducer&) = delete;

@@ -101,7 +101,8 @@ void Optimiser::for_each_state(const auto& visit) const {
   visit(base::format("{}/steps", method), steps_);
   for (size_t i = 1; i < dense_.size(); ++i) {
     visit(base::format("{}/{}", method, kMoments[i]), dense_[i]);
-    for (const auto& [name, state] : tables_) visit(base::format("{}/{}/{}", method, name, kMoments[i]), state[i].shard());
+    for (const auto& [name, state] : tables_)
+      visit(base::format("{}/{}/{}", method, name, kMoments[i]), state[i].shard());
   }
 }
 

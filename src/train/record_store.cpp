@@ -113,7 +113,8 @@ std::shared_ptr<const models::Record> RecordStore::read(corpus::Row story, bool 
   const io::H5File& file = files_.at(rank);
   const std::string column = thin ? "thin" : "whole";
   const auto range = file.read_offsets(column + "/offsets", story - firsts_[rank], story - firsts_[rank] + 1);
-  auto record = std::make_shared<const models::Record>(unpack(file.read<int32_t>(column + "/words", range[0], range[1])));
+  auto record =
+      std::make_shared<const models::Record>(unpack(file.read<int32_t>(column + "/words", range[0], range[1])));
   constexpr int64_t kTensorOverhead = 448;
   if (const int64_t bytes = kTensorOverhead * std::ssize(*record) + 4 * (range[1] - range[0]); bytes <= cache_room_) {
     cache_room_ -= bytes;

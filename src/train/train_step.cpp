@@ -30,7 +30,8 @@ std::vector<models::ParameterGroup> all_groups(const models::Network& network) {
 }
 
 bool holds_collective(const models::Network& network) {
-  return std::ranges::any_of(network.modules(), [](const auto& module) { return module->template as<models::AllGather>(); });
+  return std::ranges::any_of(network.modules(),
+                             [](const auto& module) { return module->template as<models::AllGather>(); });
 }
 
 /// Until the result is destroyed, this thread's matrix products have that precision. Weights stay in float32.
@@ -45,8 +46,8 @@ auto autocast(Precision precision, c10::DeviceType device) {
 /// A GPU's backward pass would otherwise run on a thread of its own, and its hooks would call MPI from there.
 void backward_on_this_thread(const at::Tensor& loss) {
   c10::AutogradState& state = c10::AutogradState::get_tls_state();
-  const auto restore =
-      c10::make_scope_exit([&, before = state.get_multithreading_enabled()] { state.set_multithreading_enabled(before); });
+  const auto restore = c10::make_scope_exit(
+      [&, before = state.get_multithreading_enabled()] { state.set_multithreading_enabled(before); });
   state.set_multithreading_enabled(false);
   loss.backward();
 }

@@ -80,7 +80,8 @@ void Trainer::train_epoch(const checkpoint::Hook& maybe_checkpoint) {
 void Trainer::broadcast_buffers() const {
   const dist::Group& group = task_.resources.group;
   for (const at::Tensor& buffer : group.size() > 1 ? model_.network->buffers() : std::vector<at::Tensor>()) {
-    const at::Tensor sum = group.rank() == 0 ? buffer.to(at::kDouble).contiguous() : buffer.new_zeros(buffer.sizes(), at::kDouble);
+    const at::Tensor sum =
+        group.rank() == 0 ? buffer.to(at::kDouble).contiguous() : buffer.new_zeros(buffer.sizes(), at::kDouble);
     group.all_reduce(sum);
     buffer.copy_(sum);
   }

@@ -22,7 +22,9 @@ class Trainer : public models::Estimator {
           History& history, Callbacks callbacks);
 
   void fit(const checkpoint::Hook& maybe_checkpoint) override;
-  metrics::Probabilities predict(std::span<const corpus::Thread> threads) override { return predictor_.predict(threads); }
+  metrics::Probabilities predict(std::span<const corpus::Thread> threads) override {
+    return predictor_.predict(threads);
+  }
   std::optional<metrics::Probabilities> predict_encoded(std::span<const corpus::Row> stories) override;
   models::Tuned tuned() const override { return {{"epochs", history_.best() + 1}}; }
 

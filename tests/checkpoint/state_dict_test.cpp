@@ -10,10 +10,10 @@
 namespace hearsay::checkpoint {
 namespace {
 
-
 StateDict example() {
   StateDict state{{"steps", int64_t{7}}, {"names", StateDict::Texts{"a", ""}}};
-  state.add({{"weight", at::arange(6, at::kFloat).view({2, 3})}, {"count", at::arange(2).add(int64_t{1} << 40)}}, "layer/");
+  state.add({{"weight", at::arange(6, at::kFloat).view({2, 3})}, {"count", at::arange(2).add(int64_t{1} << 40)}},
+            "layer/");
   return state;
 }
 

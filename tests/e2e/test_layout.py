@@ -5,9 +5,7 @@ import re
 from support import ROOT
 
 # A folder uses only those after it.
-FOLDERS = (
-    "cli sweep run report eval train models embed metrics split graph text sources corpus checkpoint dist io base"
-)
+FOLDERS = "cli sweep run report eval train models embed metrics split graph text sources corpus checkpoint dist io base"
 ONLY_FOR = {"sources": {"cli", "run"}}
 
 

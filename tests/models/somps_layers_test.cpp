@@ -30,6 +30,7 @@ using SompsLayers = OnDevice;
 HEARSAY_TEST_ON_DEVICES(SompsLayers);
 
 TEST_P(SompsLayers, TheLstmsKernelsAgreeWithLibTorch) {
+  at::globalContext().setAllowTF32CuDNN(false);
   at::manual_seed(1);
   for (const auto [sequences, length, in, units] : {std::array{1, 1, 1, 1}, {7, 5, 19, 37}, {26, 3, 100, 100}}) {
     const at::Tensor both = at::randn({2, in + units + 1, 4 * units}).div(2 * std::sqrt(units));

@@ -89,7 +89,7 @@ std::vector<double> BaseLearners::prior(Situation situation) const {
 }
 
 void BaseLearners::score(size_t learner, const linear::Svm& svm, const StoryFeatures& story, const linear::Bag& row,
-                  std::span<double> scores) const {
+                         std::span<double> scores) const {
   std::ranges::copy(svm.scores(row), &scores[learner * classes_]);
   // The row is a constant, and then the blocks in turn.
   for (size_t first = 1; const auto [block, scale] : kLearners[learner].shares) {
@@ -103,7 +103,7 @@ void BaseLearners::score(size_t learner, const linear::Svm& svm, const StoryFeat
 }
 
 void BaseLearners::fit_learner(size_t learner, std::span<const StoryFeatures> stories, std::span<const int32_t> labels,
-                        const FoldPlan& plan) {
+                               const FoldPlan& plan) {
   const Learner& own = kLearners[learner];
   std::vector<linear::Bag> rows;
   rows.reserve(stories.size());
@@ -146,7 +146,7 @@ std::span<double> BaseLearners::nearest_in(std::span<double> base_scores, size_t
 }
 
 void BaseLearners::score_centroids(const Centroids& centroids, const linear::Bag& bag, size_t index,
-                    std::span<double> base_scores) const {
+                                   std::span<double> base_scores) const {
   const auto sums = base_scores.subspan((kLearners.size() + 2 * index + 1) * classes_, classes_);
   centroids.cosines(bag, sums);
   for (double& sum : sums) sum = std::log1p(sum * static_cast<double>(classes_));
@@ -161,8 +161,7 @@ void BaseLearners::find_centroids() {
 void BaseLearners::score_neighbours_out_of_fold(std::span<const StoryFeatures> stories, const FoldPlan& plan) {
   std::array<std::array<std::vector<double>, FoldPlan::kFolds>, kSituations> weights;
   for (const Situation situation : {kKnownEvent, kNewEvent}) {
-    for (int fold = 0; fold < FoldPlan::kFolds; ++fold)
-      weights[situation][fold] = plan.weights(situation, fold, true);
+    for (int fold = 0; fold < FoldPlan::kFolds; ++fold) weights[situation][fold] = plan.weights(situation, fold, true);
   }
   OutOfFold found;
   found.fill(std::vector<double>(stories.size() * width()));
@@ -195,7 +194,7 @@ void BaseLearners::score_neighbours_out_of_fold(std::span<const StoryFeatures> s
 }
 
 void BaseLearners::fit(std::vector<StoryFeatures> stories, std::span<const int32_t> labels, const FoldPlan& plan,
-                const checkpoint::Hook& maybe_checkpoint) {
+                       const checkpoint::Hook& maybe_checkpoint) {
   features_.fit_and_encode(stories, resources_.threads);
   labels_.assign(labels.begin(), labels.end());
   weights_ = plan.weights(kKnownEvent, FoldPlan::kNoFold, true);
@@ -231,7 +230,8 @@ std::vector<double> BaseLearners::scores(StoryFeatures story) const {
   return all;
 }
 
-std::vector<double> BaseLearners::base_scores(std::span<const double> scores, const linear::Views& views, size_t view) const {
+std::vector<double> BaseLearners::base_scores(std::span<const double> scores, const linear::Views& views,
+                                              size_t view) const {
   std::vector<double> all(std::from_range, scores.first(kBaseScores * classes_));
   const auto is_missing = [&](size_t block) { return !views.reads(view, needed_by(block)); };
   for (size_t p = 0; p < parts_.size(); ++p) {

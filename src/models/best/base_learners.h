@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "checkpoint/manager.h"
-#include "models/best/neighbours.h"
 #include "models/best/fold_plan.h"
+#include "models/best/neighbours.h"
 #include "models/linear/features.h"
 #include "models/linear/svm.h"
 #include "models/linear/views.h"
@@ -78,7 +78,8 @@ class BaseLearners {
   void score_neighbours_out_of_fold(std::span<const linear::StoryFeatures> stories, const FoldPlan& plan);
   /// The places, among a story's base scores, of an index's nearest stories and of its centroids.
   std::span<double> nearest_in(std::span<double> base_scores, size_t index) const;
-  void score_centroids(const Centroids& centroids, const linear::Bag& bag, size_t index, std::span<double> base_scores) const;
+  void score_centroids(const Centroids& centroids, const linear::Bag& bag, size_t index,
+                       std::span<double> base_scores) const;
   void find_centroids();
 
   dist::Resources resources_;

@@ -2,9 +2,9 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "models/best/stacker.h"
-#include "models/best/extractor.h"
 #include "models/best/base_learners.h"
+#include "models/best/extractor.h"
+#include "models/best/stacker.h"
 #include "models/linear/classifier.h"
 #include "models/model.h"
 #include "models/settings.h"
@@ -20,8 +20,8 @@ struct Settings {
   std::optional<int64_t> max_stories;
 };
 
-/// Stacks the base learners' scores in one way for stories on known events, and in another for those on new ones. A gate
-/// predicts which a story is. Each view has stackers and a gate of its own, on the same base learners.
+/// Stacks the base learners' scores in one way for stories on known events, and in another for those on new ones. A
+/// gate predicts which a story is. Each view has stackers and a gate of its own, on the same base learners.
 class Best : public linear::SparseClassifier {
  public:
   Best(const Task& task, const Settings& settings, bool thin_stories)
@@ -85,7 +85,9 @@ class Best : public linear::SparseClassifier {
 
   linear::StoryFeatures extract(const corpus::Thread& thread) const override { return extractor_.extract(thread); }
 
-  std::vector<double> scores(linear::StoryFeatures features) const override { return learners_.scores(std::move(features)); }
+  std::vector<double> scores(linear::StoryFeatures features) const override {
+    return learners_.scores(std::move(features));
+  }
 
   std::vector<double> logits(std::span<const double> scores, size_t view) const override {
     const auto& [by_situation, gate] = stackers_[view];
@@ -108,8 +110,8 @@ class Best : public linear::SparseClassifier {
   }
 
   void make_stackers() {
-    stackers_.resize(views().size(),
-                     {{Stacker(learners_.prior(kKnownEvent), classes()), Stacker(learners_.prior(kNewEvent), classes())}});
+    stackers_.resize(views().size(), {{Stacker(learners_.prior(kKnownEvent), classes()),
+                                       Stacker(learners_.prior(kNewEvent), classes())}});
   }
 
   void fit_stacker(size_t view, const Examples& training, const FoldPlan& plan) {
@@ -132,8 +134,8 @@ class Best : public linear::SparseClassifier {
       std::vector<int32_t> labels;
       std::vector<double> weights;
       for (const size_t i : stories) {
-        const auto own =
-            learners_.base_scores(learners_.out_of_fold(situation).subspan(i * learners_.width(), learners_.width()), views(), view);
+        const auto own = learners_.base_scores(
+            learners_.out_of_fold(situation).subspan(i * learners_.width(), learners_.width()), views(), view);
         base_scores.append_range(own);
         labels.push_back(training.labels[i]);
         weights.push_back(all_weights[i]);

@@ -14,8 +14,8 @@ using corpus::Kind;
 using corpus::Row;
 using corpus::Thread;
 using linear::Bag;
-using linear::StoryFeatures;
 using linear::key_of;
+using linear::StoryFeatures;
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 

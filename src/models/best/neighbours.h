@@ -42,7 +42,9 @@ class Neighbours {
   void search(const linear::Bag& bag, std::span<const int64_t> labels, std::span<const Query> queries) const;
   Centroids centroids(std::span<const int64_t> labels, std::span<const double> weights, size_t classes) const;
 
-  checkpoint::StateDict state_dict() const { return {{"offsets", offsets_}, {"entries", entries_}, {"budget", budget_}}; }
+  checkpoint::StateDict state_dict() const {
+    return {{"offsets", offsets_}, {"entries", entries_}, {"budget", budget_}};
+  }
   void load_state_dict(const checkpoint::StateDict& state, size_t stories);
 
  private:

@@ -29,7 +29,8 @@ std::vector<double> Stacker::logits(std::span<const double> base_scores) const {
   return sums;
 }
 
-void Stacker::add_story(Derivatives& derivatives, std::span<const double> base_scores, int32_t label, double weight) const {
+void Stacker::add_story(Derivatives& derivatives, std::span<const double> base_scores, int32_t label,
+                        double weight) const {
   std::vector<double> probabilities = logits(base_scores);
   linear::softmax(probabilities);
   derivatives.loss -= weight * std::log(probabilities[label]);
@@ -74,7 +75,8 @@ std::vector<double> Stacker::newton_step(const Derivatives& derivatives) const {
   return step;
 }
 
-void Stacker::fit(std::span<const double> base_scores, std::span<const int32_t> labels, std::span<const double> weights) {
+void Stacker::fit(std::span<const double> base_scores, std::span<const int32_t> labels,
+                  std::span<const double> weights) {
   constexpr int kSteps = 20;
   constexpr double kWeightPrecision = 0.3;
   constexpr double kBiasPrecision = 1;
@@ -83,7 +85,8 @@ void Stacker::fit(std::span<const double> base_scores, std::span<const int32_t> 
   double least = std::numeric_limits<double>::infinity();
   std::vector<double> step(prior.size());
   for (int taken = 0; taken < kSteps; ++taken) {
-    Derivatives derivatives{0, std::vector<double>(prior.size()), std::vector(prior.size(), std::vector<double>(prior.size()))};
+    Derivatives derivatives{0, std::vector<double>(prior.size()),
+                            std::vector(prior.size(), std::vector<double>(prior.size()))};
     for (size_t j = 0; j < prior.size(); ++j) {
       derivatives.hessian[j][j] = j < inputs_ ? kWeightPrecision : kBiasPrecision;
       derivatives.gradient[j] = derivatives.hessian[j][j] * (parameters[j] - prior[j]);

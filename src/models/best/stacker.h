@@ -20,7 +20,7 @@ class Stacker {
   /// `base_scores` is [stories, base scores, classes]. It minimises the weighted cross-entropy.
   void fit(std::span<const double> base_scores, std::span<const int32_t> labels, std::span<const double> weights);
   std::vector<double> logits(std::span<const double> base_scores) const;
-  
+
   /// A weight for each base score, and then a bias for each class.
   std::vector<double> parameters;
 
@@ -31,7 +31,6 @@ class Stacker {
 
   size_t inputs_;
   size_t classes_;
-  
 };
 
 }  // namespace hearsay::models::best

@@ -15,7 +15,8 @@
 namespace hearsay::models {
 namespace {
 
-/// Calls `work(direction, first sequence, end)`. Each part packs the weights for itself, so no part has only a few sequences.
+/// Calls `work(direction, first sequence, end)`. Each part packs the weights for itself, so no part has only a few
+/// sequences.
 void in_parts(int64_t sequences, const std::function<void(int64_t, int64_t, int64_t)>& work) {
   const int64_t parts = std::max<int64_t>(1, std::min<int64_t>(at::get_num_threads() / 2, sequences / 6));
   at::parallel_for(0, 2 * parts, 1, [&](int64_t begin, int64_t end) {

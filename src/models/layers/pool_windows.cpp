@@ -34,7 +34,8 @@ void for_each_width(const at::Tensor& tokens, int64_t taps, const std::vector<in
 // and text has a gradient, so the backward pass needs no matrix product.
 at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths) {
   const at::Tensor words = texts.words.contiguous();
-  const auto windows = [tokens = texts.tokens.contiguous(), widths, filters = taps.size(0) / c10::sum_integers(widths)] {
+  const auto windows = [tokens = texts.tokens.contiguous(), widths,
+                        filters = taps.size(0) / c10::sum_integers(widths)] {
     return Windows{tokens.const_data_ptr<int32_t>(), tokens.size(0), tokens.size(1), widths, filters};
   };
   const at::Tensor maxima = words.new_empty({texts.tokens.size(0), std::ssize(widths) * windows().filters});

@@ -7,8 +7,6 @@
 #include <string>
 #include <vector>
 
-
-
 namespace hearsay::models {
 
 /// A batch of texts, in which each distinct word's vector appears once.
@@ -26,7 +24,5 @@ struct Texts {
 at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);
 /// The same for a GPU, with a thread for each text and filter. It runs on the CPU too.
 at::Tensor pool_windows_by_element(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);
-
-
 
 }  // namespace hearsay::models

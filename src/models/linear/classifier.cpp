@@ -92,8 +92,6 @@ void softmax(std::span<double> scores, double inverse_temperature) {
   for (double& score : scores) score /= sum;
 }
 
-
-
 std::pair<SparseClassifier::Examples, SparseClassifier::Examples> SparseClassifier::read(std::optional<int64_t> limit) {
   Examples training{sample(task_.split, Part::kTrain, limit.value_or(INT64_MAX))};
   Examples validation{sample(task_.split, Part::kValidation, limit.value_or(INT64_MAX))};
@@ -137,13 +135,15 @@ void SparseClassifier::calibrate(Examples validation) {
     for (size_t i = 0; i < all.size(); ++i) {
       if (views_.covers(validation.kinds[i], view)) trials.emplace_back(logits(all[i], view), validation.labels[i]);
     }
-    inverse_temperatures_[view] = fit_inverse_temperature(trials, task_.tuned_or(views_.name_in(view, "sharpness"), inverse_temperatures_[view]));
+    inverse_temperatures_[view] =
+        fit_inverse_temperature(trials, task_.tuned_or(views_.name_in(view, "sharpness"), inverse_temperatures_[view]));
   });
 }
 
 Tuned SparseClassifier::tuned() const {
   Tuned all;
-  for (size_t view = 0; view < views_.size(); ++view) all[views_.name_in(view, "sharpness")] = inverse_temperatures_[view];
+  for (size_t view = 0; view < views_.size(); ++view)
+    all[views_.name_in(view, "sharpness")] = inverse_temperatures_[view];
   return all;
 }
 
@@ -163,8 +163,7 @@ void SparseClassifier::load_state_dict(const checkpoint::StateDict& state) {
 
 metrics::Probabilities SparseClassifier::predict(std::span<const corpus::Thread> threads) {
   metrics::Probabilities answers{.classes = classes(), .values = std::vector<double>(threads.size() * classes())};
-  base::parallel_for(std::ssize(threads), task_.resources.threads,
-                     [&](int64_t i, int) {
+  base::parallel_for(std::ssize(threads), task_.resources.threads, [&](int64_t i, int) {
     const size_t view = views_.richest_for(of_copies_ ? *of_copies_ : finder_.of(threads[i]));
     std::vector<double> probabilities = logits(scores(extract(threads[i])), view);
     softmax(probabilities, inverse_temperatures_[view]);

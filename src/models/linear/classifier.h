@@ -17,9 +17,11 @@ class SparseClassifier : public Estimator {
   /// `inverse_temperature` multiplies the logits until they are calibrated. The model gets views for stories that lack
   /// the evidence in `told_apart`.
   SparseClassifier(Task task, double inverse_temperature, corpus::EvidenceSet told_apart)
-      : task_(std::move(task)), finder_(task_.corpus), told_apart_(told_apart), inverse_temperatures_{inverse_temperature} {}
+      : task_(std::move(task)),
+        finder_(task_.corpus),
+        told_apart_(told_apart),
+        inverse_temperatures_{inverse_temperature} {}
 
-  
   metrics::Probabilities predict(std::span<const corpus::Thread> threads) final;
   void expect_copies(corpus::EvidenceSet of_story) final { of_copies_ = of_story; }
   Tuned tuned() const override;
@@ -46,8 +48,8 @@ class SparseClassifier : public Estimator {
   /// Collective. The training and the validation stories, on every rank. Of more than a `limit` it takes a fixed
   /// sample, in which small classes stay whole. It also chooses the views.
   std::pair<Examples, Examples> read(std::optional<int64_t> limit);
-  /// Temperature scaling for each view, on stories that the scores were not fitted to. With few of them, the temperature
-  /// stays near its first value.
+  /// Temperature scaling for each view, on stories that the scores were not fitted to. With few of them, the
+  /// temperature stays near its first value.
   void calibrate(Examples validation);
 
   const Views& views() const { return views_; }
@@ -55,8 +57,6 @@ class SparseClassifier : public Estimator {
   int64_t classes() const { return std::ssize(task_.split.classes); }
 
  private:
-  
-
   Task task_;
   corpus::EvidenceFinder finder_;
   corpus::EvidenceSet told_apart_;

@@ -41,7 +41,8 @@ void Features::Block::fit(std::span<const StoryFeatures> stories, size_t block) 
   overall = idf(1);
 }
 
-void Features::Block::standardise(std::span<const StoryFeatures> stories, size_t block, std::span<const int32_t> counts) {
+void Features::Block::standardise(std::span<const StoryFeatures> stories, size_t block,
+                                  std::span<const int32_t> counts) {
   std::vector<double> sums(keys.size());
   std::vector<double> squares(keys.size());
   for (const StoryFeatures& story : stories) {
@@ -136,8 +137,12 @@ checkpoint::StateDict Features::state_dict() const {
 void Features::load_state_dict(const checkpoint::StateDict& state) {
   for (size_t b = 0; Block& block : blocks_) {
     const checkpoint::StateDict own = state.under(base::format("block{}/", b++));
-    block = {block.rule, own.get<checkpoint::StateDict::Integers>("keys"), {}, load_floats(own, "scales"),
-             load_floats(own, "means"), own.get<double>("overall")};
+    block = {block.rule,
+             own.get<checkpoint::StateDict::Integers>("keys"),
+             {},
+             load_floats(own, "scales"),
+             load_floats(own, "means"),
+             own.get<double>("overall")};
     block.columns.reserve(block.keys.size());
     for (const int64_t key : block.keys) block.columns.emplace(key, block.columns.size());
   }

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "base/parallel.h"
-#include "models/linear/features.h"
 #include "models/linear/classifier.h"
+#include "models/linear/features.h"
 #include "models/linear/svm.h"
 #include "models/model.h"
 #include "models/settings.h"
@@ -53,7 +53,8 @@ class Linear : public SparseClassifier {
   checkpoint::StateDict state_dict() const override {
     checkpoint::StateDict state = SparseClassifier::state_dict();
     state.add(features_.state_dict());
-    for (size_t view = 0; view < svms_.size(); ++view) state.add(svms_[view].state_dict(), views().name_in(view, "svm/"));
+    for (size_t view = 0; view < svms_.size(); ++view)
+      state.add(svms_[view].state_dict(), views().name_in(view, "svm/"));
     return state;
   }
 

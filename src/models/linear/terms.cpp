@@ -141,7 +141,7 @@ Bag Spreaders::of(const corpus::Thread& thread) const {
 
 StoryFeatures features_of(const corpus::Thread& thread, const Spreaders& spreaders) {
   StoryFeatures features{character_grams(source_of(thread)), word_grams(source_of(thread)), reply_words(thread),
-                    spreaders.of(thread)};
+                         spreaders.of(thread)};
   for (Bag& bag : features) merge(bag);
   features.push_back(Bag(features.back()));
   for (Term& term : features.back()) term.value = 1;

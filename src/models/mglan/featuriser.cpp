@@ -193,7 +193,8 @@ Encoded NewsGraphs::encode_unseen(std::span<const corpus::Thread> threads, int w
     edges[i] = graph_->resolve(graph::spread_of(threads[i], shared_.graph), unseen);
   });
   Encoded encoded{std::vector<Record>(count), tables()};
-  for (size_t next = 2; const Metapath* path : metapaths()) encoded.tables[next++].table = path->fold_in(threads, edges);
+  for (size_t next = 2; const Metapath* path : metapaths())
+    encoded.tables[next++].table = path->fold_in(threads, edges);
   const at::Tensor folded =
       embedding_ ? embedding_->fold_in(edges).view({count, 2, nodes_->width()}).transpose(0, 1).flatten(0, 1)
                  : at::empty({int64_t{2} * count, nodes_->width()}, at::kFloat).zero_();

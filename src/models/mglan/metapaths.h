@@ -18,7 +18,8 @@ class Metapath {
   static Metapath fit(Through through, const Task& task, const Settings& shared,
                       const std::shared_ptr<const graph::Graph>& spread);
   static Metapath from_state_dict(Through through, const Task& task, const Settings& shared,
-                                  const std::shared_ptr<const graph::Graph>& spread, const checkpoint::StateDict& state);
+                                  const std::shared_ptr<const graph::Graph>& spread,
+                                  const checkpoint::StateDict& state);
   checkpoint::StateDict state_dict() const;
 
   /// Collective. A table with a row for each of these threads, whose edges in the graph of spread are given.

@@ -82,8 +82,9 @@ class MglanRecipe : public NetworkRecipe<Config, NewsGraphs, Mglan> {
   }
 };
 
-const bool kGlan = add_kind(
-    "glan", [] { return std::make_unique<MglanRecipe>(Config{.embeds = false, .graph_head_width = 8, .hidden = 300}); });
+const bool kGlan = add_kind("glan", [] {
+  return std::make_unique<MglanRecipe>(Config{.embeds = false, .graph_head_width = 8, .hidden = 300});
+});
 const bool kMglan = add_kind("mglan", [] { return std::make_unique<MglanRecipe>(); });
 
 }  // namespace

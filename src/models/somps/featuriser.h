@@ -34,7 +34,9 @@ class SocialFeatures : public Featuriser {
 
   int64_t word_width() const { return words_->vectors.width(); }
   int64_t activity_width(Branch branch) const { return activity_[branch].width(); }
-  int64_t statistics_width() const { return numbers_.width() + std::ssize(tags_.words()) + std::ssize(publishers_.words()); }
+  int64_t statistics_width() const {
+    return numbers_.width() + std::ssize(tags_.words()) + std::ssize(publishers_.words());
+  }
 
  private:
   void fit_words();

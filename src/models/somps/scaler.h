@@ -21,7 +21,7 @@ class Scaler {
   void apply(std::span<const float> rows, float* out) const;
 
   int64_t width() const { return 2 * columns(); }
-  
+
   /// All of its state: for each column, a sum for each Moment.
   std::vector<double> sums;
 
@@ -30,7 +30,6 @@ class Scaler {
   int64_t columns() const { return std::ssize(sums) / kMoments; }
 
   int64_t flags_;
-  
 };
 
 }  // namespace hearsay::models::somps

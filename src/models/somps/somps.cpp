@@ -26,7 +26,8 @@ class Interaction : public Layer {
   }
 
   /// From text [B, tokens, word width], links [B, slots, slots], activity [B, slots, activity width] and users [B].
-  at::Tensor forward(const at::Tensor& text, const at::Tensor& links, at::Tensor activity, const at::Tensor& users) const {
+  at::Tensor forward(const at::Tensor& text, const at::Tensor& links, at::Tensor activity,
+                     const at::Tensor& users) const {
     const int64_t stories = text.size(0);
     const int64_t slots = links.size(1);
     for (const auto& layer : convolutions_)

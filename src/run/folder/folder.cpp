@@ -37,11 +37,11 @@ void require_same_run(const base::Path& path, const Settings& settings, const In
     return value.empty() ? "absent" : key == "command" ? value : "a file of checksum " + value;
   };
   list_differences(stored, inputs, show_input, differences);
-  const auto show_setting = [](const std::string& key, const base::Entry& entry) {
-    return is_incidental(key) ? "" : base::format("\"{}\"", base::join(entry.items, ","));
+  const auto show_setting = [](const std::string&, const base::Setting& setting) {
+    return setting.is_incidental ? "" : base::format("\"{}\"", base::join(setting.entry.items, ","));
   };
   if (fs::exists(path / "config.yaml")) {
-    list_differences(Settings::load(path / "config.yaml", {}).resolved(), settings.resolved(), show_setting,
+    list_differences(Settings::load(path / "config.yaml", {}).described(), settings.described(), show_setting,
                      differences);
   }
   if (differences.empty()) return;
@@ -99,16 +99,11 @@ bool holds_results(const base::Path& path) {
 
 }  // namespace
 
-bool is_incidental(const std::string& key) {
-  constexpr std::array kKeys{"out",          "threads",    "device",       "timeout",        "corpus",
-                             "text.vectors", "split.file", "train.graphs", "train.bucket_kb"};
-  return key.starts_with("checkpoint.") || std::ranges::count(kKeys, key) > 0;
-}
-
 std::map<std::string, std::string> input_files(const Settings& settings) {
-  std::map<std::string, std::string> files{
-      {"corpus", settings.corpus}, {"text.vectors", settings.model.text.vectors}, {"split.file", settings.split.file}};
-  std::erase_if(files, [](const auto& file) { return file.second.empty(); });
+  std::map<std::string, std::string> files;
+  for (const auto& [key, setting] : settings.described()) {
+    if (setting.is_file && !setting.entry.items[0].empty()) files[key] = setting.entry.items[0];
+  }
   return files;
 }
 

@@ -14,9 +14,6 @@ namespace hearsay::run {
 /// What a run is made from, besides its settings: the command, and the checksum of each input file, by its key.
 using Inputs = std::map<std::string, std::string>;
 
-/// Whether a key changes only where and how fast a run goes. Input files count by checksum, not by path.
-bool is_incidental(const std::string& key);
-
 /// The path of each input file, by its key.
 std::map<std::string, std::string> input_files(const Settings& settings);
 /// Collective.

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "io/csv_writer.h"
 
-
 namespace hearsay::sources {
 namespace {
 
