@@ -23,7 +23,7 @@ struct PoolWindows : torch::autograd::Function<PoolWindows> {
     const Windows windows = describe(tokens, taps, widths);
     at::Tensor maxima = words.new_empty({windows.texts, std::ssize(widths) * windows.filters});
     const at::Tensor best = at::empty_like(maxima);
-    find_best_windows(windows, matmul(words, taps.t()).const_data_ptr<float>(), maxima.data_ptr<float>(),
+    find_best_windows(windows, models::matmul(words, taps.t()).const_data_ptr<float>(), maxima.data_ptr<float>(),
                       best.data_ptr<float>());
     context->save_for_backward({words, taps, tokens, best});
     context->saved_data["widths"] = widths;
