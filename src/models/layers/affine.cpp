@@ -10,9 +10,9 @@ at::Tensor affine(const at::Tensor& x, const at::Tensor& weight, const at::Tenso
   if (x.is_cpu() && !at::autocast::is_autocast_enabled(at::kCPU)) {
     std::vector inputs{x, weight};
     if (bias.defined()) inputs.push_back(bias);
-    return with_derivative(matmul(x, weight, bias), inputs, [inputs](const at::Tensor& gradient) {
-      std::vector of_inputs{inputs[0].requires_grad() ? matmul(gradient, inputs[1].t()) : at::Tensor(),
-                            matmul(inputs[0].t(), gradient)};
+    return with_derivative(models::matmul(x, weight, bias), inputs, [inputs](const at::Tensor& gradient) {
+      std::vector of_inputs{inputs[0].requires_grad() ? models::matmul(gradient, inputs[1].t()) : at::Tensor(),
+                            models::matmul(inputs[0].t(), gradient)};
       if (inputs.size() > 2) of_inputs.push_back(gradient.sum(0));
       return of_inputs;
     });

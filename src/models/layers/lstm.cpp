@@ -78,8 +78,8 @@ at::Tensor lstm_on_cpu(const at::Tensor& x, const LstmWeights& weights) {
       float* own = of_x.defined() ? of_x.data_ptr<float>() + direction * of_x.stride(0) : nullptr;
       lstm_backward(pass(direction), of_states.const_data_ptr<float>(), own, begin, end);
     });
-    return std::vector{of_x.defined() ? of_x[0].add_(of_x[1]) : of_x, matmul(operands[0].t(), gates[0]),
-                       matmul(operands[1].t(), gates[1])};
+    return std::vector{of_x.defined() ? of_x[0].add_(of_x[1]) : of_x, models::matmul(operands[0].t(), gates[0]),
+                       models::matmul(operands[1].t(), gates[1])};
   });
 }
 

@@ -40,7 +40,7 @@ at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::v
   };
   const at::Tensor maxima = words.new_empty({texts.tokens.size(0), std::ssize(widths) * windows().filters});
   const at::Tensor best = words.new_empty(maxima.sizes());
-  find_best_windows(windows(), matmul(words, taps.t()).const_data_ptr<float>(), maxima.data_ptr<float>(),
+  find_best_windows(windows(), models::matmul(words, taps.t()).const_data_ptr<float>(), maxima.data_ptr<float>(),
                     best.data_ptr<float>());
   return with_derivative(maxima, {words, taps}, [=](const at::Tensor& of_maxima) {
     std::vector gradients{words.new_zeros(words.sizes()), taps.new_zeros(taps.sizes())};
