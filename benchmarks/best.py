@@ -41,7 +41,7 @@ def without(*names: str) -> list[str]:
 
 ABLATIONS = {
     "all": [],
-    "no blend for new events": ["model.new_events=false"],
+    "no stacker for new events": ["model.new_events=false"],
     "no `joint`": without("joint"),
     "no `source`, `form` or `origin`": without("source", "form", "origin"),
     "no `replies`": without("replies"),
