@@ -6,7 +6,7 @@
 #include "embed/block_layout.h"
 #include "embed/rule.h"
 
-// The GPU kernel. It compiles for the host too, since all that it asks of the hardware is a Block:
+// The GPU kernel. It compiles for the host too, since it needs only these four operations of a Block:
 //   each(count, f)     calls f(0) to f(count - 1), in any order or at once, and returns when all are done;
 //   add(x, amount)     an atomic sum;
 //   add_quad(at, q)    the same for four aligned floats of a table;
@@ -170,7 +170,7 @@ class BlockWorker {
     });
   }
 
-  /// For as many nodes from `first` as there is room to count the pairs of, where the tiles lay.
+  /// Turns the scores of some nodes, from `first` on, into step sizes. It counts their pairs in the tiles' memory.
   HEARSAY_SHARED void turn_scores_to_steps(const Tiling& tiling, int32_t first, int32_t size, base::Random random,
                                            float rate) {
     const int32_t nodes = least(tiling.counted_nodes, tiling.distinct - first);

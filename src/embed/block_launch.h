@@ -6,7 +6,7 @@ namespace hearsay::embed {
 
 /// How the chosen GPU holds a job's blocks.
 struct Occupancy {
-  /// That run at once.
+  /// How many blocks run at once.
   int32_t blocks;
   bool in_shared_memory;
 };

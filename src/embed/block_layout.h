@@ -31,8 +31,8 @@ HEARSAY_SHARED T least(T a, T b) {
   return b < a ? b : a;
 }
 
-/// Walks in training at once do not see each other's changes. Hundreds of them hold a large story's row, and the sum
-/// of their changes overshoots, so beyond this many each makes only its part. Fewer would slow small graphs' learning.
+/// Concurrent walks do not see each other's updates. Hundreds of them hold a popular story's row, and the sum of their
+/// updates would overshoot, so beyond 20 each is scaled down. A lower limit would slow learning on small graphs.
 HEARSAY_SHARED float crowd_share(int32_t rivals) {
   constexpr float kFullChanges = 20;
   return least(1.0F, kFullChanges / static_cast<float>(1 + rivals));

@@ -29,26 +29,26 @@ graph::Graph small_graph() {
 }
 
 at::Tensor tables_of(const MetaPath2Vec& model) {
-  return at::cat({model.vectors().held(), model.contexts().held()}).cpu();
+  return at::cat({model.embedding().vectors.held(), model.embedding().contexts.held()}).cpu();
 }
 
 }  // namespace
 
 double kernel_error(const Settings& settings, c10::Device device, int64_t walks, int64_t blocks, int32_t rivals) {
-  const graph::Graph graph = small_graph();
-  const MetaPath2Vec expected(graph, settings, 1, 0, {});
-  const MetaPath2Vec actual(graph, settings, 1, 0, {.device = device});
+  const auto graph = std::make_shared<const graph::Graph>(small_graph());
+  const MetaPath2Vec expected(std::make_shared<Embedding>(graph, settings, 0, dist::Resources()), 1);
+  const MetaPath2Vec actual(std::make_shared<Embedding>(graph, settings, 0, dist::Resources{.device = device}), 1);
   // At this scale the dot products are large enough to reach the sigmoid's non-linear range.
   const float scale = 1.5F / std::sqrt(std::sqrt(static_cast<float>(settings.dimensions)));
   for (const MetaPath2Vec* model : {&expected, &actual}) {
-    model->vectors().randomise(base::Random(1, base::Purpose::kTable), Table::Noise::kUniform, scale);
-    model->contexts().randomise(base::Random(2, base::Purpose::kTable), Table::Noise::kUniform, scale);
+    model->embedding().vectors.randomise(base::Random(1, base::Purpose::kTable), Table::Noise::kUniform, scale);
+    model->embedding().contexts.randomise(base::Random(2, base::Purpose::kTable), Table::Noise::kUniform, scale);
   }
   const at::Tensor before = tables_of(expected);
   Job on_cpu = expected.job(0, 0, walks);
   on_cpu.first_rate *= crowd_share(rivals);
   on_cpu.last_rate *= crowd_share(rivals);
-  const at::Tensor holders = actual.vectors().held().new_full({graph.nodes()}, rivals, at::kInt);
+  const at::Tensor holders = actual.embedding().vectors.held().new_full({graph->nodes()}, rivals, at::kInt);
   const int64_t steps = train_in_blocks(actual.job(0, 0, walks), holders, blocks);
   if (steps != train_on_cpu(on_cpu, 1) || holders.ne(rivals).any().item<bool>()) return INFINITY;
   const at::Tensor after = tables_of(expected);
