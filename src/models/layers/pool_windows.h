@@ -2,9 +2,6 @@
 
 #include <ATen/core/Tensor.h>
 
-#include <ATen/core/Tensor.h>
-
-#include <string>
 #include <vector>
 
 namespace hearsay::models {
