@@ -14,7 +14,7 @@ std::optional<base::Path> Shared::folder(Stage stage) const {
 
 // NFS caches the absence of a file, so only the first rank looks for the marker until it exists.
 bool Shared::is_ready(const base::Path& saved) const {
-  return group_.max(group_.rank() == 0 && is_complete(saved) ? 1 : 0) > 0 && find_damage(saved, group_).empty();
+  return group_.any(group_.rank() == 0 && is_complete(saved)) && find_damage(saved, group_).empty();
 }
 
 bool Shared::provide(Stage stage, const std::function<void()>& make, const Stateful& result) const {
@@ -22,7 +22,7 @@ bool Shared::provide(Stage stage, const std::function<void()>& make, const State
   if (!own || is_ready(*own / "saved")) return false;
   const auto claim = group_.rank() == 0 ? Claim::attempt(*own) : nullptr;
   // Another run may have finished it between the first look and the claim.
-  if (group_.max(claim ? 1 : 0) == 0 || is_ready(*own / "saved")) return false;
+  if (!group_.any(claim) || is_ready(*own / "saved")) return false;
   base::note("making {}", own->filename().string());
   make();
   if (claim) claim->verify();

@@ -64,7 +64,7 @@ void time_all_reduce(const dist::Group& group, c10::Device device, Diagnosis& di
   std::ranges::sort(seconds);
   result.bytes = static_cast<int64_t>(pattern.nbytes());
   result.seconds = seconds[kRepeats / 2];
-  result.correct = group.max(wrong ? 1 : 0) == 0;
+  result.correct = !group.any(wrong);
 }
 
 }  // namespace

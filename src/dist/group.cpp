@@ -113,17 +113,6 @@ struct Group::State {
     };
   }
 
-  std::function<void()> begin_all_reduce(const at::Tensor& tensor, Reduce reduce) {
-    if (needs_no_collective(tensor)) return [] {};
-    sync_status();
-    return begin(tensor, tensor, [reduce](c10d::Backend& backend, at::Tensor& both, at::Tensor&) {
-      std::vector<at::Tensor> tensors{both};
-      c10d::AllreduceOptions options;
-      options.reduceOp = reduce == Reduce::kSum ? c10d::ReduceOp::SUM : c10d::ReduceOp::MAX;
-      return backend.allreduce(tensors, options);
-    });
-  }
-
   /// Stacks the ranks' tensors, which must all have the same shape.
   at::Tensor stack(const at::Tensor& own) {
     if (needs_no_collective(own)) return own.unsqueeze(0);
@@ -225,10 +214,19 @@ std::string Group::from_first(const std::function<std::string()>& make) const {
   return all_gather(rank() == 0 ? make() : "")[0];
 }
 
-void Group::all_reduce(const at::Tensor& tensor, Reduce reduce) const { state_->begin_all_reduce(tensor, reduce)(); }
+std::vector<double> Group::sum(const std::vector<double>& values) const {
+  const at::Tensor sums = base::to_tensor(values);
+  all_reduce(sums);
+  return base::to_vector<double>(sums);
+}
 
 std::function<void()> Group::begin_all_reduce(const at::Tensor& tensor) const {
-  return state_->begin_all_reduce(tensor, Reduce::kSum);
+  if (state_->needs_no_collective(tensor)) return [] {};
+  state_->sync_status();
+  return state_->begin(tensor, tensor, [](c10d::Backend& backend, at::Tensor& both, at::Tensor&) {
+    std::vector<at::Tensor> tensors{both};
+    return backend.allreduce(tensors);
+  });
 }
 
 at::Tensor Group::all_gather(const at::Tensor& rows) const {

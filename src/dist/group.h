@@ -31,8 +31,6 @@ struct Traffic {
   double transfer_seconds = 0;
 };
 
-enum class Reduce { kSum, kMax };
-
 /// Ranks that work together. A single process is a group of one, so callers never branch on that.
 /// Every rank makes the same collective calls in the same order. Copies of a group are the same group.
 class Group {
@@ -65,13 +63,17 @@ class Group {
 
   void barrier() const;
   int64_t max(int64_t value) const;
+  /// Whether it is true on any rank.
+  bool any(bool value) const { return max(value ? 1 : 0) > 0; }
+  /// Adds up the ranks' values, place by place.
+  std::vector<double> sum(const std::vector<double>& values) const;
   /// Each rank's bytes, by rank.
   std::vector<std::string> all_gather(const std::string& bytes) const;
   /// Runs `make` on rank 0 alone, and gives every rank its result.
   std::string from_first(const std::function<std::string()>& make) const;
 
-  /// Reduces in place. The tensor must be contiguous.
-  void all_reduce(const at::Tensor& tensor, Reduce reduce = Reduce::kSum) const;
+  /// Sums in place. The tensor must be contiguous.
+  void all_reduce(const at::Tensor& tensor) const { begin_all_reduce(tensor)(); }
   /// Starts an in-place sum, and returns a function that waits for it. Call that before using the tensor again.
   std::function<void()> begin_all_reduce(const at::Tensor& tensor) const;
   /// Concatenates the ranks' rows in rank order. Ranks may have different numbers of rows.

@@ -131,10 +131,9 @@ void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Hook& maybe_che
     const base::Stopwatch clock;
     const int64_t begin = effort_.walks % epoch_walks_;
     const int64_t end = std::min(begin + round_walks(), epoch_walks_);
-    const at::Tensor steps = base::to_tensor(std::vector{train_round(effort_.walks / epoch_walks_, begin, end)});
-    group.all_reduce(steps);
+    const auto steps = static_cast<double>(train_round(effort_.walks / epoch_walks_, begin, end));
     effort_.walks += end - begin;
-    effort_.walk_steps += steps.item<int64_t>();
+    effort_.walk_steps += static_cast<int64_t>(group.sum({steps})[0]);
     effort_.seconds += clock.seconds();
     progress.reach(effort_.walks);
     maybe_checkpoint();

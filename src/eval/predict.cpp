@@ -31,7 +31,7 @@ std::span<const Row> DistributedPredictor::own_stories() const {
 void DistributedPredictor::for_each_block(const std::function<void(std::vector<Thread>&, const Ask&)>& visit) const {
   // A model may need table rows from any rank, so a rank that has finished goes on calling it until all have.
   const Ask ask = [&](std::span<const Thread> threads) {
-    group_.max(1);
+    group_.any(true);
     return predictor_.predict(threads);
   };
   base::Progress progress("predicting", "stories", std::ssize(own_stories()));
@@ -39,7 +39,7 @@ void DistributedPredictor::for_each_block(const std::function<void(std::vector<T
     visit(threads, ask);
     progress.reach(static_cast<int64_t>(first + threads.size()));
   });
-  while (group_.max(0) > 0) predictor_.predict({});
+  while (group_.any(false)) predictor_.predict({});
 }
 
 metrics::Probabilities DistributedPredictor::probabilities(const std::function<void(const Thread&)>& observe) const {

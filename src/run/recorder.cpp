@@ -2,7 +2,6 @@
 
 #include "base/built_in.h"
 #include "base/system.h"
-#include "base/tensors.h"
 #include "base/vectors.h"
 
 namespace hearsay::run {
@@ -19,11 +18,7 @@ void Recorder::measure(const std::function<void()>& fit) {
 
 eval::RunResult Recorder::result() const {
   const dist::Group& group = resources.group;
-  const auto mean = [&](double value) {
-    const at::Tensor sum = base::to_tensor(std::vector{value});
-    group.all_reduce(sum);
-    return sum.item<double>() / group.size();
-  };
+  const auto mean = [&](double value) { return group.sum({value})[0] / group.size(); };
   eval::RunResult result;
   result.timing = {.device = resources.device.str(),
                    .vector_target = base::vector_target(),

@@ -64,7 +64,7 @@ std::map<std::string, Predictions> baselines_on(
   const base::Path kept = base::Path(settings.out) / "baselines";
   eval::Baselines baselines;
 
-  if (job.resources.group.max(checkpoint::is_complete(kept) ? 0 : 1) == 0) {
+  if (!job.resources.group.any(!checkpoint::is_complete(kept))) {
     baselines.load_state_dict(checkpoint::StateDict::open(kept));
   } else {
     const models::Task task = task_of(split, settings, job);

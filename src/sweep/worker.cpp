@@ -41,7 +41,7 @@ class Worker {
     constexpr int64_t kHalt = -2;
     constexpr int64_t kDone = -1;
     for (base::Stopwatch idle;;) {
-      if (group_.max(checkpoint::stop_requested() ? 1 : 0) > 0) stop();
+      if (group_.any(checkpoint::stop_requested())) stop();
       std::optional<ClaimedTrial> claimed;
       int64_t order = queue_ && fs::exists(halt_) ? kHalt : kWait;
       if (queue_ && order != kHalt) {

@@ -27,14 +27,12 @@ void expect_every_collective(const Group& group, at::TensorOptions options) {
   const auto own = [&] { return rows_of(0, options).add(group.rank()); };
   const at::Tensor summed = own();
   const at::Tensor begun = own();
-  const at::Tensor largest = own();
   const auto finish = group.begin_all_reduce(begun);
   group.all_reduce(summed);
-  group.all_reduce(largest, Reduce::kMax);
   finish();
   EXPECT_TRUE(summed.equal(rows_of(0, options).mul(size).add(size * (size - 1) / 2)));
   EXPECT_TRUE(begun.equal(summed));
-  EXPECT_TRUE(largest.equal(rows_of(0, options).add(size - 1)));
+  EXPECT_EQ(group.sum({1, 0.5}), (std::vector<double>{1.0 * size, 0.5 * size}));
 
   const at::Tensor scalar = own().new_ones({});
   group.all_reduce(scalar);

@@ -135,7 +135,8 @@ void BaseLearners::fit_learner(size_t learner, std::span<const StoryFeatures> st
 
 void BaseLearners::keep(OutOfFold& found) {
   for (const Situation situation : {kKnownEvent, kNewEvent}) {
-    linear::add_up(found[situation], resources_.group);
+    // The sums are exact, since all ranks but one have 0 in each place.
+    found[situation] = resources_.group.sum(found[situation]);
     out_of_fold_[situation].resize(found[situation].size());
     std::ranges::transform(out_of_fold_[situation], found[situation], out_of_fold_[situation].begin(), std::plus());
   }

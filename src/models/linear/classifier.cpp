@@ -8,7 +8,6 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/random.h"
-#include "base/tensors.h"
 #include "corpus/selection.h"
 
 namespace hearsay::models::linear {
@@ -78,13 +77,6 @@ double fit_inverse_temperature(std::span<const std::pair<std::vector<double>, in
 
 }  // namespace
 
-void add_up(std::vector<double>& values, const dist::Group& group) {
-  if (values.empty()) return;
-  const at::Tensor sum = base::to_tensor(values);
-  group.all_reduce(sum);
-  values = base::to_vector<double>(sum);
-}
-
 void softmax(std::span<double> scores, double inverse_temperature) {
   const double top = std::ranges::max(scores);
   double sum = 0;
@@ -113,7 +105,7 @@ std::pair<SparseClassifier::Examples, SparseClassifier::Examples> SparseClassifi
       kinds[found - rows.begin()] = finder_.of(threads[i]);
     });
   });
-  add_up(kinds, task_.resources.group);
+  kinds = task_.resources.group.sum(kinds);
   share(features, task_.resources.group);
   for (size_t i = 0; i < rows.size(); ++i) {
     Examples& examples = i < training.rows.size() ? training : validation;

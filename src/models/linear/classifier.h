@@ -66,9 +66,6 @@ class SparseClassifier : public Estimator {
   std::vector<double> inverse_temperatures_;
 };
 
-/// Collective. Adds up the ranks' values; exactly, where all but one are 0.
-void add_up(std::vector<double>& values, const dist::Group& group);
-
 /// Turns scores into probabilities.
 void softmax(std::span<double> scores, double inverse_temperature = 1);
 

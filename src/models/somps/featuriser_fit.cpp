@@ -11,13 +11,10 @@ namespace {
 using checkpoint::StateDict;
 using corpus::Part;
 
-void note_lacks(const std::vector<int64_t>& own, const Task& task) {
-  const at::Tensor lacks = base::to_tensor(own);
-  task.resources.group.all_reduce(lacks);
+void note_lacks(const std::vector<double>& own, const Task& task) {
   std::vector<std::string> parts;
-  for (const int64_t count : base::elements<const int64_t>(lacks)) {
-    parts.push_back(base::format("{} lack {}", count, corpus::kIngredientNames[parts.size()]));
-  }
+  for (const double count : task.resources.group.sum(own))
+    parts.push_back(base::format("{:.0f} lack {}", count, corpus::kIngredientNames[parts.size()]));
   base::note("somps: of {} stories, {}", task.corpus.counts().stories, base::join(parts, ", "));
 }
 
@@ -70,7 +67,7 @@ void SocialFeatures::fit_scalers() {
     std::vector<float> numbers;
     std::array<bool, corpus::kIngredientNames.size()> has;
   };
-  std::vector<int64_t> lacks(corpus::kIngredientNames.size());
+  std::vector<double> lacks(corpus::kIngredientNames.size());
   const auto [begin, end] = task_.resources.group.share(task_.corpus.counts().stories);
   task_.corpus.scan(begin, end, corpus::Detail::kAll, [&](corpus::Row first, const auto& threads) {
     std::vector<Seen> block(threads.size());
@@ -90,8 +87,8 @@ void SocialFeatures::fit_scalers() {
       for (size_t k = 0; k < lacks.size(); ++k) lacks[k] += seen.has[k] ? 0 : 1;
     }
   });
-  for (Scaler& scaler : activity_) scaler.all_reduce(task_.resources.group);
-  if (config_.has_statistics()) numbers_.all_reduce(task_.resources.group);
+  for (Scaler& scaler : activity_) scaler.sums = task_.resources.group.sum(scaler.sums);
+  if (config_.has_statistics()) numbers_.sums = task_.resources.group.sum(numbers_.sums);
   note_lacks(lacks, task_);
 }
 

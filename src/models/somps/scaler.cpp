@@ -1,8 +1,7 @@
 #include "models/somps/scaler.h"
 
+#include <algorithm>
 #include <cmath>
-
-#include "base/tensors.h"
 
 namespace hearsay::models::somps {
 
@@ -15,12 +14,6 @@ void Scaler::observe(std::span<const float> rows) {
     own[kSum] += value;
     own[kSquares] += value * value;
   }
-}
-
-void Scaler::all_reduce(const dist::Group& group) {
-  const at::Tensor own = base::to_tensor(sums);
-  group.all_reduce(own);
-  sums = base::to_vector<double>(own);
 }
 
 void Scaler::apply(std::span<const float> rows, float* out) const {

@@ -1,10 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
-#include <string>
 #include <vector>
-
-#include "dist/group.h"
 
 namespace hearsay::models::somps {
 
@@ -16,8 +14,6 @@ class Scaler {
   Scaler(int64_t columns, int64_t flags) : sums(columns * kMoments), flags_(flags) {}
 
   void observe(std::span<const float> rows);
-  /// Collective. Adds what the other ranks have observed.
-  void all_reduce(const dist::Group& group);
   void apply(std::span<const float> rows, float* out) const;
 
   int64_t width() const { return 2 * columns(); }

@@ -147,7 +147,7 @@ Folder::Folder(const Settings& settings, const Inputs& inputs, dist::Group group
 }
 
 void Folder::begin(const Settings& settings, const Inputs& inputs) {
-  finished_ = group_.max(group_.rank() == 0 && fs::exists(path_ / "metrics.json") ? 1 : 0) > 0;
+  finished_ = group_.any(group_.rank() == 0 && fs::exists(path_ / "metrics.json"));
   if (group_.rank() == 0 && !finished_) {
     // `evaluate` needs inputs.json to recognise the corpus, so a trial has one only if it keeps its model.
     if ((own_claim_ || settings.outputs.model) && !fs::exists(path_ / "inputs.json"))
