@@ -1,17 +1,23 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/document.h"
-#include "base/stage.h"
 #include "base/time.h"
 
 namespace hearsay::base {
+
+/// A part of a run whose result the trials of a sweep can share. Each setting declares which of them it affects.
+enum class Stage { kVocabulary, kRecords, kEmbedding, kBaselines };
+constexpr std::array<std::string_view, 4> kStageNames{"vocabulary", "records", "embedding", "baselines"};
+using Stages = std::vector<Stage>;
 
 /// The values that a number may take, ends included.
 struct Range {

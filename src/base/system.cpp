@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <hwy/targets.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -8,10 +9,9 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <limits>
-#include <memory>
 #include <optional>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace hearsay::base {
@@ -75,5 +75,16 @@ void prefer_huge_pages(void* begin, size_t bytes) {
   const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
   if (std::align(page, page, begin, bytes) != nullptr) ::madvise(begin, bytes / page * page, MADV_HUGEPAGE);
 }
+
+void limit_vector_target() {
+  const char* variable = std::getenv("HEARSAY_VECTORS");
+  if (variable == nullptr || *variable == '\0') return;
+  const std::string name = lower(variable);
+  if (name != "avx2" && name != "sse2") throw InputError("HEARSAY_VECTORS takes avx2 or sse2, not \"{}\"", variable);
+  // Highway gives wider targets lower bits.
+  hwy::DisableTargets((name == "avx2" ? HWY_AVX2 : HWY_SSE2) - 1);
+}
+
+std::string vector_target() { return hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()); }
 
 }  // namespace hearsay::base

@@ -18,4 +18,10 @@ int64_t peak_memory();
 /// Asks for huge pages, which make random access to a large table much faster. Call it before the first write.
 void prefer_huge_pages(void* begin, size_t bytes);
 
+/// Limits the kernels to the instruction set that HEARSAY_VECTORS names, if any. Call it before any kernel runs.
+void limit_vector_target();
+
+/// The instruction set that the kernels use, as Highway names it.
+std::string vector_target();
+
 }  // namespace hearsay::base

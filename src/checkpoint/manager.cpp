@@ -6,7 +6,6 @@
 #include "base/format.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "checkpoint/signals.h"
 
 namespace hearsay::checkpoint {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <vector>
 
@@ -14,6 +15,13 @@ struct Settings {
 
   void declare(base::Schema& schema);
 };
+
+/// The exit status of a run that was stopped by a signal, and can be resumed.
+constexpr int kStoppedStatus = 75;
+
+/// Setting this asks a run to save a checkpoint and stop. It is safe to set in a signal handler.
+inline std::atomic<bool> stop_flag = false;
+inline bool stop_requested() { return stop_flag; }
 
 /// Long work calls this on every rank, at each point where it could resume from a checkpoint.
 using Hook = std::function<void()>;

@@ -11,7 +11,6 @@
 #include "base/system.h"
 #include "base/tensors.h"
 #include "base/text.h"
-#include "base/vectors.h"
 #include "dist/gpus.h"
 #include "dist/resources.h"
 #include "dist/software.h"

@@ -7,8 +7,8 @@
 #include <csignal>
 
 #include "base/process_hooks.h"
-#include "base/vectors.h"
-#include "checkpoint/signals.h"
+#include "base/system.h"
+#include "checkpoint/manager.h"
 
 namespace hearsay::cli {
 namespace {

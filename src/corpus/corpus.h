@@ -51,6 +51,8 @@ class Corpus {
   std::vector<Thread> threads(Row begin, Row end, Detail detail) const;
   /// Calls `visit(first row, threads)` for consecutive blocks of bounded size.
   void scan(Row begin, Row end, Detail detail, const std::function<void(Row, std::vector<Thread>&)>& visit) const;
+  /// The same for some rows, which are in rising order. `visit` is given the place in `rows` of a block's first thread.
+  void scan(std::span<const Row> rows, const std::function<void(size_t, std::vector<Thread>&)>& visit) const;
   /// Thread::origin() of every story.
   std::vector<Time> origins() const;
 

@@ -10,7 +10,7 @@
 #include "base/format.h"
 #include "base/gpu.h"
 #include "base/tensors.h"
-#include "dist/mpi_backend.h"
+#include "dist/backends.h"
 #include "dist/nccl_link.h"
 
 namespace hearsay::dist {

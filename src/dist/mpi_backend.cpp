@@ -1,10 +1,9 @@
-#include "dist/mpi_backend.h"
-
 #include <limits>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "dist/backends.h"
 
 namespace hearsay::dist {
 namespace {

@@ -1,10 +1,10 @@
 #include <c10/cuda/CUDAGuard.h>
-
-#include <numeric>
 #include <torch/csrc/distributed/c10d/NCCLUtils.hpp>
 
+#include <numeric>
+
+#include "dist/backends.h"
 #include "dist/gpus.h"
-#include "dist/nccl_backend.h"
 
 // PyTorch 2.16 replaced its NCCL back end. The two are constructed and called in the same way.
 #if __has_include(<torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>)

@@ -1,6 +1,6 @@
 #include "base/gpu.h"
+#include "dist/backends.h"
 #include "dist/gpus.h"
-#include "dist/nccl_backend.h"
 
 namespace hearsay::dist {
 

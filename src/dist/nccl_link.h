@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dist/alarm.h"
-#include "dist/nccl_backend.h"
+#include "dist/backends.h"
 #include "dist/rendezvous.h"
 
 namespace hearsay::dist {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "dist/group.h"
@@ -37,5 +38,9 @@ struct Placement {
   std::vector<int32_t> held;
   int64_t shared = 0;
 };
+
+/// Divides items among `parts` so that these end up evenly loaded: the costliest item is assigned first, each to the
+/// part with the least cost so far. Returns each item's part.
+std::vector<int32_t> assign_by_cost(std::span<const int64_t> costs, int32_t parts);
 
 }  // namespace hearsay::dist

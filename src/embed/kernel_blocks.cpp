@@ -1,10 +1,9 @@
-#include "embed/kernel_blocks.h"
-
 #include <algorithm>
 #include <cstring>
 
 #include "embed/block.h"
 #include "embed/block_launch.h"
+#include "embed/kernel.h"
 
 namespace hearsay::embed {
 namespace {

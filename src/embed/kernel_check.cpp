@@ -6,7 +6,6 @@
 
 #include "embed/block_layout.h"
 #include "embed/kernel.h"
-#include "embed/kernel_blocks.h"
 #include "embed/metapath2vec.h"
 
 namespace hearsay::embed {

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/tensors.h"
-#include "embed/kernel_blocks.h"
+#include "embed/kernel.h"
 #include "embed/negatives.h"
 
 namespace hearsay::embed {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "dist/balance.h"
+#include "dist/placement.h"
 
 namespace hearsay::embed {
 

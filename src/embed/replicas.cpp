@@ -1,6 +1,5 @@
 #include "embed/replicas.h"
 
-#include <cmath>
 #include <utility>
 
 #include "base/tensors.h"

@@ -2,12 +2,10 @@
 
 #include <ATen/Parallel.h>
 
-#include <cmath>
 #include <numbers>
 
 #include "base/system.h"
 #include "base/tensors.h"
-#include "base/upload.h"
 
 namespace hearsay::embed {
 

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/tensors.h"
-#include "corpus/selection.h"
+#include "corpus/corpus.h"
 
 namespace hearsay::eval {
 
@@ -35,7 +35,7 @@ void DistributedPredictor::for_each_block(const std::function<void(std::vector<T
     return predictor_.predict(threads);
   };
   base::Progress progress("predicting", "stories", std::ssize(own_stories()));
-  corpus::scan_rows(corpus_, own_stories(), [&](size_t first, std::vector<Thread>& threads) {
+  corpus_.scan(own_stories(), [&](size_t first, std::vector<Thread>& threads) {
     visit(threads, ask);
     progress.reach(static_cast<int64_t>(first + threads.size()));
   });

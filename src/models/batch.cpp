@@ -1,6 +1,5 @@
 #include "models/batch.h"
 
-#include <cstring>
 #include <ranges>
 
 #include "base/error.h"

@@ -1,6 +1,5 @@
 #include "report/tensorboard.h"
 
-#include <bit>
 #include <cmath>
 #include <fstream>
 

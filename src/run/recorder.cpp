@@ -2,7 +2,6 @@
 
 #include "base/built_in.h"
 #include "base/system.h"
-#include "base/vectors.h"
 
 namespace hearsay::run {
 

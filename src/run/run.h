@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "run/folder/folder.h"
 #include "train/history.h"

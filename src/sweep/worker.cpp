@@ -12,7 +12,7 @@
 #include "base/progress.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "checkpoint/signals.h"
+#include "checkpoint/manager.h"
 #include "run/run.h"
 #include "sweep/queue.h"
 

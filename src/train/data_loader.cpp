@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "dist/balance.h"
+#include "dist/placement.h"
 
 namespace hearsay::train {
 namespace {

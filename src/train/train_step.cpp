@@ -5,7 +5,7 @@
 #include <c10/util/ScopeExit.h>
 
 #include "base/gpu.h"
-#include "base/upload.h"
+#include "base/tensors.h"
 #include "models/layers/collective.h"
 #include "models/network.h"
 

@@ -1,7 +1,5 @@
 #include "embed/kernel.h"
-
 #include "base/tensors.h"
-#include "embed/kernel_blocks.h"
 #include "support/plain_skip_gram.h"
 #include "support/small_graphs.h"
 #include "support/support.h"

@@ -3,7 +3,6 @@
 #include <ATen/core/Tensor.h>
 
 #include <span>
-#include <vector>
 
 #include "models/batch.h"
 

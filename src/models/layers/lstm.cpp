@@ -6,8 +6,6 @@
 #include <c10/core/GradMode.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
 
-#include <cmath>
-
 #include "models/layers/derivative.h"
 #include "models/layers/lstm_kernels.h"
 #include "models/layers/matmul.h"

@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/random.h"
-#include "corpus/selection.h"
+#include "corpus/corpus.h"
 
 namespace hearsay::models::linear {
 namespace {
@@ -95,7 +95,7 @@ std::pair<SparseClassifier::Examples, SparseClassifier::Examples> SparseClassifi
   std::ranges::inplace_merge(sorted, sorted.begin() + std::ssize(training.rows));
   const auto [begin, end] = task_.resources.group.share(std::ssize(rows));
   const auto own = std::span(sorted).subspan(begin, end - begin);
-  corpus::scan_rows(task_.corpus, own, [&](size_t first, const std::vector<corpus::Thread>& threads) {
+  task_.corpus.scan(own, [&](size_t first, const std::vector<corpus::Thread>& threads) {
     base::parallel_for(std::ssize(threads), task_.resources.threads, [&](int64_t i, int) {
       const Row row = own[first + i];
       const auto training_end = rows.begin() + std::ssize(training.rows);

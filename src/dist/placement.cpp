@@ -1,4 +1,4 @@
-#include "dist/balance.h"
+#include "dist/placement.h"
 
 #include <algorithm>
 #include <numeric>
