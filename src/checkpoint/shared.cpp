@@ -22,7 +22,7 @@ bool Shared::provide(Stage stage, const std::function<void()>& make, const State
   if (!own || is_ready(*own / "saved")) return false;
   const auto claim = group_.rank() == 0 ? Claim::attempt(*own) : nullptr;
   // Another run may have finished it between the first look and the claim.
-  if (!group_.any(claim) || is_ready(*own / "saved")) return false;
+  if (!group_.any(claim != nullptr) || is_ready(*own / "saved")) return false;
   base::note("making {}", own->filename().string());
   make();
   if (claim) claim->verify();

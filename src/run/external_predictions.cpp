@@ -1,5 +1,6 @@
 #include "run/external_predictions.h"
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "base/tensors.h"
 #include "base/random.h"
 #include "corpus/corpus.h"
 
