@@ -12,7 +12,7 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
-# Every rank must see the card that they share.
+# Every rank must see the GPU that they share.
 export SLURM_GPU_BIND=none
 # Slurm runs a copy of this script, so the checkout is HEARSAY_HOME, or else the folder of submission.
 exec "${HEARSAY_HOME:-$SLURM_SUBMIT_DIR}/cluster/job" "$@"

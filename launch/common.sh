@@ -145,7 +145,7 @@ configure() {
 
 # build_targets TARGET...
 build_targets() {
-  [[ $flavour == cpu ]] || require_usable_card
+  [[ $flavour == cpu ]] || require_usable_gpu
   install_libraries
   mkdir -p "$build"
   local -x PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1

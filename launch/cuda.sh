@@ -3,7 +3,7 @@
 
 torch_release=${HEARSAY_TORCH:-2.16.0}
 torch_list=$root/cuda/torch-$torch_release.txt
-# Each gets machine code. A driver that is older than nvcc cannot compile the PTX that would serve other cards.
+# Each gets machine code. A driver that is older than nvcc cannot compile the PTX that would serve other GPUs.
 architectures=${HEARSAY_CUDA_ARCHS:-80 90 100 120}
 if is_offline; then architectures=$(<"$root/offline/architectures"); fi
 
@@ -27,13 +27,13 @@ install_wheels() {
   install_once "$root/cuda/nvcc.txt" unpack_wheels
 }
 
-# A line for each card: its driver's version and its compute capability.
-list_cards() {
+# A line for each GPU: its driver's version and its compute capability.
+list_gpus() {
   timeout 60 nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null |
     grep -E '^[0-9.]+, [0-9]+\.[0-9]$' || true
 }
 
-# has_code_for CAPABILITY: machine code also runs on the later cards of its own generation.
+# has_code_for CAPABILITY: machine code also runs on the later GPUs of its own generation.
 has_code_for() {
   local built
   for built in $architectures; do
@@ -41,23 +41,23 @@ has_code_for() {
   done
 }
 
-# card_problem CARDS: prints why the CUDA build could not run on them, and what to do; or nothing.
-card_problem() {
+# gpu_problem GPUS: prints why the CUDA build could not run on them, and what to do; or nothing.
+gpu_problem() {
   local driver capability
   [[ -n $1 ]] || return 0
   while IFS=', ' read -r driver capability; do
     if ((${capability/./} < 75)); then
-      echo "a card has compute capability $capability, and CUDA 13 needs 7.5 or more"
+      echo "a GPU has compute capability $capability, and CUDA 13 needs 7.5 or more"
     elif ((${driver%%.*} < 580)); then
       echo "the NVIDIA driver is $driver, and CUDA 13 needs 580 or later; update the driver"
     elif ! has_code_for "${capability/./}"; then
-      echo "a card has compute capability $capability; build with HEARSAY_CUDA_ARCHS=\"${capability/./} $architectures\""
+      echo "a GPU has compute capability $capability; build with HEARSAY_CUDA_ARCHS=\"${capability/./} $architectures\""
     fi
   done <<<"$1" | head -1
 }
 
 choose_flavour() {
-  local cards problem
+  local gpus problem
   if [[ ! $architectures =~ ^[0-9]{2,3}( [0-9]{2,3})*$ ]]; then
     say "HEARSAY_CUDA_ARCHS takes compute capabilities, as in \"80 90\", not \"$architectures\""
     return 1
@@ -66,9 +66,9 @@ choose_flavour() {
     0) echo cpu ;;
     1) echo cuda ;;
     "")
-      cards=$(list_cards)
-      [[ -z $cards ]] && echo cpu && return
-      problem=$(card_problem "$cards")
+      gpus=$(list_gpus)
+      [[ -z $gpus ]] && echo cpu && return
+      problem=$(gpu_problem "$gpus")
       [[ -z $problem ]] && echo cuda && return
       say "$problem. Using the CPU build; HEARSAY_CUDA=0 silences this"
       echo cpu
@@ -77,15 +77,15 @@ choose_flavour() {
   esac
 }
 
-# Comes before the download. A host with no card may well be building for others.
-require_usable_card() {
-  local cards problem
-  cards=$(list_cards)
-  if [[ -z $cards ]]; then
+# Comes before the download. A host with no GPU may well be building for others.
+require_usable_gpu() {
+  local gpus problem
+  gpus=$(list_gpus)
+  if [[ -z $gpus ]]; then
     [[ -e $build/started ]] || say "no GPU here; the CUDA build will need NVIDIA driver 580 or later to use one"
     return
   fi
-  problem=$(card_problem "$cards")
+  problem=$(gpu_problem "$gpus")
   [[ -z $problem ]] && return
   say "$problem. HEARSAY_CUDA=0 chooses the CPU build"
   exit 2
@@ -95,8 +95,8 @@ require_usable_card() {
 why_not_cuda_too() {
   if [[ $(uname -m) != x86_64 ]]; then
     echo "its wheels are pinned for x86-64"
-  elif [[ -n $(list_cards) ]]; then
-    card_problem "$(list_cards)"
+  elif [[ -n $(list_gpus) ]]; then
+    gpu_problem "$(list_gpus)"
   elif [[ ! -e $(prefix_of "$torch_list")/.complete ]] && (($(df -k --output=avail "$cache" | tail -1) < 12000000)); then
     echo "its libraries need 12 GB free in $cache"
   fi

@@ -20,7 +20,7 @@ build_targets() {
     [[ $found != *+cu13* ]] || say "or, on a host with a network, run: launch/bundle --torch ${found%+*}"
     exit 2
   fi
-  problem=$(card_problem "$(list_cards)")
+  problem=$(gpu_problem "$(list_gpus)")
   [[ -z $problem ]] || { say "$problem" && exit 2; }
   [[ :${LD_LIBRARY_PATH:-}: == *:"$torch/lib":* ]] || export LD_LIBRARY_PATH=$torch/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }

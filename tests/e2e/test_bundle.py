@@ -29,7 +29,7 @@ def node(folder, packages):
 
 
 @pytest.mark.parametrize(
-    ("torch", "card", "status", "advice"),
+    ("torch", "gpu", "status", "advice"),
     [
         ("2.11.0+cu130", "580.1, 9.0", 0, ""),
         ("2.14.1+cu130", "580.1, 9.0", 2, "launch/bundle --torch 2.14.1"),
@@ -37,7 +37,7 @@ def node(folder, packages):
         ("2.11.0+cu130", "550.54, 9.0", 2, "update the driver"),
     ],
 )
-def test_a_node_that_cannot_run_the_archive_is_told_what_to_do(tmp_path, torch, card, status, advice):
+def test_a_node_that_cannot_run_the_archive_is_told_what_to_do(tmp_path, torch, gpu, status, advice):
     shutil.copytree(ROOT / "launch", tmp_path / "hearsay/launch")
     script(tmp_path / "hearsay/offline/bin/hearsay", 'echo "$LD_LIBRARY_PATH"')
     (tmp_path / "hearsay/offline/torch-release").write_text("2.11.0+cu130\n")
@@ -46,7 +46,7 @@ def test_a_node_that_cannot_run_the_archive_is_told_what_to_do(tmp_path, torch, 
     (tmp_path / "packages/torch/__init__.py").touch()
     (tmp_path / "packages/torch/version.py").write_text(f"__version__ = '{torch}'\n")
     variables = node(tmp_path, tmp_path / "packages")
-    script(tmp_path / "bin/nvidia-smi", f"echo {card}")
+    script(tmp_path / "bin/nvidia-smi", f"echo {gpu}")
     done = subprocess.run([tmp_path / "hearsay/launch/hearsay"], env=variables, capture_output=True, text=True)
     assert (done.returncode, advice in done.stderr) == (status, True), done.stderr
     assert done.stdout.strip() == ("" if status else str(tmp_path / "packages/torch/lib"))

@@ -1,4 +1,4 @@
-"""The GPU's route. What needs no card also runs on the CPU; the tests marked `gpu` are those of benchmarks/gpu."""
+"""The GPU's route. What needs no GPU also runs on the CPU; the tests marked `gpu` are those of benchmarks/gpu."""
 
 import json
 import platform
@@ -21,7 +21,7 @@ def doctor(ranks=None):
 
 
 @pytest.fixture(scope="module")
-def card():
+def gpu():
     """Whatever else the doctor finds, it first says which device it chose."""
     if "device: cpu" in subprocess.run(command("doctor"), capture_output=True, text=True, timeout=600).stderr:
         pytest.skip("no usable GPU, or not the CUDA build")
@@ -30,7 +30,7 @@ def card():
 @pytest.fixture(scope="module", params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def device(request):
     if request.param == "cuda":
-        request.getfixturevalue("card")
+        request.getfixturevalue("gpu")
     return request.param
 
 
@@ -77,7 +77,7 @@ def test_padding_changes_nothing_when_batches_are_tiny_or_empty(small, tmp_path,
 
 
 @pytest.mark.gpu
-def test_a_steps_gradients_are_the_cpus(card, small, tmp_path):
+def test_a_steps_gradients_are_the_cpus(gpu, small, tmp_path):
     cpu, gpu = (dump("step", small, tmp_path / f"{on}.h5", *BRIEF, *GLAN, f"device={on}") for on in ("cpu", "cuda"))
     errors = {name: relative_error(gpu[name], cpu[name]) for name in cpu.arrays if "gradients" in name}
     assert max(errors.values()) < 1e-3, errors
@@ -85,7 +85,7 @@ def test_a_steps_gradients_are_the_cpus(card, small, tmp_path):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("ranks", [None, 2])
-def test_the_embedding_is_as_good_as_the_cpus(card, demo, tmp_path, ranks):
+def test_the_embedding_is_as_good_as_the_cpus(gpu, demo, tmp_path, ranks):
     labels = dump("walks", demo, tmp_path / "dump.h5", "graph.scope=all", "embed.max_walks=1")["labels"]
     cpu, gpu = (embed(demo, tmp_path / on, "graph.scope=all", f"device={on}", ranks=ranks) for on in ("cpu", "cuda"))
     assert gpu.metrics["timing"]["walk_steps"] == cpu.metrics["timing"]["walk_steps"]
@@ -94,14 +94,14 @@ def test_the_embedding_is_as_good_as_the_cpus(card, demo, tmp_path, ranks):
 
 
 @pytest.mark.gpu
-def test_mglan_learns_with_guests_and_checkpoints_on_two_ranks(card, demo, tmp_path):
+def test_mglan_learns_with_guests_and_checkpoints_on_two_ranks(gpu, demo, tmp_path):
     overrides = "graph.scope=train", "embed.coupling=alternate", "train.epochs=3", "checkpoint.every=1s"
     cpu, gpu = (train(demo, tmp_path / on, *overrides, f"device={on}", ranks=2) for on in ("cpu", "cuda"))
     assert gpu.metrics["test"]["accuracy"] > cpu.metrics["test"]["accuracy"] - 0.08
 
 
 @pytest.mark.gpu
-def test_doctor_uses_nccl_and_notices_a_shared_card(card):
+def test_doctor_uses_nccl_and_notices_a_shared_gpu(gpu):
     assert doctor()["all_reduce"]["backend"] == "nccl"
     crowded = doctor(len(doctor()["ranks"][0]["visible_cards"]) + 1)
     assert crowded["all_reduce"]["backend"] == "mpi"
@@ -132,7 +132,7 @@ def test_the_kernels_can_be_held_to_an_instruction_set(monkeypatch):
     assert "takes avx2 or sse2" in hearsay("doctor", status=2).stderr
 
 
-def test_without_a_card_cuda_is_refused_and_auto_takes_the_cpu(small, tmp_path, monkeypatch):
+def test_without_a_gpu_cuda_is_refused_and_auto_takes_the_cpu(small, tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     refused = hearsay("train", "demo", f"corpus={small}", f"out={tmp_path / 'no'}", "device=cuda", ranks=2, status=2)
     assert refused.stderr.count("device=cuda: ") == 1

@@ -19,7 +19,7 @@ TEST_P(BlockKernel, AgreesOverMoreWalksThanABlockMakesAtOnce) {
 }
 
 // Uniform walks repeat few nodes, so the tiles are narrow and the pairs are counted in several turns.
-// The longest need more than any card's shared memory.
+// The longest need more than any GPU's shared memory.
 TEST_P(BlockKernel, AgreesAtTheLimitsOfTheSettings) {
   for (const int length : {2, 30, 100, 200, kMaxWalkLength}) {
     for (const auto& [context, negatives] : {std::pair{2, 1}, {64, kMaxSharedNegatives}}) {
@@ -64,7 +64,7 @@ TEST(Workspace, HoldsTheTilesOfEveryWalk) {
 }
 
 // The limits are 64 KB a block on sm_75, and on sm_90 228 KB a multiprocessor, less 1 KB for each block.
-TEST(Workspace, ByDefaultFitsEveryCardAndThriceAnH100) {
+TEST(Workspace, ByDefaultFitsEveryGpuAndThriceAnH100) {
   const Settings settings;
   const Job job{.length = static_cast<int32_t>(settings.walk_length),
                 .shared_negatives = static_cast<int32_t>(settings.shared_negatives)};

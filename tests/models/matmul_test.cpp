@@ -24,7 +24,7 @@ TEST(Product, AgreesWithLibTorchOnEveryTarget) {
         const at::Tensor a = matrix(m, k, layout % 2 == 1);
         const at::Tensor b = matrix(k, n, layout / 2 == 1);
         const at::Tensor bias = at::randn({n});
-        EXPECT_TRUE(matmul(a, b, bias).allclose(bias.addmm(a, b), 1e-4, 1e-3)) << m << " " << k << " " << n;
+        EXPECT_TRUE(models::matmul(a, b, bias).allclose(bias.addmm(a, b), 1e-4, 1e-3)) << m << " " << k << " " << n;
       }
     }
   });
