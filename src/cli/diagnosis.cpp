@@ -14,7 +14,7 @@
 #include "dist/gpus.h"
 #include "dist/resources.h"
 #include "dist/software.h"
-#include "embed/kernel_check.h"
+#include "embed/kernel.h"
 #include "io/json_file.h"
 
 namespace hearsay::cli {

@@ -1,10 +1,9 @@
-#include "embed/export.h"
-
 #include <ATen/ops/arange.h>
 
 #include <optional>
 
 #include "base/tensors.h"
+#include "embed/metapath2vec.h"
 
 namespace hearsay::embed {
 

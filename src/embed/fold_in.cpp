@@ -2,16 +2,80 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
+#include <vector>
 
 #include "base/parallel.h"
 #include "base/tensors.h"
-#include "embed/fit_row.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "embed/fold_in.cpp"
+#include <hwy/foreach_target.h>
+// These follow foreach_target.h, which includes this file again for each target.
+#include <hwy/contrib/dot/dot-inl.h>
+#include <hwy/contrib/math/math-inl.h>
+
+#include "base/rows-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hearsay::embed::HWY_NAMESPACE {
+namespace {
+
+using namespace base::HWY_NAMESPACE;
+
+/// Σ |weights[i]| × |rows[i]|².
+float weighted_squares(std::span<const float* const> rows, std::span<const float> weights, int64_t width) {
+  float sum = 0;
+  for (size_t i = 0; i < rows.size(); ++i)
+    sum += std::abs(weights[i]) * hn::Dot::Compute<0>(Floats(), rows[i], rows[i], width);
+  return sum;
+}
+
+/// Fits one input row, which starts at zero, to fixed context rows by gradient ascent on the skip-gram objective. A row
+/// with a negative weight is a negative sample.
+void fit_row(std::span<const float* const> listed, std::span<const float> listed_weights, float rate, int64_t width,
+             float* fitted) {
+  constexpr int kSteps = 60;
+  // The rows of a block this small are still in the L1 cache when add_rows() reads them again.
+  constexpr size_t kBlock = 32;
+  std::vector<const float*> rows(listed.begin(), listed.end());
+  std::vector<float> weights(listed_weights.begin(), listed_weights.end());
+  rows.resize(hwy::RoundUpTo(rows.size(), kBlock), rows[0]);
+  weights.resize(rows.size());
+  std::vector<float> before(width);
+  const Floats d;
+  const Vector one = hn::Set(d, 1);
+  const Vector limit = hn::Set(d, 30);
+  for (int step = 0; step < kSteps; ++step) {
+    std::copy_n(fitted, width, before.begin());
+    for (size_t first = 0; first < rows.size(); first += kBlock) {
+      float factors[kBlock];
+      dot_rows(before.data(), &rows[first], kBlock, width, factors);
+      for (size_t i = 0; i < kBlock; i += kLanes) {
+        // The factor is weight × sigmoid(-score) for a context, and weight × sigmoid(score) for a negative.
+        const Vector weight = hn::LoadU(d, &weights[first + i]);
+        const Vector score = hn::Clamp(hn::LoadU(d, factors + i), hn::Neg(limit), limit);
+        const Vector odds = hn::Exp(d, hn::IfNegativeThenElse(weight, hn::Neg(score), score));
+        hn::StoreU(hn::Div(weight, hn::Add(one, odds)), d, factors + i);
+      }
+      add_rows(fitted, rate, &rows[first], factors, kBlock, width);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hearsay::embed::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace hearsay::embed {
 namespace {
 
 using graph::Node;
+
+HWY_EXPORT(weighted_squares);
+HWY_EXPORT(fit_row);
 
 constexpr int kWalks = 256;
 constexpr int32_t kNoIndex = -1;
@@ -76,12 +140,13 @@ void fit(const Contexts& contexts, const std::vector<const float*>& rows, float 
   };
   const std::vector<float> own = shares_of(contexts.weights[0]);
   // The sigmoid's slope is at most 1/4, so the curvature is at most a quarter of this.
-  const float bound = weighted_squares(rows, own, width);
+  const float bound = HWY_DYNAMIC_DISPATCH(weighted_squares)(rows, own, width);
   if (bound == 0) return;
   // The bound guarantees convergence up to 8 / bound. Rows point in many directions, so twice that is safe in practice.
   const float rate = 16 / bound;
-  fit_row(rows, own, rate, width, fitted);
-  if (contexts.has_unseen_users) fit_row(rows, shares_of(contexts.weights[1]), rate, width, fitted + width);
+  HWY_DYNAMIC_DISPATCH(fit_row)(rows, own, rate, width, fitted);
+  if (contexts.has_unseen_users)
+    HWY_DYNAMIC_DISPATCH(fit_row)(rows, shares_of(contexts.weights[1]), rate, width, fitted + width);
 }
 
 }  // namespace
@@ -133,3 +198,4 @@ at::Tensor fold_in(const TrainedGraph& trained, std::span<const std::vector<grap
 }
 
 }  // namespace hearsay::embed
+#endif

@@ -1,4 +1,3 @@
-#include "embed/kernel_check.h"
 
 #include <ATen/ops/cat.h>
 

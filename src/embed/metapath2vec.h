@@ -4,7 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "base/files.h"
 #include "checkpoint/manager.h"
+#include "corpus/corpus.h"
 #include "embed/embedding.h"
 #include "embed/kernel.h"
 #include "embed/replicas.h"
@@ -68,5 +70,9 @@ class MetaPath2Vec {
   Effort effort_;
   int64_t finished_epochs_ = -1;
 };
+
+/// Collective. Writes the id and vector of every story, and of every user in the graph. Rows pass through rank 0 a
+/// block at a time.
+void export_vectors(const base::Path& path, const MetaPath2Vec& trainer, const corpus::Corpus& corpus);
 
 }  // namespace hearsay::embed

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/format.h"
-#include "run/external_predictions.h"
 #include "run/folder/finished.h"
 #include "run/folder/folder.h"
 

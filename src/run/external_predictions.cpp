@@ -1,5 +1,3 @@
-#include "run/external_predictions.h"
-
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -8,6 +6,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "corpus/labels.h"
+#include "run/compare.h"
 #include "sources/tables/table_reader.h"
 
 namespace hearsay::run {

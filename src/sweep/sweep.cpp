@@ -7,7 +7,6 @@
 #include "base/progress.h"
 #include "sweep/results.h"
 #include "sweep/trial_folder.h"
-#include "sweep/worker.h"
 
 namespace hearsay::sweep {
 namespace {

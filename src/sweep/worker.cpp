@@ -1,5 +1,3 @@
-#include "sweep/worker.h"
-
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +13,7 @@
 #include "checkpoint/manager.h"
 #include "run/run.h"
 #include "sweep/queue.h"
+#include "sweep/sweep.h"
 
 namespace hearsay::sweep {
 namespace {

@@ -5,7 +5,8 @@
 
 namespace hearsay::train {
 
-/// A step of Adam on rows of a table and of its two moments, in place on the CPU.
+/// A step of Adam on rows of a table and of its two moments, in place on the CPU. With AVX2, an epoch of `somps`
+/// takes 10% longer if the rows are gathered for LibTorch's fused Adam, and then put back.
 struct AdamRows {
   float* values;
   float* first;

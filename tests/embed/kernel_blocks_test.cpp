@@ -1,5 +1,5 @@
 #include "embed/block_layout.h"
-#include "embed/kernel_check.h"
+#include "embed/kernel.h"
 #include "support/devices.h"
 
 namespace hearsay::embed {

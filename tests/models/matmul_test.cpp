@@ -24,7 +24,8 @@ TEST(Product, AgreesWithLibTorchOnEveryTarget) {
         const at::Tensor a = matrix(m, k, layout % 2 == 1);
         const at::Tensor b = matrix(k, n, layout / 2 == 1);
         const at::Tensor bias = at::randn({n});
-        EXPECT_TRUE(models::matmul(a, b, bias).allclose(bias.addmm(a, b), 1e-4, 1e-3)) << m << " " << k << " " << n;
+        for (const auto product : {models::matmul, matmul_by_panels})
+          EXPECT_TRUE(product(a, b, bias).allclose(bias.addmm(a, b), 1e-4, 1e-3)) << m << " " << k << " " << n;
       }
     }
   });

@@ -3,6 +3,7 @@
 #include <c10/util/accumulate.h>
 
 #include "base/format.h"
+#include "base/random.h"
 #include "base/tensors.h"
 #include "models/layers/pool_windows.h"
 #include "support/support.h"

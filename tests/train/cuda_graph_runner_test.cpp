@@ -1,6 +1,7 @@
 #include "train/cuda_graph_runner.h"
 
 #include <ATen/ops/arange.h>
+#include <ATen/ops/empty.h>
 #include <gmock/gmock.h>
 
 #include "base/error.h"

@@ -1,8 +1,13 @@
 #include "models/layers/matmul.h"
 
 #include <ATen/Parallel.h>
+#include <ATen/autocast_mode.h>
+#include <c10/core/GradMode.h>
 
 #include <algorithm>
+
+#include "base/system.h"
+#include "models/layers/derivative.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/layers/matmul.cpp"
@@ -50,10 +55,11 @@ HWY_AFTER_NAMESPACE();
 namespace hearsay::models {
 
 HWY_EXPORT(multiply_pieces);
+HWY_EXPORT(add_rows);
 
-at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bias) {
+at::Tensor matmul_by_panels(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bias) {
   TORCH_CHECK(a.size(1) == b.size(0), "cannot multiply ", a.sizes(), " by ", b.sizes());
-  if (b.stride(0) != 1 && b.stride(1) != 1 && !b.is_contiguous()) return matmul(a, b.contiguous(), bias);
+  if (b.stride(0) != 1 && b.stride(1) != 1 && !b.is_contiguous()) return matmul_by_panels(a, b.contiguous(), bias);
   at::Tensor c = a.new_empty({a.size(0), b.size(1)});
   const float* start = bias.defined() ? bias.const_data_ptr<float>() : nullptr;
   constexpr int64_t kWorthAThread = 1 << 20;
@@ -63,6 +69,32 @@ at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bi
       HWY_DYNAMIC_DISPATCH(multiply_pieces)(a, b, start, c, share, shares);
   });
   return c;
+}
+
+at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bias) {
+  static const bool by_panels = base::vector_target().starts_with("AVX3");
+  if (by_panels) return matmul_by_panels(a, b, bias);
+  const c10::NoGradGuard no_gradients;
+  return bias.defined() ? bias.addmm(a, b) : a.mm(b);
+}
+
+void add_weighted_rows(float* y, const float* const* rows, const float* factors, size_t count, size_t width) {
+  HWY_DYNAMIC_DISPATCH(add_rows)(y, 1, rows, factors, count, width);
+}
+
+at::Tensor affine(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
+  // Other devices, and autocast, use LibTorch's own.
+  if (x.is_cpu() && !at::autocast::is_autocast_enabled(at::kCPU)) {
+    std::vector inputs{x, weight};
+    if (bias.defined()) inputs.push_back(bias);
+    return with_derivative(models::matmul(x, weight, bias), inputs, [inputs](const at::Tensor& gradient) {
+      std::vector of_inputs{inputs[0].requires_grad() ? models::matmul(gradient, inputs[1].t()) : at::Tensor(),
+                            models::matmul(inputs[0].t(), gradient)};
+      if (inputs.size() > 2) of_inputs.push_back(gradient.sum(0));
+      return of_inputs;
+    });
+  }
+  return bias.defined() ? bias.addmm(x, weight) : x.mm(weight);
 }
 
 }  // namespace hearsay::models

@@ -4,8 +4,6 @@
 
 #include "models/layers/derivative.h"
 #include "models/layers/elements.h"
-#include "models/layers/matmul.h"
-#include "models/layers/window_kernels.h"
 
 namespace hearsay::models {
 namespace {
@@ -29,27 +27,6 @@ void for_each_width(const at::Tensor& tokens, int64_t taps, const std::vector<in
 }
 
 }  // namespace
-
-// Each distinct word is projected once, and a window adds its words' projections. Only the best window of each filter
-// and text has a gradient, so the backward pass needs no matrix product.
-at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths) {
-  const at::Tensor words = texts.words.contiguous();
-  const auto windows = [tokens = texts.tokens.contiguous(), widths,
-                        filters = taps.size(0) / c10::sum_integers(widths)] {
-    return Windows{tokens.const_data_ptr<int32_t>(), tokens.size(0), tokens.size(1), widths, filters};
-  };
-  const at::Tensor maxima = words.new_empty({texts.tokens.size(0), std::ssize(widths) * windows().filters});
-  const at::Tensor best = words.new_empty(maxima.sizes());
-  find_best_windows(windows(), models::matmul(words, taps.t()).const_data_ptr<float>(), maxima.data_ptr<float>(),
-                    best.data_ptr<float>());
-  return with_derivative(maxima, {words, taps}, [=](const at::Tensor& of_maxima) {
-    std::vector gradients{words.new_zeros(words.sizes()), taps.new_zeros(taps.sizes())};
-    back_through_windows(windows(), best.const_data_ptr<float>(), of_maxima.const_data_ptr<float>(),
-                         {words.const_data_ptr<float>(), gradients[0].data_ptr<float>(), words.size(0)},
-                         {taps.const_data_ptr<float>(), gradients[1].data_ptr<float>(), taps.size(0)}, words.size(1));
-    return gradients;
-  });
-}
 
 at::Tensor pool_windows_by_element(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths) {
   const at::Tensor projected = texts.words.mm(taps.t()).to(at::kFloat).contiguous();

@@ -18,6 +18,8 @@ struct Texts {
 
 /// For each width of window and each filter, the maximum of the convolution over the zero-padded text: [texts, widths ×
 /// filters]. `taps` is [Σ widths × filters, word width], by window, then place in the window, then filter.
+///
+/// With AVX2, an epoch of `glan` takes 12 times as long by at::conv1d, and 1.8 times by pool_windows_by_element().
 at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);
 /// The same for a GPU, with a thread for each text and filter. It runs on the CPU too.
 at::Tensor pool_windows_by_element(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths);

@@ -2,7 +2,7 @@
 
 #include "base/tensors.h"
 #include "models/layers/bags.h"
-#include "models/layers/row_sum.h"
+#include "models/layers/matmul.h"
 #include "models/somps/connectivity.h"
 #include "text/tokeniser.h"
 

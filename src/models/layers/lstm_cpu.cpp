@@ -1,12 +1,45 @@
-#include "models/layers/lstm_kernels.h"
+#include "models/layers/lstm.h"
 
+#include <ATen/Parallel.h>
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
-#include <vector>
+
+#include "models/layers/derivative.h"
+#include "models/layers/matmul.h"
+
+#ifndef HWY_TARGET_INCLUDE
+namespace hearsay::models {
+namespace {
+
+/// One direction of a BiLstm on the CPU. Its buffers are in the order of its own steps.
+struct LstmPass {
+  int64_t sequences;
+  int64_t length;
+  int64_t in;
+  int64_t units;
+  /// 1 reads from the end.
+  int64_t direction;
+  float* weights;
+  /// [length, sequences, in + units + 1]: what the weights multiply.
+  float* operands;
+  /// [length, sequences, 4 × units]. The backward pass replaces them with the gradients of their sums.
+  float* gates;
+  /// [length + 1, sequences, units].
+  float* cells;
+
+  /// The row of inputs and states, which are by sequence and then position.
+  int64_t place(int64_t step, int64_t sequence) const {
+    return sequence * length + (direction == 0 ? step : length - 1 - step);
+  }
+};
+
+}  // namespace
+}  // namespace hearsay::models
+#endif
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "models/layers/lstm_kernels.cpp"
+#define HWY_TARGET_INCLUDE "models/layers/lstm_cpu.cpp"
 #include <hwy/foreach_target.h>
 // These follow foreach_target.h, which includes this file again for each target.
 #include "base/columns-inl.h"
@@ -94,6 +127,7 @@ void back_through_gates(float* gates, const float* old_cell, const float* cell, 
   });
 }
 
+/// Takes the sequences [begin, end). States are 2 × units wide, with a half for each direction.
 void run_forward(const LstmPass& pass, const float* inputs, float* states, int64_t begin, int64_t end) {
   const int64_t units = pass.units;
   const int64_t depth = pass.in + units + 1;
@@ -119,6 +153,7 @@ void run_forward(const LstmPass& pass, const float* inputs, float* states, int64
   }
 }
 
+/// `of_inputs` may be null.
 void run_backward(const LstmPass& pass, const float* of_states, float* of_inputs, int64_t begin, int64_t end) {
   const int64_t units = pass.units;
   const int64_t in = of_inputs != nullptr ? pass.in : 0;
@@ -147,16 +182,50 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace hearsay::models {
+namespace {
 
 HWY_EXPORT(run_forward);
 HWY_EXPORT(run_backward);
 
-void lstm_forward(const LstmPass& pass, const float* inputs, float* states, int64_t begin, int64_t end) {
-  HWY_DYNAMIC_DISPATCH(run_forward)(pass, inputs, states, begin, end);
+/// Calls `work(direction, first sequence, end)`. Each part packs the weights for itself, so no part has only a few
+/// sequences.
+void in_parts(int64_t sequences, const std::function<void(int64_t, int64_t, int64_t)>& work) {
+  const int64_t parts = std::max<int64_t>(1, std::min<int64_t>(at::get_num_threads() / 2, sequences / 6));
+  at::parallel_for(0, 2 * parts, 1, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) work(i % 2, sequences * (i / 2) / parts, sequences * (i / 2 + 1) / parts);
+  });
 }
 
-void lstm_backward(const LstmPass& pass, const float* of_states, float* of_inputs, int64_t begin, int64_t end) {
-  HWY_DYNAMIC_DISPATCH(run_backward)(pass, of_states, of_inputs, begin, end);
+}  // namespace
+
+at::Tensor lstm_on_cpu(const at::Tensor& x, const LstmWeights& weights) {
+ const int64_t units = weights[0].size(1) / 4;
+  const int64_t sequences = x.size(0);
+  const int64_t length = x.size(1);
+  const at::Tensor operands = x.new_empty({2, length * sequences, weights[0].size(0)});
+  const at::Tensor gates = x.new_empty({2, length * sequences, 4 * units});
+  const at::Tensor cells = x.new_empty({2, (length + 1) * sequences, units});
+  const auto pass = [=, in = x.size(2)](int64_t direction) {
+    const auto part = [&](const at::Tensor& both) { return both.data_ptr<float>() + direction * both.stride(0); };
+    return LstmPass{sequences,      length,      in,         units, direction, weights[direction].data_ptr<float>(),
+                    part(operands), part(gates), part(cells)};
+  };
+
+  const at::Tensor inputs = x.detach().contiguous();
+  const at::Tensor states = x.new_empty({sequences, length, 2 * units});
+  in_parts(sequences, [&](int64_t direction, int64_t begin, int64_t end) {
+    HWY_DYNAMIC_DISPATCH(run_forward)(pass(direction), inputs.const_data_ptr<float>(), states.data_ptr<float>(), begin, end);
+  });
+
+  return with_derivative(states, {x, weights[0], weights[1]}, [=](const at::Tensor& of_states) {
+    const at::Tensor of_x = x.requires_grad() ? x.new_empty({2, sequences, length, x.size(2)}) : at::Tensor();
+    in_parts(sequences, [&](int64_t direction, int64_t begin, int64_t end) {
+      float* own = of_x.defined() ? of_x.data_ptr<float>() + direction * of_x.stride(0) : nullptr;
+      HWY_DYNAMIC_DISPATCH(run_backward)(pass(direction), of_states.const_data_ptr<float>(), own, begin, end);
+    });
+    return std::vector{of_x.defined() ? of_x[0].add_(of_x[1]) : of_x, models::matmul(operands[0].t(), gates[0]),
+                       models::matmul(operands[1].t(), gates[1])};
+  });
 }
 
 }  // namespace hearsay::models

@@ -1,15 +1,36 @@
-#include "models/layers/window_kernels.h"
+#include "models/layers/pool_windows.h"
 
 #include <ATen/Parallel.h>
+#include <c10/util/accumulate.h>
+
 
 #include <algorithm>
 #include <numeric>
 #include <span>
 
-#include "models/layers/row_sum.h"
+#include "models/layers/derivative.h"
+#include "models/layers/matmul.h"
+
+#ifndef HWY_TARGET_INCLUDE
+namespace hearsay::models {
+namespace {
+
+/// The windows of some left-padded texts.
+struct Windows {
+  at::Tensor token_tensor;
+  std::vector<int64_t> widths;
+  int64_t filters;
+  const int32_t* tokens = token_tensor.const_data_ptr<int32_t>();
+  int64_t texts = token_tensor.size(0);
+  int64_t length = token_tensor.size(1);
+};
+
+}  // namespace
+}  // namespace hearsay::models
+#endif
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "models/layers/window_kernels.cpp"
+#define HWY_TARGET_INCLUDE "models/layers/pool_windows_cpu.cpp"
 #include <hwy/foreach_target.h>
 // This follows foreach_target.h, which includes this file again for each target.
 #include "base/rows-inl.h"
@@ -101,44 +122,55 @@ std::vector<Meeting> list_meetings(const Windows& windows, const float* best, co
   return meetings;
 }
 
-/// The gradient of each row of `own` gains the rows of `other` that it met.
-void add_meetings(const std::vector<Meeting>& meetings, int32_t Meeting::* own_row, RowsAndGradients own,
-                  int32_t Meeting::* other_row, RowsAndGradients other, int64_t width) {
-  std::vector<int64_t> ends(own.rows + 2);
+/// The gradient of the rows of `own`: each is a weighted sum of the rows of `other` that it met.
+at::Tensor sum_meetings(const std::vector<Meeting>& meetings, int32_t Meeting::* own_row, const at::Tensor& own,
+                        int32_t Meeting::* other_row, const at::Tensor& other) {
+  const int64_t width = own.size(1);
+  const float* values = other.const_data_ptr<float>();
+  std::vector<int64_t> ends(own.size(0) + 2);
   for (const Meeting& meeting : meetings) ++ends[meeting.*own_row + 2];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   std::vector<const float*> rows(meetings.size());
   std::vector<float> factors(meetings.size());
   for (const Meeting& meeting : meetings) {
     const int64_t place = ends[meeting.*own_row + 1]++;
-    rows[place] = other.values + meeting.*other_row * width;
+    rows[place] = values + meeting.*other_row * width;
     factors[place] = meeting.gradient;
   }
-  at::parallel_for(0, own.rows, 64, [&](int64_t begin, int64_t end) {
+  at::Tensor gradient = own.new_zeros(own.sizes());
+  float* sums = gradient.data_ptr<float>();
+  at::parallel_for(0, own.size(0), 64, [&](int64_t begin, int64_t end) {
     for (int64_t row = begin; row < end; ++row) {
-      add_weighted_rows(own.gradients + row * width, rows.data() + ends[row], factors.data() + ends[row],
+      add_weighted_rows(sums + row * width, rows.data() + ends[row], factors.data() + ends[row],
                         ends[row + 1] - ends[row], width);
     }
   });
+  return gradient;
 }
 
 }  // namespace
 
-void find_best_windows(const Windows& windows, const float* projected, float* maxima, float* best) {
-  const int64_t columns = std::ssize(windows.widths) * windows.filters;
+// Each distinct word is projected once, and a window adds its words' projections. Only the best window of each filter
+// and text has a gradient, so the backward pass needs no matrix product.
+at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::vector<int64_t>& widths) {
+  const at::Tensor words = texts.words.contiguous();
+  const Windows windows{texts.tokens.contiguous(), widths, taps.size(0) / c10::sum_integers(widths)};
+  const at::Tensor projected = models::matmul(words, taps.t());
+  const int64_t columns = std::ssize(widths) * windows.filters;
+  const at::Tensor maxima = words.new_empty({windows.texts, columns});
+  // For each maximum, the position at which its window starts.
+  const at::Tensor best = words.new_empty(maxima.sizes());
   at::parallel_for(0, windows.texts, 16, [&](int64_t begin, int64_t end) {
     for (int64_t text = begin; text < end; ++text) {
-      HWY_DYNAMIC_DISPATCH(pool_text)
-      (windows, windows.tokens + text * windows.length, projected, maxima + text * columns, best + text * columns);
+      HWY_DYNAMIC_DISPATCH(pool_text)(windows, windows.tokens + text * windows.length, projected.const_data_ptr<float>(),
+         maxima.data_ptr<float>() + text * columns, best.data_ptr<float>() + text * columns);
     }
   });
-}
-
-void back_through_windows(const Windows& windows, const float* best, const float* of_maxima, RowsAndGradients words,
-                          RowsAndGradients taps, int64_t width) {
-  const auto meetings = list_meetings(windows, best, of_maxima);
-  add_meetings(meetings, &Meeting::tap, taps, &Meeting::word, words, width);
-  add_meetings(meetings, &Meeting::word, words, &Meeting::tap, taps, width);
+  return with_derivative(maxima, {words, taps}, [=](const at::Tensor& of_maxima) {
+    const auto meetings = list_meetings(windows, best.const_data_ptr<float>(), of_maxima.const_data_ptr<float>());
+    return std::vector{sum_meetings(meetings, &Meeting::word, words, &Meeting::tap, taps),
+                       sum_meetings(meetings, &Meeting::tap, taps, &Meeting::word, words)};
+  });
 }
 
 }  // namespace hearsay::models
