@@ -70,10 +70,12 @@ def test_an_epoch_is_the_plain_one_to_rounding(demo, tmp_path, plain, device, ov
 @pytest.mark.parametrize("replies", [0, 30])
 def test_padding_changes_nothing_when_batches_are_tiny_or_empty(small, tmp_path, device, replies):
     overrides = *BRIEF, "embed.epochs=0", "embed.coupling=finetune", "train.batch=2", f"model.max_replies={replies}"
+    # Adam would blow up the rounding of gradients that are nearly zero.
+    overrides += "train.optimiser=sgd", "train.lr=0.003"
     expected = train(small, tmp_path / "plain", *overrides)
     padded = train(small, tmp_path / "padded", *overrides, f"device={device}", "train.graphs=on", ranks=3)
     assert "without a CUDA graph" not in padded.done.stderr
-    assert np.abs(padded.probabilities() - expected.probabilities()).max() < 2e-3
+    assert np.abs(padded.probabilities() - expected.probabilities()).max() < 2e-4
 
 
 @pytest.mark.gpu

@@ -24,7 +24,7 @@ constexpr std::array<std::string_view, Cues().size()> kCues{
     "fake false hoax lie lies lying liar untrue debunk debunked snopes bullshit bs photoshop photoshopped satire wrong "
     "incorrect nonsense myth misleading bogus 假 谣 骗 不实 胡说 扯 瞎",
     // Doubt
-    "really true real source sources proof features confirm confirmed confirmation unconfirmed verify verified sure "
+    "really true real source sources proof evidence confirm confirmed confirmation unconfirmed verify verified sure "
     "seriously legit rumor rumors rumour rumours doubt believe 真的 求证 证实 真假 是不 会吧 真相 属实",
     // Hearsay and hedges
     "report reports reported reportedly reporting alleged allegedly apparently claim claims claimed may might could "
