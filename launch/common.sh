@@ -149,6 +149,8 @@ build_targets() {
   install_libraries
   mkdir -p "$build"
   local -x PATH=$prefix/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+  # Without this, ccache passes over every file that uses a precompiled header.
+  local -x CCACHE_SLOPPINESS=pch_defines,time_macros
   (
     flock 9
     touch "$build/started"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "cli/process.h"
+#include "cli/commands.h"
 
 int main(int argc, char** argv) {
   testing::InitGoogleMock(&argc, argv);

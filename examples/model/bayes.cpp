@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/text.h"
-#include "models/model.h"
 #include "models/settings.h"
 
 namespace {

@@ -71,4 +71,8 @@ std::function<void()> declare_reading(Arguments& arguments, sources::ImportOptio
 /// Writes to stdout. Control codes in the users' text are escaped, so that no terminal obeys them.
 void print(std::string_view text);
 
+/// Lets the library use the whole process: its signals, its allocator, its floating-point mode and its exit.
+/// Every main() calls this first.
+void configure_process();
+
 }  // namespace hearsay::cli

@@ -6,7 +6,6 @@
 #include "eval/audit.h"
 #include "io/output.h"
 #include "report/summary.h"
-#include "sources/fetch.h"
 #include "sources/import.h"
 #include "sources/synth/synth.h"
 

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+
 #include <cstdio>
 #include <map>
 #include <print>
@@ -9,8 +10,7 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/process.h"
-#include "dist/world.h"
+#include "dist/group.h"
 
 namespace hearsay::cli {
 namespace {

@@ -1,5 +1,3 @@
-#include "cli/process.h"
-
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <malloc.h>
@@ -9,6 +7,7 @@
 #include "base/process_hooks.h"
 #include "base/system.h"
 #include "checkpoint/manager.h"
+#include "cli/commands.h"
 
 namespace hearsay::cli {
 namespace {

@@ -3,12 +3,11 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "io/output.h"
-#include "report/comparison.h"
+#include "report/pages.h"
 #include "report/summary.h"
 #include "run/compare.h"
 #include "run/folder/finished.h"
 #include "run/folder/folder.h"
-#include "sweep/page.h"
 #include "sweep/results.h"
 
 namespace hearsay::cli {

@@ -3,8 +3,6 @@
 #include "cli/commands.h"
 #include "cli/diagnosis.h"
 #include "report/summary.h"
-#include "run/evaluate.h"
-#include "run/predict.h"
 #include "run/run.h"
 #include "sweep/sweep.h"
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <print>
 #include <thread>
 #include <vector>
 
 #include "base/format.h"
+#include "dist/alarm.h"
 
 namespace hearsay::dist {
 namespace {
@@ -73,15 +73,13 @@ void Communicator::abort_on_timeout() const {
     if (!present[other]) absent.push_back(other);
   }
   // The lowest rank that answered prints the message. The others wait, so that they do not abort it first.
-  if (std::find(present.begin(), present.end(), true) - present.begin() == rank_) {
-    const std::string who = absent.empty() ? "the network" : base::format("rank {}", base::join(absent, " and rank "));
-    std::print(stderr, "hearsay: {} did not answer within {} (the setting `timeout`); ending every rank\n", who,
-               base::format_duration(time_limit_));
-  } else {
+  if (std::find(present.begin(), present.end(), true) - present.begin() != rank_) {
     std::this_thread::sleep_for(std::chrono::duration<double>(kRollCallSeconds));
+    MPI_Abort(MPI_COMM_WORLD, 1);
   }
-  MPI_Abort(MPI_COMM_WORLD, 1);
-  std::abort();
+  end_job(base::format("{} did not answer within {} (the setting `timeout`)",
+                       absent.empty() ? "the network" : "rank " + base::join(absent, " and rank "),
+                       base::format_duration(time_limit_)));
 }
 
 }  // namespace hearsay::dist

@@ -5,7 +5,7 @@
 
 #include "base/format.h"
 #include "dist/gpus.h"
-#include "dist/world.h"
+#include "dist/group.h"
 
 namespace hearsay::dist {
 

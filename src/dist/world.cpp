@@ -1,5 +1,3 @@
-#include "dist/world.h"
-
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -10,6 +8,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "dist/communicator.h"
+#include "dist/group.h"
 
 namespace hearsay::dist {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/cuda.cuh"
 #include "base/gpu.h"
 #include "embed/block.h"
-#include "embed/block_launch.h"
+#include "embed/block_layout.h"
 
 namespace hearsay::embed {
 namespace {

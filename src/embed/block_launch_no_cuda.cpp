@@ -1,5 +1,5 @@
 #include "base/gpu.h"
-#include "embed/block_launch.h"
+#include "embed/block_layout.h"
 
 namespace hearsay::embed {
 

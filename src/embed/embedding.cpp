@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 #include "base/tensors.h"
-#include "embed/fold_in.h"
-#include "embed/negatives.h"
 #include "graph/alias.h"
 
 namespace hearsay::embed {
@@ -49,11 +47,6 @@ std::vector<Node> Embedding::sample_negatives() const {
   for (size_t i = 0; i < nodes.size(); ++i)
     nodes[i] = graph::draw(slots.data(), static_cast<uint32_t>(slots.size()), random.at(i));
   return nodes;
-}
-
-at::Tensor Embedding::fold_in(std::span<const std::vector<graph::Edge>> stories) {
-  if (negatives_.empty()) negatives_ = sample_negatives();
-  return embed::fold_in({*graph, walks, contexts, negatives_}, stories, settings, seed, resources.threads);
 }
 
 void Embedding::fold_in_stories(bool held_out) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "dist/placement.h"
 #include "dist/resources.h"
 #include "embed/partition.h"
 #include "embed/settings.h"
@@ -20,8 +21,10 @@ class Embedding {
   /// What the fullest rank needs, with `extra_tables` more of the same shape.
   static int64_t bytes_needed(const graph::Graph& graph, int64_t dimensions, int extra_tables, int ranks);
 
-  /// Collective. Two rows on the CPU for each story with these edges: its own, and that of its unseen users.
-  at::Tensor fold_in(std::span<const std::vector<graph::Edge>> stories);
+  /// Collective: each rank passes the edges of its own held-out stories. Fits two rows on the CPU for each, one for the
+  /// story and one for its unseen users, by the skip-gram objective on short walks from the story into the graph. They
+  /// depend on its own edges alone. Both are zero if it has no known user, and the second if it has no unseen user.
+  at::Tensor fold_in(std::span<const std::vector<graph::Edge>> held_out);
   /// Collective. Replaces the vectors of the graph's held-out stories, or else of all its others, with folded-in ones.
   void fold_in_stories(bool held_out);
 
@@ -41,7 +44,15 @@ class Embedding {
  private:
   std::vector<graph::Node> sample_negatives() const;
 
+  /// All held-out nodes share these negative samples.
   std::vector<graph::Node> negatives_;
 };
+
+/// How often one walk from each of `starts` visits each row that this rank holds, estimated from a sample of them.
+std::vector<float> count_visits(const graph::WalkGraph& walks, std::span<const graph::Node> starts,
+                                const dist::Placement& placement, const Settings& settings, int64_t seed);
+
+/// An alias table that draws rows in proportion to their visits to the power of 0.75, as word2vec draws negatives.
+std::vector<graph::Slot> negatives_table(std::span<const float> visits);
 
 }  // namespace hearsay::embed

@@ -1,5 +1,3 @@
-#include "embed/fold_in.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/tensors.h"
+#include "embed/embedding.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "embed/fold_in.cpp"
@@ -88,9 +87,9 @@ struct Contexts {
 };
 
 /// `index_of` is scratch space with an entry for each node. It is all kNoIndex before and after the call.
-Contexts sample_contexts(const TrainedGraph& trained, std::vector<graph::Edge> edges, const Settings& settings,
-                         int64_t seed, std::vector<int32_t>& index_of) {
-  const Node first_unseen = trained.graph.unseen_users(0);
+Contexts sample_contexts(const Embedding& trained, std::vector<graph::Edge> edges, std::vector<int32_t>& index_of) {
+  const Settings& settings = trained.settings;
+  const Node first_unseen = trained.graph->unseen_users(0);
   Contexts contexts{.has_unseen_users =
                         std::erase_if(edges, [&](const graph::Edge& edge) { return edge.node >= first_unseen; }) > 0};
   const graph::WalkView view = trained.walks.view();
@@ -101,7 +100,7 @@ Contexts sample_contexts(const TrainedGraph& trained, std::vector<graph::Edge> e
   // Every held-out story uses the same random streams, so its row in the corpus does not affect the result.
   std::vector<graph::Walker> walkers(kWalks);
   for (int number = 0; graph::Walker& walker : walkers) {
-    walker = graph::Walker::start(view, 0, number++, base::Random(seed, base::Purpose::kWalk));
+    walker = graph::Walker::start(view, 0, number++, base::Random(trained.seed, base::Purpose::kWalk));
     walker.node = graph::draw(slots.data(), static_cast<uint32_t>(slots.size()), walker.random.next());
     walker.hop = view.hops[walker.hop].next;
   }
@@ -151,21 +150,22 @@ void fit(const Contexts& contexts, const std::vector<const float*>& rows, float 
 
 }  // namespace
 
-at::Tensor fold_in(const TrainedGraph& trained, std::span<const std::vector<graph::Edge>> held_out,
-                   const Settings& settings, int64_t seed, int threads) {
+at::Tensor Embedding::fold_in(std::span<const std::vector<graph::Edge>> held_out) {
+  if (negatives_.empty()) negatives_ = sample_negatives();
+  const int threads = resources.threads;
   // An explanation passes many consecutive copies of a story with the same users. Only the first is fitted.
   const auto repeats = [&](int64_t i) {
     const auto same = [](graph::Edge a, graph::Edge b) { return a.node == b.node && a.weight == b.weight; };
     return i > 0 && std::ranges::equal(held_out[i], held_out[i - 1], same);
   };
-  std::vector<Contexts> contexts(held_out.size());
+  std::vector<Contexts> sampled(held_out.size());
   std::vector<std::vector<int32_t>> scratch(threads);
   const auto scratch_of = [&](int worker) -> std::vector<int32_t>& {
-    scratch[worker].resize(trained.graph.nodes(), kNoIndex);
+    scratch[worker].resize(graph->nodes(), kNoIndex);
     return scratch[worker];
   };
   base::parallel_for(std::ssize(held_out), threads, [&](int64_t i, int worker) {
-    if (!repeats(i)) contexts[i] = sample_contexts(trained, held_out[i], settings, seed, scratch_of(worker));
+    if (!repeats(i)) sampled[i] = sample_contexts(*this, held_out[i], scratch_of(worker));
   });
 
   std::vector<int64_t> nodes;
@@ -175,20 +175,20 @@ at::Tensor fold_in(const TrainedGraph& trained, std::span<const std::vector<grap
     index_of[node] = static_cast<int32_t>(nodes.size());
     nodes.push_back(node);
   };
-  std::ranges::for_each(trained.negatives, request);
-  for (const Contexts& own : contexts) std::ranges::for_each(own.nodes, request);
-  const at::Tensor gathered = trained.context.gather(base::to_tensor(nodes)).cpu();
+  std::ranges::for_each(negatives_, request);
+  for (const Contexts& own : sampled) std::ranges::for_each(own.nodes, request);
+  const at::Tensor gathered = contexts.gather(base::to_tensor(nodes)).cpu();
 
   const int64_t width = gathered.size(1);
   at::Tensor fitted = gathered.new_zeros({2 * std::ssize(held_out), width});
   base::parallel_for(std::ssize(held_out), threads, [&](int64_t i, int) {
-    if (contexts[i].nodes.empty()) return;
+    if (sampled[i].nodes.empty()) return;
     const float* first = gathered.const_data_ptr<float>();
     std::vector<const float*> rows;
-    for (const auto listed : {std::span<const Node>(contexts[i].nodes), trained.negatives}) {
+    for (const auto listed : {std::span<const Node>(sampled[i].nodes), std::span<const Node>(negatives_)}) {
       for (const Node node : listed) rows.push_back(first + index_of[node] * width);
     }
-    fit(contexts[i], rows, static_cast<float>(settings.negatives), width, fitted.data_ptr<float>() + 2 * i * width);
+    fit(sampled[i], rows, static_cast<float>(settings.negatives), width, fitted.data_ptr<float>() + 2 * i * width);
   });
   float* pair = fitted.data_ptr<float>();
   for (int64_t i = 0; i < std::ssize(held_out); ++i, pair += 2 * width) {

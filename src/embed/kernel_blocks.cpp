@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "embed/block.h"
-#include "embed/block_launch.h"
+#include "embed/block_layout.h"
 #include "embed/kernel.h"
 
 namespace hearsay::embed {

@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/tensors.h"
+#include "embed/embedding.h"
 #include "embed/kernel.h"
-#include "embed/negatives.h"
 
 namespace hearsay::embed {
 

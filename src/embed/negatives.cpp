@@ -1,7 +1,6 @@
-#include "embed/negatives.h"
-
 #include <cmath>
 
+#include "embed/embedding.h"
 #include "graph/alias.h"
 
 namespace hearsay::embed {

@@ -20,7 +20,15 @@ struct Stage {
   };
 
   /// Collective. It does nothing if the embedding is ready for that epoch, as it may be when a run resumes.
-  void before_epoch(int64_t epoch, const checkpoint::Shared& shared, const checkpoint::Hook& maybe_checkpoint);
+  void before_epoch(int64_t epoch, const checkpoint::Shared& shared, const checkpoint::Hook& maybe_checkpoint) {
+    const int64_t epochs = schedule == Schedule::kAlternate ? epoch + 1 : trainer.embedding().settings.epochs;
+    if (trainer.has_trained(epochs)) return;
+    const auto train = [&] { trainer.train_until(epochs, maybe_checkpoint); };
+    if (schedule == Schedule::kFirst)
+      return shared.obtain(base::Stage::kEmbedding, train, checkpoint::Stateful::of(trainer), maybe_checkpoint);
+    train();
+    if (schedule == Schedule::kFirstThenFoldIn) trainer.embedding().fold_in_stories(/*held_out=*/false);
+  }
 
   /// Comes before the names of its state in a checkpoint.
   std::string prefix;

@@ -6,7 +6,7 @@
 
 #include "base/format.h"
 #include "eval/audit.h"
-#include "split/duplicates.h"
+#include "split/grouping.h"
 
 namespace hearsay::eval {
 namespace {

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "corpus/evidence.h"
 #include "text/tokeniser.h"
-#include "text/words.h"
 
 namespace hearsay::eval {
 namespace {

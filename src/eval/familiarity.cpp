@@ -6,7 +6,6 @@
 
 #include "models/linear/terms.h"
 #include "text/tokeniser.h"
-#include "text/words.h"
 
 namespace hearsay::eval {
 namespace {

@@ -69,7 +69,7 @@ RunResult RunResult::read(const base::Path& path) { return io::read_json_as<RunR
 std::string RunResult::json() const { return io::with_checksum(io::to_json(*this)); }
 
 void EpochResult::serialise(JsonFields json) {
-  HEARSAY_JSON_KEYS(json, epoch, lr, loss, seconds);
+  json.by_name("epoch, lr, loss, seconds", false, epoch, rate, loss, seconds);
   const JsonFields validation = json.nested("validation");
   validation("loss", validation_loss);
   validation("accuracy", validation_accuracy);

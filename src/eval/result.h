@@ -11,6 +11,7 @@
 #include "dist/software.h"
 #include "io/json_keys.h"
 #include "metrics/metric.h"
+#include "train/history.h"
 
 // What `train` and `evaluate` find. Each struct's `serialise` both writes and reads its part of a JSON file; see
 // docs/reports.md for the keys. A score that is undefined, or that an older file lacks, is NaN.
@@ -181,19 +182,13 @@ struct RunResult : SplitScores {
 };
 
 /// A line of log.jsonl.
-struct EpochResult {
+struct EpochResult : train::Epoch {
   static std::vector<EpochResult> read_log(const base::Path& path);
   std::string json() const;
   void serialise(io::JsonFields json);
 
   /// Counted from 1.
   int64_t epoch = 0;
-  double lr = 0;
-  double loss = 0;
-  double seconds = 0;
-  double validation_loss = 0;
-  double validation_accuracy = 0;
-  double validation_macro_f1 = 0;
 };
 
 /// model/scores.json: the part of metrics.json that goes with a model when it is copied. It can be read from either.

@@ -1,5 +1,3 @@
-#include "io/folder.h"
-
 #include <archive.h>
 #include <archive_entry.h>
 
@@ -10,6 +8,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "io/file.h"
 
 namespace hearsay::io {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "models/estimator.h"
-#include "models/model.h"
+#include "models/settings.h"
 
 namespace hearsay::models {
 

@@ -4,15 +4,27 @@
 #include <memory>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "base/schema.h"
 #include "embed/settings.h"
+#include "embed/stage.h"
 #include "graph/graph.h"
 #include "models/estimator.h"
-#include "models/model.h"
+#include "models/featuriser.h"
 #include "models/task.h"
 
 namespace hearsay::models {
+
+class Network;
+
+/// What the common training loop fits.
+struct Model {
+  std::shared_ptr<Featuriser> featuriser;
+  std::shared_ptr<Network> network;
+  /// The stages that train those of the featuriser's tables that are graph embeddings.
+  std::vector<std::shared_ptr<embed::Stage>> embeddings;
+};
 
 struct Settings;
 

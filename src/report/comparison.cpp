@@ -1,11 +1,9 @@
-#include "report/comparison.h"
-
 #include <algorithm>
 #include <ranges>
 
 #include "base/format.h"
 #include "base/text.h"
-#include "report/sections.h"
+#include "report/pages.h"
 #include "report/summary.h"
 
 namespace hearsay::report {

@@ -3,7 +3,7 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "report/sections.h"
+#include "report/pages.h"
 
 namespace hearsay::report {
 namespace {

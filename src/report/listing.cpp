@@ -8,7 +8,7 @@
 #include "corpus/evidence.h"
 #include "eval/explain.h"
 #include "io/csv_writer.h"
-#include "split/duplicates.h"
+#include "split/grouping.h"
 
 namespace hearsay::report {
 namespace {

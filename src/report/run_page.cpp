@@ -1,5 +1,3 @@
-#include "report/run_page.h"
-
 #include <algorithm>
 #include <numeric>
 #include <ranges>
@@ -7,8 +5,8 @@
 #include "base/format.h"
 #include "base/random.h"
 #include "report/markup.h"
-#include "report/sections.h"
-#include "report/tsne.h"
+#include "report/pages.h"
+#include "report/plot.h"
 
 namespace hearsay::report {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/format.h"
-#include "report/sections.h"
+#include "report/pages.h"
 #include "report/summary.h"
 
 namespace hearsay::report {

@@ -1,10 +1,9 @@
-#include "report/tsne.h"
-
 #include <algorithm>
 #include <cmath>
 #include <span>
 
 #include "base/random.h"
+#include "report/plot.h"
 
 namespace hearsay::report {
 namespace {

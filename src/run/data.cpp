@@ -5,8 +5,8 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "io/dates.h"
-#include "run/folder/csv_files.h"
 #include "run/folder/folder.h"
+#include "run/folder/outputs.h"
 #include "sources/tables/split_file.h"
 #include "sources/tables/table_reader.h"
 

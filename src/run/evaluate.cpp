@@ -1,4 +1,3 @@
-#include "run/evaluate.h"
 
 #include <set>
 

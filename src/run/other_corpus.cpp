@@ -10,7 +10,7 @@
 #include "eval/classes.h"
 #include "run/folder/finished.h"
 #include "sources/tables/split_file.h"
-#include "text/words.h"
+#include "text/tokeniser.h"
 
 namespace hearsay::run {
 namespace {

@@ -1,5 +1,3 @@
-#include "run/predict.h"
-
 #include <algorithm>
 #include <numeric>
 
@@ -13,6 +11,7 @@
 #include "io/output.h"
 #include "io/rows.h"
 #include "run/data.h"
+#include "run/run.h"
 #include "run/trained.h"
 
 namespace hearsay::run {

@@ -7,7 +7,6 @@
 #include "eval/baselines.h"
 #include "run/data.h"
 #include "run/fit.h"
-#include "run/folder/csv_files.h"
 #include "run/folder/outputs.h"
 #include "run/stages.h"
 #include "run/upgrade.h"

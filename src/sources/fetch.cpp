@@ -1,4 +1,3 @@
-#include "sources/fetch.h"
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "io/folder.h"
+#include "io/file.h"
 #include "sources/builder.h"
 
 namespace hearsay::sources {

@@ -56,4 +56,17 @@ std::string import_corpus(const ImportOptions& options);
 /// The same for files that are already listed. `options.input` is then used only in messages.
 std::string import_corpus(const ImportOptions& options, const std::vector<io::File>& files);
 
+struct FetchOptions {
+  std::string name;
+  std::string output;
+  /// A file's address is MIRROR/OWNER/REPOSITORY/COMMIT/PATH.
+  std::string mirror = "https://raw.githubusercontent.com";
+  double timeout_seconds = 120;
+  int64_t retries = 3;
+  bool force = false;
+};
+
+/// Downloads a public data set with its events, verifies it and imports it. Returns a summary and whom to cite.
+std::string fetch(const FetchOptions& options);
+
 }  // namespace hearsay::sources

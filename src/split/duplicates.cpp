@@ -1,5 +1,3 @@
-#include "split/duplicates.h"
-
 #include <algorithm>
 #include <iterator>
 #include <ranges>
@@ -7,7 +5,8 @@
 #include "base/disjoint_sets.h"
 #include "base/files.h"
 #include "base/random.h"
-#include "text/words.h"
+#include "split/grouping.h"
+#include "text/tokeniser.h"
 
 namespace hearsay::split {
 namespace {

@@ -7,9 +7,7 @@
 
 #include "base/disjoint_sets.h"
 #include "base/format.h"
-#include "split/duplicates.h"
-#include "split/infer_events.h"
-#include "text/words.h"
+#include "text/tokeniser.h"
 
 namespace hearsay::split {
 namespace {

@@ -38,4 +38,29 @@ struct Grouping {
   std::string noun() const;
 };
 
+/// For each text, the index of the first text in its group. Two texts are near-duplicates if their sets of words,
+/// without links and mentions, have a Jaccard similarity of at least 0.5. The groups are the connected components.
+/// A text with no words is a group of its own.
+std::vector<int64_t> near_duplicate_groups(const std::vector<std::string>& texts);
+
+/// The features of a story from which its event is inferred.
+struct StoryClues {
+  std::vector<std::string> words;
+  corpus::Time time = corpus::kNoTime;
+  int32_t label = 0;
+  /// The number of the event that the corpus names, or -1.
+  int64_t event = -1;
+};
+
+struct InferredEvents {
+  /// Each story's cluster. Clusters are numbered from 0, in order of their earliest stories.
+  std::vector<int64_t> of_story;
+  /// Each cluster's three words with the highest tf-idf weights.
+  std::vector<std::string> keywords;
+};
+
+/// Clusters stories by their words and times. A named event stays whole and apart from the other named ones, and
+/// stories without an event may join it.
+InferredEvents infer_events(std::span<const StoryClues> stories);
+
 }  // namespace hearsay::split

@@ -1,5 +1,3 @@
-#include "split/infer_events.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -9,8 +7,9 @@
 
 #include "base/format.h"
 #include "base/random.h"
+#include "split/grouping.h"
 #include "split/linkage.h"
-#include "text/words.h"
+#include "text/tokeniser.h"
 
 namespace hearsay::split {
 namespace {

@@ -1,11 +1,10 @@
-#include "split/labelled.h"
-
 #include <algorithm>
 #include <ranges>
 
 #include "base/error.h"
 #include "base/progress.h"
 #include "corpus/labels.h"
+#include "split/split.h"
 
 namespace hearsay::split {
 namespace {

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/progress.h"
-#include "split/labelled.h"
 #include "split/partition.h"
 
 namespace hearsay::split {

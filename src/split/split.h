@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "corpus/corpus.h"
 #include "split/settings.h"
 
 namespace hearsay::split {
@@ -58,6 +59,10 @@ struct Split {
   /// The split of a final fit: every story that is in a part is a training story.
   Split all_for_training() const;
 };
+
+/// Reads every story, applies `split.merge` and `split.require` to its label, and sets its time to Thread::origin(). It
+/// ignores the cutoff, so that every cutoff gives the same stories and the same split.
+std::vector<corpus::Story> read_labelled(const corpus::Corpus& corpus, const Settings& settings);
 
 /// Makes the split that the settings name. If they name folds but no `split.fold`, it makes one for each fold.
 std::vector<Split> make(const corpus::Corpus& corpus, const Settings& settings, const Boundaries& boundaries = {});

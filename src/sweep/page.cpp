@@ -1,5 +1,3 @@
-#include "sweep/page.h"
-
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -8,6 +6,7 @@
 #include "base/text.h"
 #include "report/page.h"
 #include "report/summary.h"
+#include "sweep/results.h"
 
 namespace hearsay::sweep {
 namespace {

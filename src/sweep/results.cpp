@@ -12,7 +12,6 @@
 #include "run/folder/folder.h"
 #include "run/upgrade.h"
 #include "sweep/grid.h"
-#include "sweep/page.h"
 
 namespace hearsay::sweep {
 namespace {

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "io/output.h"
+#include "report/table.h"
 #include "sweep/outline.h"
+#include "sweep/standings.h"
 
 namespace hearsay::sweep {
 
@@ -16,5 +19,10 @@ void require_usable_folder(const base::Path& folder, const io::OutputGuard& guar
 
 /// Whether it is the first line of the table that `report` makes of a sweep, with no column added.
 bool is_report_header(std::string_view line);
+
+/// The HTML report: the winners, each setting's effect, the leaderboard and the failures.
+std::string page(const Outline& outline, const std::vector<Standing>& standings);
+
+report::Table leaderboard(const Outline& outline, const std::vector<Standing>& standings, size_t most_rows = SIZE_MAX);
 
 }  // namespace hearsay::sweep

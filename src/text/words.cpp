@@ -1,4 +1,3 @@
-#include "text/words.h"
 
 #include <ranges>
 #include <unordered_set>

@@ -8,9 +8,74 @@
 
 #include "base/format.h"
 #include "base/tensors.h"
-#include "train/adam_rows.h"
 
+#ifndef HWY_TARGET_INCLUDE
 namespace hearsay::train {
+
+/// A step of Adam on rows of a table and of its two moments, in place on the CPU. With AVX2, an epoch of `somps`
+/// takes 10% longer if the rows are gathered for LibTorch's fused Adam, and then put back.
+struct AdamRows {
+  float* values;
+  float* first;
+  float* second;
+  int64_t width;
+  /// An L2 penalty, which is added to the gradient, and the factor by which AdamW shrinks the values.
+  float weight_decay;
+  float shrink;
+  /// The gradient's share in each moment.
+  float first_share;
+  float second_share;
+  /// These two include the corrections for the moments' start at 0.
+  float rate;
+  float second_scale;
+  float epsilon;
+};
+
+}  // namespace hearsay::train
+#endif
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "train/optimiser.cpp"
+#include <hwy/foreach_target.h>
+// This follows foreach_target.h, which includes this file again for each target.
+#include "base/columns-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace hearsay::train::HWY_NAMESPACE {
+namespace {
+
+using namespace base::HWY_NAMESPACE;
+
+void step_rows(const AdamRows adam, std::span<const int64_t> rows, const float* gradients) {
+  const Floats d;
+  for (const int64_t row : rows) {
+    const int64_t at = row * adam.width;
+    for_each_vector(adam.width, [&](auto load, auto store) HWY_ATTR {
+      const auto blend = [&](float* moment, Vector target, float share) HWY_ATTR {
+        const Vector blended = hn::MulAdd(hn::Set(d, share), hn::Sub(target, load(moment)), load(moment));
+        store(blended, moment);
+        return blended;
+      };
+      const Vector value = load(adam.values + at);
+      const Vector gradient = hn::MulAdd(hn::Set(d, adam.weight_decay), value, load(gradients));
+      const Vector first = blend(adam.first + at, gradient, adam.first_share);
+      const Vector second = blend(adam.second + at, hn::Mul(gradient, gradient), adam.second_share);
+      const Vector size = hn::Add(hn::Sqrt(hn::Mul(second, hn::Set(d, adam.second_scale))), hn::Set(d, adam.epsilon));
+      store(hn::NegMulAdd(hn::Set(d, adam.rate), hn::Div(first, size), hn::Mul(value, hn::Set(d, adam.shrink))),
+            adam.values + at);
+    });
+    gradients += adam.width;
+  }
+}
+
+}  // namespace
+}  // namespace hearsay::train::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hearsay::train {
+
+HWY_EXPORT(step_rows);
 
 constexpr double kSecondDecay = 0.999;
 constexpr double kEpsilon = 1e-8;
@@ -79,7 +144,7 @@ void Optimiser::update_table(const std::vector<embed::Table>& state, const RowGr
   const auto rows = base::elements<const int64_t>(places);
   const float* of_rows = own.const_data_ptr<float>();
   at::parallel_for(0, std::ssize(rows), 256, [&](int64_t begin, int64_t end) {
-    adam.step(rows.subspan(begin, end - begin), of_rows + begin * adam.width);
+    HWY_DYNAMIC_DISPATCH(step_rows)(adam, rows.subspan(begin, end - begin), of_rows + begin * adam.width);
   });
 }
 
@@ -117,3 +182,4 @@ void Optimiser::load_state_dict(const checkpoint::StateDict& state) {
 }
 
 }  // namespace hearsay::train
+#endif

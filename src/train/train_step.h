@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "models/model.h"
+#include "models/settings.h"
 #include "train/cuda_graph_runner.h"
 #include "train/gradient_reducer.h"
 #include "train/settings.h"

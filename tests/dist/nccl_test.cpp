@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/tensors.h"
 #include "dist/alarm.h"
+#include "dist/group.h"
 #include "dist/rendezvous.h"
-#include "dist/world.h"
 #include "support/devices.h"
 
 namespace hearsay::dist {

@@ -47,7 +47,9 @@ def test_the_example_is_short():
 
 
 def test_the_example_learns_on_two_ranks_and_predicts(example, demo, tmp_path):
-    assert example.metrics["test"]["accuracy"] > example.metrics["baselines"]["largest_class"]["test"]["accuracy"] + 0.15
+    assert (
+        example.metrics["test"]["accuracy"] > example.metrics["baselines"]["largest_class"]["test"]["accuracy"] + 0.15
+    )
     outside("predict", example.folder, demo, "-o", tmp_path / "labels.csv", ranks=2)
     predicted = {row["id"]: row for row in read_csv(tmp_path / "labels.csv")}
     columns = [f"p_{name}" for name in example.classes()]

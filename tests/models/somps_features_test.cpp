@@ -3,7 +3,6 @@
 
 #include "base/random.h"
 #include "corpus/writer.h"
-#include "models/somps/connectivity.h"
 #include "models/somps/features.h"
 #include "models/somps/publishers.h"
 #include "models/somps/scaler.h"

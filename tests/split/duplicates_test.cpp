@@ -1,7 +1,6 @@
-#include "split/duplicates.h"
-
 #include "base/format.h"
 #include "base/random.h"
+#include "split/grouping.h"
 #include "support/support.h"
 
 namespace hearsay::split {

@@ -1,5 +1,3 @@
-#include "split/infer_events.h"
-
 #include <gmock/gmock.h>
 
 #include <array>
@@ -9,6 +7,7 @@
 
 #include "base/format.h"
 #include "base/random.h"
+#include "split/grouping.h"
 #include "split/linkage.h"
 
 namespace hearsay::split {

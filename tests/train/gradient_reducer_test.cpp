@@ -1,10 +1,9 @@
-#include "train/gradient_reducer.h"
-
 #include <ATen/ops/ones.h>
 #include <c10/core/AutogradState.h>
 
-#include "dist/world.h"
+#include "dist/group.h"
 #include "support/devices.h"
+#include "train/gradient_reducer.h"
 
 namespace hearsay::train {
 namespace {

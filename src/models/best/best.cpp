@@ -6,7 +6,6 @@
 #include "models/best/extractor.h"
 #include "models/best/stacker.h"
 #include "models/linear/classifier.h"
-#include "models/model.h"
 #include "models/settings.h"
 
 namespace hearsay::models::best {

@@ -1,10 +1,9 @@
-#include "models/best/cues.h"
-
 #include <c10/util/flat_hash_map.h>
 
 #include <array>
 
 #include "base/text.h"
+#include "models/best/extractor.h"
 #include "text/tokeniser.h"
 
 namespace hearsay::models::best {

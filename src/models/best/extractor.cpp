@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "models/best/cues.h"
 #include "text/tokeniser.h"
 
 namespace hearsay::models::best {

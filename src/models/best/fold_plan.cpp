@@ -6,7 +6,7 @@
 #include <set>
 
 #include "models/linear/svm.h"
-#include "split/duplicates.h"
+#include "split/grouping.h"
 #include "split/partition.h"
 
 namespace hearsay::models::best {

@@ -199,7 +199,7 @@ void in_parts(int64_t sequences, const std::function<void(int64_t, int64_t, int6
 }  // namespace
 
 at::Tensor lstm_on_cpu(const at::Tensor& x, const LstmWeights& weights) {
- const int64_t units = weights[0].size(1) / 4;
+  const int64_t units = weights[0].size(1) / 4;
   const int64_t sequences = x.size(0);
   const int64_t length = x.size(1);
   const at::Tensor operands = x.new_empty({2, length * sequences, weights[0].size(0)});
@@ -214,7 +214,8 @@ at::Tensor lstm_on_cpu(const at::Tensor& x, const LstmWeights& weights) {
   const at::Tensor inputs = x.detach().contiguous();
   const at::Tensor states = x.new_empty({sequences, length, 2 * units});
   in_parts(sequences, [&](int64_t direction, int64_t begin, int64_t end) {
-    HWY_DYNAMIC_DISPATCH(run_forward)(pass(direction), inputs.const_data_ptr<float>(), states.data_ptr<float>(), begin, end);
+    HWY_DYNAMIC_DISPATCH(run_forward)(pass(direction), inputs.const_data_ptr<float>(), states.data_ptr<float>(), begin,
+                                      end);
   });
 
   return with_derivative(states, {x, weights[0], weights[1]}, [=](const at::Tensor& of_states) {

@@ -3,7 +3,6 @@
 #include <ATen/Parallel.h>
 #include <c10/util/accumulate.h>
 
-
 #include <algorithm>
 #include <numeric>
 #include <span>
@@ -162,8 +161,9 @@ at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::v
   const at::Tensor best = words.new_empty(maxima.sizes());
   at::parallel_for(0, windows.texts, 16, [&](int64_t begin, int64_t end) {
     for (int64_t text = begin; text < end; ++text) {
-      HWY_DYNAMIC_DISPATCH(pool_text)(windows, windows.tokens + text * windows.length, projected.const_data_ptr<float>(),
-         maxima.data_ptr<float>() + text * columns, best.data_ptr<float>() + text * columns);
+      HWY_DYNAMIC_DISPATCH(pool_text)(windows, windows.tokens + text * windows.length,
+                                      projected.const_data_ptr<float>(), maxima.data_ptr<float>() + text * columns,
+                                      best.data_ptr<float>() + text * columns);
     }
   });
   return with_derivative(maxima, {words, taps}, [=](const at::Tensor& of_maxima) {

@@ -7,8 +7,8 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "base/tensors.h"
 #include "base/random.h"
+#include "base/tensors.h"
 #include "corpus/corpus.h"
 
 namespace hearsay::models::linear {

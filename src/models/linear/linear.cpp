@@ -6,7 +6,6 @@
 #include "models/linear/classifier.h"
 #include "models/linear/features.h"
 #include "models/linear/svm.h"
-#include "models/model.h"
 #include "models/settings.h"
 
 namespace hearsay::models::linear {

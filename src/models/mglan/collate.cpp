@@ -1,9 +1,8 @@
-#include "models/mglan/collate.h"
-
 #include <c10/util/flat_hash_map.h>
 
 #include "base/tensors.h"
 #include "models/layers/pool_windows.h"
+#include "models/mglan/featuriser.h"
 
 namespace hearsay::models::mglan {
 namespace {

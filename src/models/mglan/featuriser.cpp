@@ -11,7 +11,6 @@
 #include "base/tensors.h"
 #include "base/text.h"
 #include "embed/saved_graph.h"
-#include "models/mglan/collate.h"
 #include "text/tokeniser.h"
 
 namespace hearsay::models::mglan {

@@ -1,9 +1,9 @@
-#include "models/somps/connectivity.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
+
+#include "models/somps/features.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/somps/connectivity.cpp"

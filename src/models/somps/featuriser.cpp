@@ -3,7 +3,7 @@
 #include "base/tensors.h"
 #include "models/layers/bags.h"
 #include "models/layers/matmul.h"
-#include "models/somps/connectivity.h"
+#include "models/somps/features.h"
 #include "text/tokeniser.h"
 
 namespace hearsay::models::somps {

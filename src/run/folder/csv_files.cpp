@@ -1,10 +1,9 @@
-#include "run/folder/csv_files.h"
-
 #include <algorithm>
 
 #include "base/text.h"
 #include "io/csv_writer.h"
 #include "io/rows.h"
+#include "run/folder/outputs.h"
 
 namespace hearsay::run {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "eval/assessment.h"
-#include "report/run_page.h"
+#include "report/pages.h"
 #include "run/data.h"
-#include "run/folder/csv_files.h"
 #include "run/folder/folder.h"
+#include "run/folder/outputs.h"
 
 namespace hearsay::run {
 namespace {

@@ -61,16 +61,8 @@ void log_epoch(const train::History& history, const Settings& settings, const Fo
     // This runs on the one rank that may write.
     if (settings.outputs.tensorboard) write_epochs(history, folder);
     std::string lines;
-    for (int64_t number = 0; const train::Epoch& epoch : history.epochs()) {
-      lines += eval::EpochResult{++number,
-                                 epoch.rate,
-                                 epoch.loss,
-                                 epoch.seconds,
-                                 epoch.validation_loss,
-                                 epoch.validation_accuracy,
-                                 epoch.validation_macro_f1}
-                   .json();
-    }
+    for (int64_t number = 0; const train::Epoch& epoch : history.epochs())
+      lines += eval::EpochResult{epoch, ++number}.json();
     return lines;
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "eval/assessment.h"
+#include "eval/predictions.h"
 #include "run/folder/folder.h"
 #include "train/history.h"
 
@@ -15,5 +16,14 @@ void finish_run(eval::RunResult result, const eval::RunPredictions& predictions,
 
 /// Writes a finished run's report.html again, from what its folder now holds. Not collective.
 void rewrite_report(const base::Path& folder, const corpus::Corpus& corpus);
+
+std::string predictions_csv(const eval::Predictions& predictions);
+/// Reads what predictions_csv() wrote, which has neither groups nor folds.
+eval::Predictions read_predictions(const base::Path& path);
+
+/// `id,split` for every story.
+std::string split_csv(const split::Split& split);
+/// `id,split,fold`: each story's part in the final fit, and the fold that tests it.
+std::string split_csv(const std::vector<split::Split>& folds);
 
 }  // namespace hearsay::run
