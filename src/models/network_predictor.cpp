@@ -49,6 +49,7 @@ metrics::Probabilities NetworkPredictor::predict(int64_t count,
 
 void NetworkPredictor::predict_block(const Encoded& encoded, int64_t batches, std::span<double> probabilities) const {
   std::vector<Example> examples;
+  examples.reserve(encoded.records.size());
   for (const Record& record : encoded.records) examples.push_back({&record});
   const auto examples_of = [&](int64_t i) {
     return std::span(examples).subspan(i * batch_size_, std::min(batch_size_, std::ssize(examples) - i * batch_size_));

@@ -33,6 +33,7 @@ auto read_trial_file(const base::Path& path, auto read) {
 
 void TrialState::serialise(io::JsonFields json) {
   std::vector<Rung> listed;
+  listed.reserve(rungs.size());
   for (const auto& [epochs, scores] : rungs) listed.push_back({epochs, scores});
   json("rungs", listed);
   for (const auto& [epochs, scores] : listed) rungs[epochs] = scores;
