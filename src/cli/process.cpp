@@ -37,6 +37,8 @@ void tune_for_tensors(int threads) {
 void configure_process() {
   base::process_hooks = {catch_stop_signals, tune_for_tensors, [](int status) { std::_Exit(status); }};
   base::limit_vector_target();
+  // LLVM's OpenMP threads otherwise spin for 200 ms after each operation, on the cores that our own threads need.
+  ::setenv("KMP_BLOCKTIME", "1", /*replace=*/0);
 }
 
 }  // namespace hearsay::cli
