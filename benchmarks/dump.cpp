@@ -35,10 +35,10 @@ void put(io::H5File& file, const std::string& name, const at::Tensor& tensor) {
 void dump_walks(const run::Settings& settings, const models::Task& task, io::H5File& file) {
   const embed::Settings& own = settings.model.embed;
   const auto shared = std::make_shared<const graph::Graph>(
-      graph::build(task.corpus, task.split.parts, settings.model.graph, graph::extras_for(own.metapaths)));
+      embed::graph_for(own, task.corpus, task.split.parts, settings.model.graph, {}));
   const graph::Graph& graph = *shared;
   file.set_attribute("stories", graph.stories());
-  file.set_attribute("users", graph.users());
+  file.set_attribute("users", graph.user_nodes);
   for (graph::Node story = 0; story < graph.stories(); ++story) {
     std::vector<int32_t> ends;
     std::vector<float> weights;
@@ -51,8 +51,8 @@ void dump_walks(const run::Settings& settings, const models::Task& task, io::H5F
   }
   const embed::MetaPath2Vec embedding(
       std::make_shared<embed::Embedding>(shared, own, settings.seed, dist::Resources{task.resources.group}),
-      own.epochs);
-  for (int64_t epoch = 0; epoch < own.epochs; ++epoch) {
+      own.walk_epochs());
+  for (int64_t epoch = 0; epoch < own.walk_epochs(); ++epoch) {
     const embed::Job job = embedding.job(epoch, 0, embedding.epoch_walks());
     std::vector<graph::Node> nodes(job.walks * job.length, -1);
     for (int64_t walk = 0; walk < job.walks; ++walk) {

@@ -13,6 +13,7 @@ embed:
   dimensions: 32
   walk_length: 40
 train:
-  epochs: 15
+  epochs: 30
+  select: loss
   # At 0.005 the gate between source and replies often saturates, and the replies are never learnt.
   lr: 0.002

@@ -5,6 +5,10 @@ split:
   kind: given
 graph:
   scope: all
+  tie_users: false
+embed:
+  init: random
+  epochs: 6
 model:
   thin_stories: false
 train:

@@ -9,6 +9,5 @@ train:
   weight_decay: 1e-5
   stop_after: 5
 embed:
-  # Finetuning would keep three more tables of 1.7 GB.
+  # Finetuning would keep three more tables.
   coupling: frozen
-  epochs: 1

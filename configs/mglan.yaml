@@ -5,4 +5,3 @@ model:
 # Chosen on validation stories.
 embed:
   coupling: finetune
-  epochs: 6

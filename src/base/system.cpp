@@ -71,9 +71,11 @@ int64_t peak_memory() {
   return usage.ru_maxrss * 1024;
 }
 
-void prefer_huge_pages(void* begin, size_t bytes) {
-  const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
-  if (std::align(page, page, begin, bytes) != nullptr) ::madvise(begin, bytes / page * page, MADV_HUGEPAGE);
+std::shared_ptr<void> zeroed_huge_pages(size_t bytes) {
+  void* pages = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  ::madvise(pages, bytes, MADV_HUGEPAGE);
+  return {pages, [bytes](void* begin) { ::munmap(begin, bytes); }};
 }
 
 void limit_vector_target() {

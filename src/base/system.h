@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace hearsay::base {
@@ -15,8 +16,8 @@ int64_t environment_number(const char* name);
 int64_t available_memory();
 /// The peak resident memory of this process, in bytes.
 int64_t peak_memory();
-/// Asks for huge pages, which make random access to a large table much faster. Call it before the first write.
-void prefer_huge_pages(void* begin, size_t bytes);
+/// Memory that reads as zero, and is taken only when it is written. Huge pages make random access much faster.
+std::shared_ptr<void> zeroed_huge_pages(size_t bytes);
 
 /// Limits the kernels to the instruction set that HEARSAY_VECTORS names, if any. Call it before any kernel runs.
 void limit_vector_target();

@@ -26,14 +26,19 @@ std::vector<Item> read_table(const io::H5File& file, const std::string& table, R
   return items;
 }
 
-/// Posts are sorted by time, so those known at the cutoff form a prefix.
+/// How many posts were known at the cutoff. Posts are sorted by time, so those form a prefix.
+template <class Item>
+size_t count_known(std::span<const Item> posts, Time story_origin, base::Duration cutoff, Start start) {
+  const auto share = std::ranges::find(posts, Kind::kShare, &Item::kind);
+  const bool from_share = start == Start::kFirstShare && share != posts.end() && share->time != kNoTime;
+  const Time origin = from_share ? share->time : story_origin;
+  const auto late = [&](const Item& post) { return post.time == kNoTime || post.time > origin + cutoff.count(); };
+  return std::ranges::find_if(posts, late) - posts.begin();
+}
+
 void apply_cutoff(Thread& thread, base::Duration cutoff, Start start) {
   auto& posts = thread.posts;
-  const auto share = std::ranges::find(posts, Kind::kShare, &Post::kind);
-  const bool from_share = start == Start::kFirstShare && share != posts.end() && share->time != kNoTime;
-  const Time origin = from_share ? share->time : thread.origin();
-  const auto late = [&](const Post& post) { return post.time == kNoTime || post.time > origin + cutoff.count(); };
-  posts.erase(std::ranges::find_if(posts, late), posts.end());
+  posts.resize(count_known<Post>(posts, thread.origin(), cutoff, start));
   for (Post& post : posts) {
     // Likes were counted when the post was crawled, so they would leak what happened after the cutoff.
     post.likes = int64_t{kUnknown};
@@ -106,8 +111,7 @@ std::vector<Thread> Corpus::threads(Row begin, Row end, Detail detail) const {
   return threads;
 }
 
-void Corpus::scan(Row begin, Row end, Detail detail,
-                  const std::function<void(Row, std::vector<Thread>&)>& visit) const {
+void Corpus::for_each_block(Row begin, Row end, const std::function<void(Row, Row)>& visit) const {
   constexpr Row kBlockStories = 1024;
   constexpr Row kBlockPosts = 1 << 16;
   const auto offsets = file_->read_offsets("stories/post_offsets", begin, end);
@@ -116,9 +120,44 @@ void Corpus::scan(Row begin, Row end, Detail detail,
       ++last;
     } while (last < end && last - first < kBlockStories &&
              offsets[last - begin] - offsets[first - begin] < kBlockPosts);
+    visit(first, last);
+  }
+}
+
+void Corpus::scan(Row begin, Row end, Detail detail,
+                  const std::function<void(Row, std::vector<Thread>&)>& visit) const {
+  for_each_block(begin, end, [&](Row first, Row last) {
     auto block = threads(first, last, detail);
     visit(first, block);
-  }
+  });
+}
+
+void Corpus::scan_cascades(Row begin, Row end, const std::function<void(const Cascade&)>& visit) const {
+  const auto authors = file_->read<Row>("stories/author", begin, end);
+  const auto story_times = file_->read<Time>("stories/time", begin, end);
+  const auto offsets = file_->read_offsets("stories/post_offsets", begin, end);
+  std::vector<Cascade::Post> posts;
+  for_each_block(begin, end, [&](Row first, Row last) {
+    const Row from = offsets[first - begin];
+    const Row to = offsets[last - begin];
+    const auto users = file_->read<Row>("posts/user", from, to);
+    const auto times = file_->read<Time>("posts/time", from, to);
+    const auto kinds = file_->read<Kind>("posts/kind", from, to);
+    posts.resize(to - from);
+    for (size_t i = 0; i < posts.size(); ++i) {
+      require_row("posts/user", users[i], kNoRow, counts_.users);
+      require_row("posts/kind", static_cast<Row>(kinds[i]), 0, kKindNames.size());
+      posts[i] = {users[i], times[i], kinds[i]};
+    }
+    for (Row i = first - begin; i < last - begin; ++i) {
+      require_row("stories/author", authors[i], kNoRow, counts_.users);
+      Cascade cascade{authors[i], story_times[i],
+                      std::span(posts).subspan(offsets[i] - from, offsets[i + 1] - offsets[i])};
+      if (cascade.origin == kNoTime && !cascade.posts.empty()) cascade.origin = cascade.posts[0].time;
+      if (cutoff_) cascade.posts = cascade.posts.first(count_known(cascade.posts, cascade.origin, *cutoff_, start_));
+      visit(cascade);
+    }
+  });
 }
 
 std::vector<std::string> Corpus::column_map() const {

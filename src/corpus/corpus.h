@@ -32,6 +32,19 @@ struct Neighbours {
   }
 };
 
+/// Who spread a story and when: all that a graph needs, and far quicker to read than a Thread.
+struct Cascade {
+  struct Post {
+    Row user;
+    Time time;
+    Kind kind;
+  };
+  Row author;
+  /// As Thread::origin().
+  Time origin;
+  std::span<const Post> posts;
+};
+
 /// A read-only view of a corpus file. It reads ranges of rows on demand, and is cheap to copy.
 class Corpus {
  public:
@@ -53,6 +66,8 @@ class Corpus {
   void scan(Row begin, Row end, Detail detail, const std::function<void(Row, std::vector<Thread>&)>& visit) const;
   /// The same for some rows, which are in rising order. `visit` is given the place in `rows` of a block's first thread.
   void scan(std::span<const Row> rows, const std::function<void(size_t, std::vector<Thread>&)>& visit) const;
+  /// Calls `visit` for each of these stories in turn.
+  void scan_cascades(Row begin, Row end, const std::function<void(const Cascade&)>& visit) const;
   /// Thread::origin() of every story.
   std::vector<Time> origins() const;
 
@@ -63,6 +78,8 @@ class Corpus {
   Neighbours followers(Row begin, Row end) const;
 
  private:
+  /// Divides the stories into blocks of bounded size, and calls `visit(first, end)` for each.
+  void for_each_block(Row begin, Row end, const std::function<void(Row, Row)>& visit) const;
   Neighbours neighbours(const std::string& group, const std::string& column, Row begin, Row end) const;
   void require_row(const char* column, Row row, Row begin, Row end) const;
 

@@ -4,11 +4,20 @@
 
 #include "base/error.h"
 #include "base/tensors.h"
+#include "embed/factorisation.h"
 #include "graph/alias.h"
 
 namespace hearsay::embed {
 
 using graph::Node;
+
+graph::Graph graph_for(const Settings& settings, const corpus::Corpus& corpus, std::span<const corpus::Part> parts,
+                       const graph::Settings& graph_settings, const dist::Group& group, graph::Extras extras) {
+  graph::Graph graph =
+      graph::build(corpus, parts, graph_settings, graph::extras_for(settings.metapaths, extras), group);
+  if (settings.tie_users) graph::tie_users(graph);
+  return graph;
+}
 
 Embedding::Embedding(std::shared_ptr<const graph::Graph> graph, Settings settings, int64_t seed,
                      dist::Resources resources)
@@ -16,7 +25,7 @@ Embedding::Embedding(std::shared_ptr<const graph::Graph> graph, Settings setting
       settings(std::move(settings)),
       seed(seed),
       resources(std::move(resources)),
-      walks(*this->graph, this->settings.metapaths, this->settings.weighted),
+      walks(*this->graph, this->settings.metapaths, this->settings.weighted, this->resources.threads),
       partition(*this->graph, this->resources.group.size()),
       vectors(partition.placement(this->resources.group), this->settings.dimensions, this->resources.device),
       contexts(vectors.zeros_like()) {
@@ -70,9 +79,20 @@ void Embedding::fold_in_stories(bool held_out) {
   }
 }
 
+at::Tensor Embedding::fold_in(std::span<const std::vector<graph::Edge>> held_out) {
+  return projection ? projection->fold_in(*this, held_out) : fit_rows(held_out);
+}
+
+checkpoint::StateDict Embedding::state_dict() const {
+  checkpoint::StateDict state{{"input", vectors.shard()}, {"context", contexts.shard()}};
+  if (projection) state.add(projection->state_dict(), "projection/");
+  return state;
+}
+
 void Embedding::load_state_dict(const checkpoint::StateDict& state) {
   state.copy_to("input", vectors.shard());
   state.copy_to("context", contexts.shard());
+  projection = Projection::from_state_dict(state.under("projection/"), graph->stories(), settings.dimensions);
 }
 
 }  // namespace hearsay::embed

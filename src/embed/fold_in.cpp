@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
 #include "base/parallel.h"
@@ -95,7 +96,8 @@ Contexts sample_contexts(const Embedding& trained, std::vector<graph::Edge> edge
   const graph::WalkView view = trained.walks.view();
   if (edges.empty() || view.story_hops == 0) return contexts;
   std::vector<graph::Slot> slots(edges.size());
-  graph::fill_alias_table(edges, settings.weighted, slots.data());
+  if (!settings.weighted) std::ranges::fill(edges | std::views::transform(&graph::Edge::weight), 1);
+  graph::fill_alias_table(edges, slots.data());
 
   // Every held-out story uses the same random streams, so its row in the corpus does not affect the result.
   std::vector<graph::Walker> walkers(kWalks);
@@ -150,7 +152,7 @@ void fit(const Contexts& contexts, const std::vector<const float*>& rows, float 
 
 }  // namespace
 
-at::Tensor Embedding::fold_in(std::span<const std::vector<graph::Edge>> held_out) {
+at::Tensor Embedding::fit_rows(std::span<const std::vector<graph::Edge>> held_out) {
   if (negatives_.empty()) negatives_ = sample_negatives();
   const int threads = resources.threads;
   // An explanation passes many consecutive copies of a story with the same users. Only the first is fitted.

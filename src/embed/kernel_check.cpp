@@ -15,7 +15,7 @@ graph::Graph small_graph() {
   constexpr int32_t kStories = 64;
   constexpr int32_t kUsers = 512;
   base::Random random(0, base::Purpose::kSynth);
-  graph::Graph graph{.is_held_out = std::vector(kStories, false), .user_rows = std::vector<corpus::Row>(kUsers)};
+  graph::Graph graph{.is_held_out = std::vector(kStories, false), .user_nodes = kUsers};
   for (int32_t story = 0; story < kStories; ++story) {
     float weight = 1;
     for (graph::Node user = kStories; user < kStories + kUsers; ++user) {

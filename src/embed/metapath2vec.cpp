@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "base/tensors.h"
 #include "embed/embedding.h"
+#include "embed/factorisation.h"
 #include "embed/kernel.h"
 
 namespace hearsay::embed {
@@ -16,9 +17,10 @@ using base::Purpose;
 using base::Random;
 using graph::Node;
 
-MetaPath2Vec::MetaPath2Vec(std::shared_ptr<Embedding> embedding, int64_t epochs)
-    : embedding_(std::move(embedding)), epochs_(epochs) {
-  randomise();
+MetaPath2Vec::MetaPath2Vec(std::shared_ptr<Embedding> embedding, int64_t epochs, bool needs_users)
+    : embedding_(std::move(embedding)), epochs_(epochs), needs_users_(needs_users) {
+  if (settings_.init == Init::kRandom) randomise();
+  if (epochs_ == 0) return;
   choose_starts();
   choose_negatives();
   place_job();
@@ -32,6 +34,13 @@ void MetaPath2Vec::randomise() const {
     if (!walks_.is_linked[node]) isolated.push_back(node);
   }
   input_.held().index_fill_(0, input_.places(base::to_tensor(isolated)), 0);
+}
+
+void MetaPath2Vec::start_from_factorisation() {
+  const base::Stopwatch clock;
+  const auto projection = factorise(*embedding_, /*stories_only=*/!needs_users_ && epochs_ == 0);
+  if (epochs_ == 0) embedding_->projection = projection;
+  base::note("embedding: factorised the graph in {:.2f} s", clock.seconds());
 }
 
 void MetaPath2Vec::choose_starts() {
@@ -125,6 +134,7 @@ int64_t MetaPath2Vec::train_round(int64_t epoch, int64_t begin, int64_t end) {
 void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Hook& maybe_checkpoint) {
   if (has_trained(epochs)) return;
   const dist::Group& group = resources_.group;
+  if (settings_.init == Init::kFactorisation && effort_.walks == 0) start_from_factorisation();
   base::Progress progress("embedding", "walks", epochs * epoch_walks_, effort_.walks);
   for (Replicas& replicas : replicas_) replicas.rebase();
   while (effort_.walks < epochs * epoch_walks_) {
@@ -138,7 +148,7 @@ void MetaPath2Vec::train_until(int64_t epochs, const checkpoint::Hook& maybe_che
     progress.reach(effort_.walks);
     maybe_checkpoint();
   }
-  if (input_.held().numel() > 0) {
+  if (effort_.walks > 0 && input_.held().numel() > 0) {
     // Sound vectors have entries below 10. A NaN fails the comparison too.
     const auto [least, most] = input_.held().aminmax();
     if (!(most.sub(least).item<float>() < 1e3)) throw Error("the embedding diverged; lower embed.lr");

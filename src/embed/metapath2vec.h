@@ -24,10 +24,11 @@ struct Effort {
 /// round of walks the ranks merge the rows that they share.
 class MetaPath2Vec {
  public:
-  /// Gives the vectors their random start. The learning rate falls to zero over `epochs`.
-  MetaPath2Vec(std::shared_ptr<Embedding> embedding, int64_t epochs);
+  /// The learning rate falls to zero over `epochs`. Unless `needs_users`, their vectors may be left at zero.
+  MetaPath2Vec(std::shared_ptr<Embedding> embedding, int64_t epochs, bool needs_users = true);
 
-  /// Collective. Trains until that many epochs are done, and then folds the held-out stories in.
+  /// Collective. Starts from a factorisation if the settings say so, trains until that many epochs are done,
+  /// and then folds the held-out stories in.
   void train_until(int64_t epochs, const checkpoint::Hook& maybe_checkpoint);
   bool has_trained(int64_t epochs) const { return finished_epochs_ >= epochs; }
 
@@ -42,6 +43,7 @@ class MetaPath2Vec {
 
  private:
   void randomise() const;
+  void start_from_factorisation();
   void choose_starts();
   void choose_negatives();
   void place_job();
@@ -55,6 +57,7 @@ class MetaPath2Vec {
   const graph::WalkGraph& walks_ = embedding_->walks;
   const Table& input_ = embedding_->vectors;
   int64_t epochs_;
+  bool needs_users_;
   std::array<Replicas, 2> replicas_{Replicas(input_), Replicas(embedding_->contexts)};
 
   std::vector<graph::Node> starts_;
@@ -71,8 +74,8 @@ class MetaPath2Vec {
   int64_t finished_epochs_ = -1;
 };
 
-/// Collective. Writes the id and vector of every story, and of every user in the graph. Rows pass through rank 0 a
-/// block at a time.
+/// Collective. Writes the id and vector of every story, and of every user in the graph unless `embed.export` leaves
+/// them out. Rows pass through rank 0 a block at a time.
 void export_vectors(const base::Path& path, const MetaPath2Vec& trainer, const corpus::Corpus& corpus);
 
 }  // namespace hearsay::embed

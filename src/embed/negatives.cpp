@@ -28,7 +28,7 @@ std::vector<graph::Slot> negatives_table(std::span<const float> visits) {
     if (visits[row] > 0) weights.push_back({row, std::pow(visits[row], 0.75F)});
   }
   std::vector<graph::Slot> slots(weights.size());
-  graph::fill_alias_table(weights, true, slots.data());
+  graph::fill_alias_table(weights, slots.data());
   return slots;
 }
 

@@ -15,13 +15,17 @@ Partition::Partition(const graph::Graph& graph, int ranks) : homes(graph.nodes()
   constexpr Node kUnseen = -1;
   std::ranges::fill(homes, kUnseen);
   std::vector<int64_t> sizes(graph.stories(), 1);
+  // Once users are tied, those with one story take few rows, and it is those with two or three that fill the tables.
+  const int most_private_edges = graph.tied_nodes > 0 ? 3 : 1;
+  std::vector<uint8_t> edges(graph.nodes());
   for (Node story = 0; story < graph.stories(); ++story) {
     homes[story] = story;
     if (graph.has_held_out) homes[graph.unseen_users(story)] = story;
     if (graph.is_held_out[story]) continue;
     for (const graph::Edge& edge : graph.spreaders.of(story)) {
-      is_shared[edge.node] = homes[edge.node] != kUnseen;
-      if (is_shared[edge.node]) continue;
+      if (edges[edge.node] <= most_private_edges) ++edges[edge.node];
+      is_shared[edge.node] = edges[edge.node] > most_private_edges && !graph.is_tied(edge.node);
+      if (homes[edge.node] != kUnseen) continue;
       homes[edge.node] = story;
       ++sizes[story];
     }

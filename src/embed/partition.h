@@ -13,7 +13,7 @@ struct Partition {
   /// Stories are assigned to ranks by their size. A user's home is the rank of their first story.
   Partition(const graph::Graph& graph, int ranks);
 
-  /// The rows of a user with one story and no other links are private to their home; all others are shared.
+  /// The rows of a user with few stories and no other links are private to their home; all others are shared.
   std::shared_ptr<const dist::Placement> placement(const dist::Group& group) const;
   /// How many rows the fullest rank holds.
   int64_t most_rows() const;

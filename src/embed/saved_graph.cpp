@@ -1,8 +1,10 @@
 #include "embed/saved_graph.h"
 
+#include <c10/util/flat_hash_map.h>
+
 #include <algorithm>
+#include <numeric>
 #include <ranges>
-#include <unordered_map>
 
 namespace hearsay::embed {
 namespace {
@@ -31,6 +33,11 @@ StateDict graph_state(const graph::Graph& graph, std::vector<std::string> user_i
   StateDict state{{"is_guest", StateDict::Integers(std::from_range, graph.is_held_out)},
                   {"untimed_weight", double{graph.untimed_weight}}};
   state.set("user_ids", std::move(user_ids));
+  if (graph.tied_nodes > 0) {
+    const auto node_of = [&](corpus::Row row) { return graph.node_of[row]; };
+    state.set("user_nodes", StateDict::Integers(std::from_range, graph.user_rows | std::views::transform(node_of)));
+    state.set("tied_nodes", int64_t{graph.tied_nodes});
+  }
   state.add(edges_state(graph.spreaders), "spreaders/");
   state.add(edges_state(graph.follows), "follows/");
   state.add(edges_state(graph.mentions), "mentions/");
@@ -42,18 +49,27 @@ graph::Graph load_graph(const StateDict& state, const std::vector<std::string>& 
   const auto user_ids = state.get<StateDict::Texts>("user_ids");
   graph::Graph graph{.spreaders = load_edges(state.under("spreaders/")),
                      .is_held_out = {is_held_out.begin(), is_held_out.end()},
-                     .user_rows = std::vector(user_ids.size(), corpus::kNoRow),
+
                      .node_of = std::vector(ids.size(), graph::kNoNode),
                      .follows = load_edges(state.under("follows/")),
                      .mentions = load_edges(state.under("mentions/")),
                      .untimed_weight = static_cast<float>(state.get<double>("untimed_weight")),
                      .has_held_out = std::ranges::count(is_held_out, 1) > 0,
                      .has_unseen_users = settings.min_user_degree == 1};
-  std::unordered_map<std::string_view, corpus::Row> rows(ids.size());
+  StateDict::Integers nodes(user_ids.size());
+  std::ranges::iota(nodes, graph.stories());
+  if (state.contains("tied_nodes")) {
+    nodes = state.get<StateDict::Integers>("user_nodes");
+    graph.tied_nodes = static_cast<graph::Node>(state.get<int64_t>("tied_nodes"));
+  }
+  graph.user_nodes = nodes.empty() ? 0 : static_cast<graph::Node>(std::ranges::max(nodes)) + 1 - graph.stories();
+  ska::flat_hash_map<std::string_view, corpus::Row> rows(ids.size());
   for (const std::string& id : ids) rows.emplace(id, rows.size());
-  for (graph::Node user = 0; user < graph.users(); ++user) {
-    const auto found = rows.find(user_ids[user]);
-    if (found != rows.end()) graph.node_of[graph.user_rows[user] = found->second] = graph.stories() + user;
+  for (const auto [id, node] : std::views::zip(user_ids, nodes)) {
+    const auto found = rows.find(id);
+    if (found == rows.end()) continue;
+    graph.user_rows.push_back(found->second);
+    graph.node_of[found->second] = static_cast<graph::Node>(node);
   }
   return graph;
 }

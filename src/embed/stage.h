@@ -21,7 +21,7 @@ struct Stage {
 
   /// Collective. It does nothing if the embedding is ready for that epoch, as it may be when a run resumes.
   void before_epoch(int64_t epoch, const checkpoint::Shared& shared, const checkpoint::Hook& maybe_checkpoint) {
-    const int64_t epochs = schedule == Schedule::kAlternate ? epoch + 1 : trainer.embedding().settings.epochs;
+    const int64_t epochs = schedule == Schedule::kAlternate ? epoch + 1 : trainer.embedding().settings.walk_epochs();
     if (trainer.has_trained(epochs)) return;
     const auto train = [&] { trainer.train_until(epochs, maybe_checkpoint); };
     if (schedule == Schedule::kFirst)

@@ -1,6 +1,8 @@
 #include "embed/table.h"
 
 #include <ATen/Parallel.h>
+#include <ATen/ops/from_blob.h>
+#include <ATen/ops/zeros.h>
 
 #include <numbers>
 
@@ -11,12 +13,21 @@ namespace hearsay::embed {
 
 using dist::Placement;
 
-Table::Table(std::shared_ptr<const Placement> placement, int64_t width, at::Device device)
-    : placement_(std::move(placement)),
-      held_(at::empty({std::ssize(placement_->held), width}, at::TensorOptions(at::kFloat).device(device))) {
-  if (held_.is_cpu()) base::prefer_huge_pages(held_.data_ptr(), held_.nbytes());
-  held_.zero_();
+namespace {
+
+/// A large table on the CPU takes memory only as its rows are written.
+at::Tensor zeros(int64_t rows, int64_t width, at::Device device) {
+  const size_t bytes = rows * width * sizeof(float);
+  if (!device.is_cpu() || bytes < 1 << 25)
+    return at::zeros({rows, width}, at::TensorOptions(at::kFloat).device(device));
+  const std::shared_ptr<void> pages = base::zeroed_huge_pages(bytes);
+  return at::from_blob(pages.get(), {rows, width}, [pages](void*) {}, at::kFloat);
 }
+
+}  // namespace
+
+Table::Table(std::shared_ptr<const Placement> placement, int64_t width, at::Device device)
+    : placement_(std::move(placement)), held_(zeros(std::ssize(placement_->held), width, device)) {}
 
 Table Table::replicated(int64_t rows, int64_t width, at::Device device, const dist::Group& group) {
   return {std::make_shared<Placement>(std::vector(rows, Placement::kShared), group), width, device};

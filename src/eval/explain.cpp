@@ -1,7 +1,9 @@
 #include "eval/explain.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <ranges>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -20,6 +22,7 @@ constexpr size_t kMostReplies = 32;
 constexpr size_t kMostSpreaders = 64;
 constexpr size_t kShown = 5;
 constexpr double kLeastEffect = 0.005;
+constexpr size_t kGroupSize = 8;
 
 /// Says which things of one kind an altered copy keeps.
 using Keeps = std::function<bool(size_t)>;
@@ -28,6 +31,8 @@ using Keeps = std::function<bool(size_t)>;
 struct Things {
   std::vector<std::string> names;
   std::function<Thread(const Keeps&)> copy;
+  /// So many, from the first, are always tried one by one.
+  size_t leading = kGroupSize;
 };
 
 /// The posts that say something of their own.
@@ -84,6 +89,7 @@ Things words_of(const Thread& thread) {
   std::vector<std::pair<size_t, Marked>> replies;
   for (const size_t place : replies_in(thread))
     replies.emplace_back(place, mark(thread.posts[place].text, things.names));
+  things.leading = std::max(things.leading, in_source);
   for (std::string& word : std::span(things.names).subspan(in_source)) word += " [in replies]";
   things.copy = [&thread, source, replies](const Keeps& keeps) {
     Thread copy = thread;
@@ -151,39 +157,89 @@ double log_odds(std::span<const double> probabilities, int32_t target) {
   return std::log((probabilities[target] + kFloor) / others);
 }
 
-std::vector<Reason> weigh(const Things& things, int32_t target, const DistributedPredictor::Ask& ask) {
+/// Things [begin, end) of one kind, which are taken out together.
+struct Group {
+  size_t kind;
+  size_t begin;
+  size_t end;
+};
+
+using Kinds = std::array<Things, std::tuple_size_v<Explanation>>;
+
+/// For each kind: an empty group, whose copies have all its things and none; each leading thing; and the rest in
+/// groups.
+std::vector<Group> first_groups(const Kinds& kinds) {
+  std::vector<Group> groups;
+  for (size_t kind = 0; kind < kinds.size(); ++kind) {
+    const size_t count = kinds[kind].names.size();
+    if (count > 0) groups.push_back({kind, 0, 0});
+    for (size_t begin = 0; begin < count; begin = groups.back().end)
+      groups.push_back({kind, begin, std::min(count, begin + (begin < kinds[kind].leading ? 1 : kGroupSize))});
+  }
+  return groups;
+}
+
+/// The answers for two copies a group, one that lacks it and one that has it alone, and then for the `last` threads.
+metrics::Probabilities predict_copies(const Kinds& kinds, std::span<const Group> groups, std::span<const Thread> last,
+                                      const DistributedPredictor::Ask& ask) {
   constexpr size_t kPostsAtOnce = 1 << 16;
-  const size_t count = things.names.size();
-  if (count == 0) return {};
-  // Copy 2i lacks thing i, and copy 2i + 1 has it alone. No thing has the number `count`, so the last two have all and
-  // none.
-  std::vector<double> odds;
-  for (size_t next = 0; next < 2 * count + 2;) {
+  const size_t count = 2 * groups.size() + last.size();
+  const auto copy = [&](size_t number) {
+    if (number / 2 >= groups.size()) return last[number - 2 * groups.size()];
+    const auto [kind, begin, end] = groups[number / 2];
+    return kinds[kind].copy([&](size_t thing) { return (thing >= begin && thing < end) == (number % 2 == 1); });
+  };
+  metrics::Probabilities all;
+  for (size_t next = 0; next < count;) {
     std::vector<Thread> copies;
-    for (size_t posts = 0; next < 2 * count + 2 && posts < kPostsAtOnce; ++next) {
-      copies.push_back(things.copy([&](size_t thing) { return (thing == next / 2) == (next % 2 == 1); }));
-      posts += copies.back().posts.size();
-    }
+    for (size_t posts = 0; next < count && posts < kPostsAtOnce; ++next)
+      posts += copies.emplace_back(copy(next)).posts.size();
     const metrics::Probabilities answers = ask(copies);
-    for (int64_t i = 0; i < answers.size(); ++i) odds.push_back(log_odds(answers.of(i), target));
+    all.classes = answers.classes;
+    all.values.append_range(answers.values);
   }
-  std::vector<Reason> reasons;
-  for (size_t i = 0; i < count; ++i) {
-    const double effect = (odds[2 * count] - odds[2 * i] + odds[2 * i + 1] - odds[2 * count + 1]) / 2;
-    if (effect >= kLeastEffect) reasons.push_back({things.names[i], effect});
-  }
-  std::ranges::stable_sort(reasons, std::greater(), &Reason::effect);
-  reasons.resize(std::min(reasons.size(), kShown));
-  return reasons;
+  return all;
 }
 
 }  // namespace
 
+// The leading things of each kind are tried one by one, and the rest in groups. Only a group that moves the answer by
+// half as much as the last reason to be shown is then taken apart. A model predicts many copies at once far faster than
+// a few at a time, so all kinds go together.
 Explanation explain(const Thread& thread, std::optional<int32_t> target, const corpus::Corpus& corpus,
                     const DistributedPredictor::Ask& ask) {
-  const int32_t chosen = target ? *target : ask({&thread, 1}).predicted(0);
-  return {weigh(words_of(thread), chosen, ask), weigh(replies_of(thread), chosen, ask),
-          weigh(spreaders_of(thread, corpus), chosen, ask)};
+  const Kinds kinds{words_of(thread), replies_of(thread), spreaders_of(thread, corpus)};
+  const std::vector<Group> groups = first_groups(kinds);
+  const metrics::Probabilities first = predict_copies(kinds, groups, {&thread, 1}, ask);
+  const int32_t chosen = target.value_or(first.predicted(first.size() - 1));
+
+  Explanation explanation;
+  std::array<double, std::tuple_size_v<Explanation>> of_nothing{};
+  // Adds the single things among `tried` to the reasons, and returns every group's effect.
+  const auto weigh = [&](std::span<const Group> tried, const metrics::Probabilities& answers) {
+    std::vector<double> effects(tried.size());
+    for (int64_t i = 0; const auto [kind, begin, end] : tried) {
+      const double contrast = (log_odds(answers.of(2 * i + 1), chosen) - log_odds(answers.of(2 * i), chosen)) / 2;
+      if (begin == end) of_nothing[kind] = contrast;
+      const double effect = effects[i++] = contrast - of_nothing[kind];
+      if (end == begin + 1 && effect >= kLeastEffect) explanation[kind].push_back({kinds[kind].names[begin], effect});
+    }
+    for (std::vector<Reason>& reasons : explanation) {
+      std::ranges::stable_sort(reasons, std::greater(), &Reason::effect);
+      reasons.resize(std::min(reasons.size(), kShown));
+    }
+    return effects;
+  };
+
+  std::vector<Group> singles;
+  for (const auto [group, effect] : std::views::zip(groups, weigh(groups, first))) {
+    const std::vector<Reason>& reasons = explanation[group.kind];
+    const double to_beat = reasons.size() == kShown ? reasons.back().effect : kLeastEffect;
+    if (group.end <= group.begin + 1 || std::abs(effect) < to_beat / 2) continue;
+    for (size_t thing = group.begin; thing < group.end; ++thing) singles.push_back({group.kind, thing, thing + 1});
+  }
+  weigh(singles, predict_copies(kinds, singles, {}, ask));
+  return explanation;
 }
 
 }  // namespace hearsay::eval

@@ -28,7 +28,9 @@ HEARSAY_SHARED Node draw(const Slot* slots, uint32_t count, uint64_t bits) {
   return alias ^ ((node ^ alias) & -static_cast<Node>(static_cast<uint32_t>(bits) < slot.threshold));
 }
 
-/// Fills one slot for each edge. Draws then follow the edges' weights if `weighted`, and are uniform otherwise.
-void fill_alias_table(std::span<const Edge> edges, bool weighted, Slot* slots);
+/// Fills one slot for each edge, so that draws follow the edges' weights.
+void fill_alias_table(std::span<const Edge> edges, Slot* slots);
+/// The same for each node's edges.
+void fill_alias_tables(const Csr& csr, Slot* slots, int threads);
 
 }  // namespace hearsay::graph

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <vector>
 
 namespace hearsay::graph {
 
-/// Stories come first, by corpus row, and then users. If stories are held out, one more node for each story follows,
-/// which stands for its unseen users.
+/// Stories come first, by corpus row, and then users, with the tied ones last. If stories are held out, one more node
+/// for each story follows, which stands for its unseen users.
 using Node = int32_t;
 constexpr Node kNoNode = -1;
 
@@ -28,6 +29,26 @@ struct Csr {
   }
   /// Ends the current node's list, so that later edges belong to the next node.
   void close() { offsets.push_back(std::ssize(edges)); }
+
+  /// Sorts edges by the node that they leave, and otherwise keeps their order. `for_each(visit)` must call
+  /// `visit(from, edge)` for each edge, and is called twice.
+  template <class ForEach>
+  static Csr sorted(Node nodes, ForEach for_each) {
+    // A counting sort. With one extra entry, offsets[from + 1] serves as the write position and ends as the offset.
+    Csr csr{.offsets = std::vector<int64_t>(nodes + 2)};
+    for_each([&](Node from, Edge) { ++csr.offsets[from + 2]; });
+    std::partial_sum(csr.offsets.begin(), csr.offsets.end(), csr.offsets.begin());
+    csr.edges.resize(csr.offsets.back());
+    for_each([&](Node from, Edge edge) { csr.edges[csr.offsets[from + 1]++] = edge; });
+    csr.offsets.pop_back();
+    return csr;
+  }
+
+  /// Adds the lists of `later` after this one's.
+  void append(const Csr& later) {
+    for (const int64_t end : std::span(later.offsets).subspan(1)) offsets.push_back(std::ssize(edges) + end);
+    edges.insert(edges.end(), later.edges.begin(), later.edges.end());
+  }
 };
 
 }  // namespace hearsay::graph

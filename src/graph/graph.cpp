@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "graph/all_gather.h"
 
 namespace hearsay::graph {
 namespace {
@@ -25,44 +26,52 @@ bool is_held_out(Part part, const Settings& settings) {
 }
 
 /// `is_first(user)` says whether this is the user's first post on the story.
-template <class IsFirst>
-void add_spread(const corpus::Thread& thread, const Settings& settings, IsFirst is_first, std::vector<Edge>& edges) {
+template <class Posts, class IsFirst>
+void add_spread(Row author, corpus::Time origin, const Posts& posts, const Settings& settings, IsFirst is_first,
+                std::vector<Edge>& edges) {
   const auto add = [&](Row user, float weight) {
     if (user != corpus::kNoRow && is_first(user)) edges.push_back({static_cast<Node>(user), weight});
   };
-  add(thread.story.author, 1);
-  for (const corpus::Post& post : thread.posts) {
-    if (std::ranges::contains(settings.spread, post.kind)) add(post.user, weight_of(post.time, thread.origin()));
+  std::array<bool, corpus::kKindNames.size()> spreads{};
+  for (const corpus::Kind kind : settings.spread) spreads[static_cast<size_t>(kind)] = true;
+  add(author, 1);
+  for (const auto& post : posts) {
+    if (spreads[static_cast<size_t>(post.kind)]) add(post.user, weight_of(post.time, origin));
   }
 }
 
-/// Edges that lead to corpus rows, not yet to nodes.
-struct RawEdges {
-  Csr spreaders;
-  Pairs mentions;
-};
+/// Collective. Each story's edges, which lead to corpus rows and not yet to nodes.
+Csr read_spreaders(const corpus::Corpus& corpus, const Settings& settings, const dist::Group& group) {
+  const auto [begin, end] = group.share(corpus.counts().stories);
+  Csr own;
+  own.edges.reserve((corpus.counts().posts + corpus.counts().stories) / group.size());
+  std::vector<bool> has_posted(corpus.counts().users);
+  corpus.scan_cascades(begin, end, [&](const corpus::Cascade& cascade) {
+    const auto is_first = [&](Row user) { return !has_posted[user] && (has_posted[user] = true); };
+    add_spread(cascade.author, cascade.origin, cascade.posts, settings, is_first, own.edges);
+    own.close();
+    for (const Edge& edge : own.of(static_cast<Node>(own.size() - 1))) has_posted[edge.node] = false;
+  });
+  return all_gather(std::move(own), group);
+}
 
-RawEdges read_edges(const corpus::Corpus& corpus, std::span<const Part> parts, const Settings& settings,
-                    bool with_mentions) {
-  RawEdges raw;
-  std::vector<Node> last_story(corpus.counts().users, kNoNode);
-  corpus.scan(0, corpus.counts().stories, corpus::Detail::kStructure, [&](Row, const auto& threads) {
+Pairs read_mentions(const corpus::Corpus& corpus, const Graph& graph) {
+  Pairs pairs;
+  corpus.scan(0, corpus.counts().stories, corpus::Detail::kStructure, [&](Row story, const auto& threads) {
     for (const corpus::Thread& thread : threads) {
-      const auto story = static_cast<Node>(raw.spreaders.size());
-      const auto is_first = [&](Row user) { return std::exchange(last_story[user], story) != story; };
-      add_spread(thread, settings, is_first, raw.spreaders.edges);
+      if (graph.is_held_out[story++]) continue;
       for (const corpus::Post& post : thread.posts) {
-        if (!with_mentions || is_held_out(parts[story], settings) || post.user == corpus::kNoRow) continue;
-        for (const Row user : post.mentions) raw.mentions.emplace_back(post.user, user);
+        if (post.user == corpus::kNoRow) continue;
+        for (const Row user : post.mentions) pairs.emplace_back(post.user, user);
       }
-      raw.spreaders.close();
     }
   });
-  return raw;
+  return pairs;
 }
 
 float median_weight(const Csr& spreaders, std::span<const Part> parts) {
   std::vector<float> weights;
+  weights.reserve(spreaders.edges.size());
   for (Node story = 0; story < spreaders.size(); ++story) {
     for (const Edge& edge : spreaders.of(story)) {
       if (parts[story] == Part::kTrain && edge.weight != kUntimed) weights.push_back(edge.weight);
@@ -81,12 +90,13 @@ std::vector<Node> number_users(Graph& graph, const Csr& spreaders, int64_t corpu
       if (!graph.is_held_out[story]) std::ranges::for_each(spreaders.of(story), visit, &Edge::node);
     }
   };
-  std::vector<int32_t> degree(corpus_users);
-  for_each_training_edge([&](Row user) { ++degree[user]; });
+  std::vector<int32_t> degree(min_degree > 1 ? corpus_users : 0);
+  if (min_degree > 1) for_each_training_edge([&](Row user) { ++degree[user]; });
+  graph.user_rows.reserve(corpus_users);
   std::vector<Node> node_of(corpus_users, kNoNode);
   for_each_training_edge([&](Row user) {
-    if (node_of[user] != kNoNode || degree[user] < min_degree) return;
-    node_of[user] = static_cast<Node>(spreaders.size()) + graph.users();
+    if (node_of[user] != kNoNode || (min_degree > 1 && degree[user] < min_degree)) return;
+    node_of[user] = static_cast<Node>(spreaders.size()) + graph.user_nodes++;
     graph.user_rows.push_back(user);
   });
   return node_of;
@@ -133,19 +143,22 @@ void Settings::declare(base::Schema& schema) {
 }
 
 std::vector<Edge> Graph::resolve(std::span<const Edge> to_rows, Node unseen) const {
-  std::vector<Edge> edges;
-  edges.reserve(to_rows.size());
+  std::vector<Edge> edges(to_rows.size());
+  auto next = edges.begin();
   for (const auto [user, weight] : to_rows) {
-    if (node_of[user] == kNoNode && !has_unseen_users) continue;
-    edges.push_back({node_of[user] != kNoNode ? node_of[user] : unseen, weight != kUntimed ? weight : untimed_weight});
+    const Node node = node_of[user];
+    if (node != kNoNode || has_unseen_users)
+      *next++ = {node != kNoNode ? node : unseen, weight != kUntimed ? weight : untimed_weight};
   }
+  edges.erase(next, edges.end());
   return edges;
 }
 
 std::vector<Edge> spread_of(const corpus::Thread& thread, const Settings& settings) {
   std::unordered_set<Row> seen;
   std::vector<Edge> edges;
-  add_spread(thread, settings, [&](Row user) { return seen.insert(user).second; }, edges);
+  const auto is_first = [&](Row user) { return seen.insert(user).second; };
+  add_spread(thread.story.author, thread.origin(), thread.posts, settings, is_first, edges);
   return edges;
 }
 
@@ -160,20 +173,20 @@ Graph link(const Csr& to_items, int64_t items, std::span<const Part> parts, cons
   const auto stories = static_cast<Node>(parts.size());
   graph.spreaders.edges.reserve(to_items.edges.size());
   for (Node story = 0; story < stories; ++story) {
-    graph.spreaders.edges.append_range(graph.resolve(to_items.of(story), stories + graph.users() + story));
+    graph.spreaders.edges.append_range(graph.resolve(to_items.of(story), stories + graph.user_nodes + story));
     graph.spreaders.close();
   }
   return graph;
 }
 
-Graph build(const corpus::Corpus& corpus, std::span<const Part> parts, const Settings& settings, Extras extras) {
+Graph build(const corpus::Corpus& corpus, std::span<const Part> parts, const Settings& settings, Extras extras,
+            const dist::Group& group) {
   if (2 * corpus.counts().stories + corpus.counts().users > std::numeric_limits<Node>::max()) {
     throw InputError("{}: has more than 2^31 stories and users", corpus.path().string());
   }
-  RawEdges raw = read_edges(corpus, parts, settings, extras.mentions);
-  Graph graph = link(raw.spreaders, corpus.counts().users, parts, settings);
+  Graph graph = link(read_spreaders(corpus, settings, group), corpus.counts().users, parts, settings);
   if (extras.follows) graph.follows = between_users(read_follows(corpus, graph.node_of), graph.node_of);
-  graph.mentions = between_users(std::move(raw.mentions), graph.node_of);
+  graph.mentions = between_users(extras.mentions ? read_mentions(corpus, graph) : Pairs(), graph.node_of);
   return graph;
 }
 

@@ -2,42 +2,39 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace hearsay::graph {
 namespace {
 
-/// Calls `visit(from, edge)` for each edge of a relation.
+/// Calls `visit(from, edge)` for each edge of a relation. A story's edges to its tied users count as one.
 template <class Visit>
-void for_each_edge(const Graph& graph, Relation relation, Visit visit) {
+void for_each_edge(const Graph& graph, Relation relation, bool weighted, Visit visit) {
   const bool is_spread = relation == Relation::kSpread;
   const bool is_follow = relation == Relation::kFollow || relation == Relation::kFollowed;
   const bool reversed = relation == Relation::kFollowed || relation == Relation::kMentioned;
   const Csr& csr = is_spread ? graph.spreaders : is_follow ? graph.follows : graph.mentions;
   for (Node from = 0; from < csr.size(); ++from) {
     if (is_spread && graph.is_held_out[from]) continue;
-    for (const Edge& edge : csr.of(from)) {
+    const auto add = [&](Edge edge) {
       if (!reversed) visit(from, edge);
       if (reversed || is_spread) visit(edge.node, Edge{from, edge.weight});
+    };
+    Edge tied{kNoNode, 0};
+    for (Edge edge : csr.of(from)) {
+      if (!weighted) edge.weight = 1;
+      if (graph.is_tied(edge.node)) {
+        tied = {edge.node, tied.weight + edge.weight};
+      } else {
+        add(edge);
+      }
     }
+    if (tied.node != kNoNode) add(tied);
   }
-}
-
-Csr gather_relation(const Graph& graph, Relation relation) {
-  // A counting sort. With one extra entry, offsets[from + 1] serves as the write position and ends as the offset.
-  Csr csr{.offsets = std::vector<int64_t>(graph.nodes() + 2)};
-  for_each_edge(graph, relation, [&](Node from, Edge) { ++csr.offsets[from + 2]; });
-  std::partial_sum(csr.offsets.begin(), csr.offsets.end(), csr.offsets.begin());
-  csr.edges.resize(csr.offsets.back());
-  for_each_edge(graph, relation, [&](Node from, Edge edge) { csr.edges[csr.offsets[from + 1]++] = edge; });
-  csr.offsets.pop_back();
-  return csr;
 }
 
 }  // namespace
 
-Extras extras_for(const std::vector<Metapath>& metapaths) {
-  Extras extras;
+Extras extras_for(const std::vector<Metapath>& metapaths, Extras extras) {
   for (const Metapath& path : metapaths) {
     for (const auto [from, relation] : path.hops) {
       extras.follows = extras.follows || relation == Relation::kFollow || relation == Relation::kFollowed;
@@ -47,23 +44,23 @@ Extras extras_for(const std::vector<Metapath>& metapaths) {
   return extras;
 }
 
-WalkGraph::WalkGraph(const Graph& graph, const std::vector<Metapath>& metapaths, bool weighted)
-    : is_linked(graph.nodes()), stories(graph.stories()) {
+WalkGraph::WalkGraph(const Graph& graph, const std::vector<Metapath>& metapaths, bool weighted, int threads)
+    : is_linked(graph.nodes()), stories(graph.stories()), weighted(weighted) {
   std::map<Relation, int64_t> starts;
   for (const Metapath& path : metapaths) {
     for (const auto [from, relation] : path.hops) {
       story_hops += from == NodeType::kStory ? 1 : 0;
       hops.emplace_back();
       if (!starts.emplace(relation, offsets.size()).second) continue;
-      const Csr csr = gather_relation(graph, relation);
+      const Csr csr = Csr::sorted(graph.nodes(), [&](auto visit) { for_each_edge(graph, relation, weighted, visit); });
       const int64_t first = std::ssize(slots);
       slots.resize(first + csr.edges.size());
       offsets.reserve(offsets.size() + csr.offsets.size());
       for (const int64_t offset : csr.offsets) offsets.push_back(first + offset);
       for (Node node = 0; node < csr.size(); ++node) {
         for (const Edge& edge : csr.of(node)) is_linked[node] = is_linked[edge.node] = true;
-        fill_alias_table(csr.of(node), weighted, slots.data() + first + csr.offsets[node]);
       }
+      fill_alias_tables(csr, slots.data() + first, threads);
     }
   }
 

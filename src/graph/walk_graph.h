@@ -8,12 +8,12 @@
 
 namespace hearsay::graph {
 
-/// The relations that these metapaths need.
-Extras extras_for(const std::vector<Metapath>& metapaths);
+/// Adds the relations that these metapaths need.
+Extras extras_for(const std::vector<Metapath>& metapaths, Extras extras = {});
 
 /// The alias tables for random walks along some metapaths. Held-out stories are left out.
 struct WalkGraph {
-  WalkGraph(const Graph& graph, const std::vector<Metapath>& metapaths, bool weighted);
+  WalkGraph(const Graph& graph, const std::vector<Metapath>& metapaths, bool weighted, int threads = 1);
 
   WalkView view() const { return {offsets.data(), slots.data(), hops.data(), story_hops, user_hops(), stories}; }
   int32_t user_hops() const { return static_cast<int32_t>(hops.size()) - story_hops; }
@@ -27,6 +27,7 @@ struct WalkGraph {
   std::vector<bool> is_linked;
   int32_t story_hops = 0;
   Node stories;
+  bool weighted;
 };
 
 }  // namespace hearsay::graph

@@ -14,7 +14,7 @@ constexpr int64_t kBlock = 256;
 /// A batch is too small for LibTorch to divide among a CPU's threads, so each thread takes batches of its own. They are
 /// as large as that allows, because a word is projected only once in a batch.
 int64_t batch_size(const dist::Resources& resources) {
-  return resources.group.max(resources.device.is_cpu() ? std::clamp<int64_t>(kBlock / resources.threads, 8, 64)
+  return resources.group.max(resources.device.is_cpu() ? std::clamp<int64_t>(kBlock / resources.threads, 8, kBlock)
                                                        : kBlock);
 }
 

@@ -107,6 +107,8 @@ std::vector<std::string> warnings(const eval::RunResult& result) {
 
 std::string summary(const eval::RunResult& result) {
   if (!result.has_scores()) {
+    if (result.timing.walk_steps.value_or(0) == 0)
+      return base::format("embedded in {:.3f} s, with no walks\n", result.timing.fit_seconds);
     return base::format("{} walk steps in {:.3f} s\n", result.timing.walk_steps.value_or(0),
                         result.timing.embed_seconds.value_or(0));
   }

@@ -34,12 +34,12 @@ eval::RunResult embed(const Settings& given, const dist::Group& group) {
   const Job job("embed", settings, group);
   const embed::Settings& own = settings.model.embed;
   job.in_folder(settings, [&](const Folder& folder, Recorder recorder) {
-    const auto graph = std::make_shared<const graph::Graph>(graph::build(
-        job.corpus, parts_for_embedding(job.corpus, settings), settings.model.graph, graph::extras_for(own.metapaths)));
+    const auto graph = std::make_shared<const graph::Graph>(
+        embed::graph_for(own, job.corpus, parts_for_embedding(job.corpus, settings), settings.model.graph, group));
     job.resources.require_memory(
         [&](int ranks) { return embed::Embedding::bytes_needed(*graph, own.dimensions, 0, ranks); });
     embed::MetaPath2Vec trainer(std::make_shared<embed::Embedding>(graph, own, settings.seed, job.resources),
-                                own.epochs);
+                                own.walk_epochs(), /*needs_users=*/own.exported == embed::Export::kAll);
     const auto state_dict = [&] {
       checkpoint::StateDict state;
       state.add(trainer.state_dict(), embed::kMainPrefix);
@@ -49,7 +49,7 @@ eval::RunResult embed(const Settings& given, const dist::Group& group) {
       trainer.load_state_dict(state.under(embed::kMainPrefix));
     };
     checkpoint::CheckpointManager checkpoints = resume(folder, settings, job, {state_dict, load});
-    recorder.measure([&] { trainer.train_until(own.epochs, [&] { checkpoints.maybe_checkpoint(); }); });
+    recorder.measure([&] { trainer.train_until(own.walk_epochs(), [&] { checkpoints.maybe_checkpoint(); }); });
     export_embedding(trainer, settings, job, folder, recorder);
     folder.finish(recorder.result());
   });

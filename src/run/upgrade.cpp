@@ -12,7 +12,9 @@ namespace fs = std::filesystem;
 
 constexpr std::array<std::pair<const char*, const char*>, 3> kAddedKeys{
     {{"split.groups", "duplicates"}, models::kAddedKey, {"train.drop_evidence", "0"}}};
-constexpr std::array kChangedDefaults{"split.kind", "split.folds", "split.test"};
+constexpr std::array<std::pair<const char*, const char*>, 2> kEmbeddingKeys{
+    {{"embed.init", "random"}, {"graph.tie_users", "false"}}};
+constexpr std::array kChangedDefaults{"split.kind", "split.folds", "split.test", "embed.epochs"};
 
 bool has_value(const base::Document& document, const std::string& key, const std::string& value) {
   return document.contains(key) && document.at(key).items == std::vector{value};
@@ -26,7 +28,9 @@ bool is_saved_config(const base::Document& document) {
 }
 
 base::Document upgraded(base::Document document) {
-  if (!is_saved_config(document) || document.contains("split.groups")) return document;
+  if (!is_saved_config(document)) return document;
+  for (const auto& [key, value] : kEmbeddingKeys) document.try_emplace(key, base::Entry{.items = {value}});
+  if (document.contains("split.groups")) return document;
   for (const auto& [key, value] : kAddedKeys) document.try_emplace(key, base::Entry{.items = {value}});
   if (has_value(document, "split.kind", "time") && document["split.kind"].origin != "command line")
     document["split.kind"].items = {"time_by_class"};
@@ -51,6 +55,7 @@ Settings continuing_older_run(const Settings& settings) {
   std::ranges::for_each(kChangedDefaults, restore);
   std::ranges::for_each(models::kChangedDefaults, restore);
   for (const auto& [key, value] : kAddedKeys) restore(key);
+  for (const auto& [key, value] : kEmbeddingKeys) restore(key);
   if (has_value(document, "split.kind", "time") && has_value(stored, "split.kind", "time_by_class"))
     document["split.kind"] = stored.at("split.kind");
   Settings continued = Settings::from(document);

@@ -48,7 +48,7 @@ struct KernelTest : testing::Test {
       starts.push_back(node);
     }
     negatives.resize(own.size());
-    graph::fill_alias_table(own, true, negatives.data());
+    graph::fill_alias_table(own, negatives.data());
     return {.graph = walks.view(),
             .starts = starts.data(),
             .start_count = std::ssize(starts),

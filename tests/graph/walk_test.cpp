@@ -66,7 +66,7 @@ TEST(Walk, StepsPassAChiSquaredTestAgainstTheWeights) {
 TEST(Walk, AliasTablesHoldWeightsThatDifferAMillionfold) {
   const std::vector<Edge> edges{{0, 1}, {1, 1e-6F}, {2, 0.3F}, {3, 1e-3F}, {4, 1}, {5, 2e-6F}};
   std::vector<Slot> slots(edges.size());
-  fill_alias_table(edges, true, slots.data());
+  fill_alias_table(edges, slots.data());
   std::vector<double> mass(edges.size());
   for (const Slot& slot : slots) {
     mass[slot.node] += slot.threshold * 0x1p-32;

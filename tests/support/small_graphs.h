@@ -20,9 +20,7 @@ inline graph::Csr csr_of(const std::vector<std::vector<graph::Edge>>& lists) {
 
 /// From each story's edges. The users' nodes follow the stories'.
 inline graph::Graph graph_of(const std::vector<std::vector<graph::Edge>>& spreaders, int users) {
-  return {.spreaders = csr_of(spreaders),
-          .is_held_out = std::vector(spreaders.size(), false),
-          .user_rows = std::vector<corpus::Row>(users)};
+  return {.spreaders = csr_of(spreaders), .is_held_out = std::vector(spreaders.size(), false), .user_nodes = users};
 }
 
 /// As in real data, a few edges weigh far more than the rest.

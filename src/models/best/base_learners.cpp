@@ -105,31 +105,42 @@ void BaseLearners::score(size_t learner, const linear::Svm& svm, const StoryFeat
 void BaseLearners::fit_learner(size_t learner, std::span<const StoryFeatures> stories, std::span<const int32_t> labels,
                                const FoldPlan& plan) {
   const Learner& own = kLearners[learner];
-  std::vector<linear::Bag> rows;
-  rows.reserve(stories.size());
-  for (const StoryFeatures& story : stories) rows.push_back(features_.join(story, own.shares));
-  const auto fit = [&](linear::Svm& svm, Situation situation, int fold) {
-    const bool is_joint = own.member == Member::kJoint;
-    const auto weights = plan.weights(situation, fold, !is_joint);
-    const auto cost = [&](size_t story, int32_t) { return own.cost * weights[story]; };
-    svm.fit({rows, labels, features_.columns(own.shares), cost, is_joint}, 1);
+  const bool is_joint = own.member == Member::kJoint;
+  std::vector<linear::Bag> rows(stories.size());
+  base::parallel_for(std::ssize(rows), resources_.threads,
+                     [&](int64_t i, int) { rows[i] = features_.join(stories[i], own.shares); });
+  const linear::Svm::Data data{rows, labels, features_.columns(own.shares), is_joint};
+  const auto cost_in = [&](Situation situation, int fold) {
+    return [&own, weights = plan.weights(situation, fold, !is_joint)](size_t story, int32_t) {
+      return own.cost * weights[story];
+    };
   };
 
   OutOfFold found;
   found.fill(std::vector<double>(stories.size() * width()));
-  // Ranks divide the folds; each also fits the learner that is kept.
+  // Ranks divide the folds; each also fits the learner that is kept. With many classes a fold's weights are large, so
+  // only as many folds are fitted at once as keep the threads' vectors full.
   const auto [begin, end] = resources_.group.share(int64_t{kSituations} * FoldPlan::kFolds);
-  base::parallel_for(end - begin + 1, resources_.threads, [&](int64_t job, int) {
-    if (job == 0) return fit(learners_[learner], kKnownEvent, FoldPlan::kNoFold);
-    const auto situation = static_cast<Situation>((begin + job - 1) / FoldPlan::kFolds);
-    const auto fold = static_cast<int>((begin + job - 1) % FoldPlan::kFolds);
-    linear::Svm svm(static_cast<int64_t>(classes_));
-    fit(svm, situation, fold);
-    for (size_t i = 0; i < rows.size(); ++i) {
-      if (plan.fold_of(situation, i) != fold) continue;
-      score(learner, svm, stories[i], rows[i], std::span(found[situation]).subspan(i * width(), width()));
+  const auto classes = static_cast<int64_t>(classes_);
+  const int64_t at_once = std::max<int64_t>(1, int64_t{48} * resources_.threads / classes);
+  std::vector<std::pair<linear::Svm*, linear::Svm::Cost>> fits{
+      {&learners_[learner], cost_in(kKnownEvent, FoldPlan::kNoFold)}};
+  for (int64_t first = begin; first < end || !fits.empty(); first += at_once) {
+    std::vector svms(std::min(at_once, end - first), linear::Svm(classes));
+    for (int64_t job = first; linear::Svm& svm : svms) {
+      fits.emplace_back(
+          &svm, cost_in(static_cast<Situation>(job / FoldPlan::kFolds), static_cast<int>(job % FoldPlan::kFolds)));
+      ++job;
     }
-  });
+    linear::Svm::fit(std::exchange(fits, {}), data, resources_.threads);
+    base::parallel_for(std::ssize(svms), resources_.threads, [&](int64_t job, int) {
+      const auto situation = static_cast<Situation>((first + job) / FoldPlan::kFolds);
+      for (size_t i = 0; i < rows.size(); ++i) {
+        if (plan.fold_of(situation, i) != (first + job) % FoldPlan::kFolds) continue;
+        score(learner, svms[job], stories[i], rows[i], std::span(found[situation]).subspan(i * width(), width()));
+      }
+    });
+  }
   keep(found);
 }
 

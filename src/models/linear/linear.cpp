@@ -39,13 +39,16 @@ class Linear : public SparseClassifier {
     const auto cost = [&](size_t story, int32_t chosen) {
       return settings_.cost * (labels[story] == chosen || classes() == 2 ? weights[story] : 1);
     };
-    std::vector<Bag> rows(labels.size());
-    for (size_t view = 0; view < views().size(); ++view) {
+    svms_.resize(views().size(), Svm(classes()));
+    // A few classes take one thread, so the threads divide the views first.
+    const auto workers = static_cast<int>(std::min<size_t>(threads, svms_.size()));
+    base::parallel_for(std::ssize(svms_), workers, [&](int64_t view, int) {
       const std::vector<Share> shares = shares_in(view);
-      base::parallel_for(std::ssize(rows), threads,
+      std::vector<Bag> rows(labels.size());
+      base::parallel_for(std::ssize(rows), threads / workers,
                          [&](int64_t i, int) { rows[i] = features_.join(training.features[i], shares); });
-      svms_.emplace_back(classes()).fit({rows, labels, features_.columns(shares), cost}, threads);
-    }
+      Svm::fit({{{&svms_[view], cost}}}, {rows, labels, features_.columns(shares)}, threads / workers);
+    });
     calibrate(std::move(validation));
   }
 

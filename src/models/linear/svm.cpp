@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/parallel.h"
-#include "base/random.h"
+#include "models/linear/coordinate_descent.h"
 #include "models/linear/features.h"
 
 namespace hearsay::models::linear {
@@ -22,48 +22,24 @@ double dot(std::span<const Term> row, std::span<const float> weights) {
   return even + odd + (i < row.size() ? row[i].value * weights[row[i].key] : 0);
 }
 
-std::vector<float> separate(const Svm::Problem& problem, int32_t chosen) {
-  constexpr int kMaxPasses = 200;
-  constexpr double kTolerance = 0.005;
-  struct Example {
-    const Bag* row;
-    double sign;
-    double ridge;
-    double squares = 0;
-    double dual = 0;
-  };
-  std::vector<Example> examples;
-  for (size_t i = 0; i < problem.rows.size(); ++i) {
-    const double cost = problem.cost(i, chosen);
-    if (cost == 0) continue;
-    examples.push_back({&problem.rows[i], problem.labels[i] == chosen ? 1.0 : -1.0, 0.5 / cost});
-    for (const Term& term : problem.rows[i]) examples.back().squares += term.value * term.value;
-  }
-  std::vector<float> weights(problem.columns);
-  base::Random random(0, base::Purpose::kBatchOrder);
-  double steepest = kTolerance;
-  for (int pass = 0; pass < kMaxPasses && steepest >= kTolerance; ++pass) {
-    steepest = 0;
-    random.shuffle(examples);
-    for (auto& [row, sign, ridge, squares, dual] : examples) {
-      const double slope = sign * dot(*row, weights) - 1 + ridge * dual;
-      double step = -slope / (squares + ridge);
-      if (problem.hinge) step = std::max(step, -dual);
-      if (step == 0) continue;
-      steepest = std::max(steepest, std::abs(slope));
-      dual += step;
-      const auto change = static_cast<float>(sign * step);
-      for (const Term& term : *row) weights[term.key] += change * term.value;
-    }
-  }
-  return weights;
-}
-
 }  // namespace
 
-void Svm::fit(const Problem& problem, int threads) {
-  base::parallel_for(std::ssize(weights_), threads,
-                     [&](int64_t c, int) { weights_[c] = separate(problem, static_cast<int32_t>(c)); });
+void Svm::fit(std::span<const std::pair<Svm*, Cost>> svms, const Data& data, int threads) {
+  const int64_t each = std::ssize(svms[0].first->weights_);
+  const int64_t count = std::ssize(svms) * each;
+  const int64_t together = std::min<int64_t>(kMostTogether, (count + threads - 1) / threads);
+  base::parallel_for((count + together - 1) / together, threads, [&](int64_t job, int) {
+    std::vector<BinaryProblem> problems;
+    for (int64_t i = job * together; i < std::min((job + 1) * together, count); ++i) {
+      const auto& [svm, cost] = svms[i / each];
+      const auto chosen = static_cast<int32_t>(i % each);
+      svm->weights_[chosen].resize(data.columns);
+      auto& costs = problems.emplace_back(std::vector<float>(data.rows.size()), svm->weights_[chosen]).signed_costs;
+      for (size_t row = 0; row < costs.size(); ++row)
+        costs[row] = static_cast<float>(data.labels[row] == chosen ? cost(row, chosen) : -cost(row, chosen));
+    }
+    solve_together(data.rows, problems, data.hinge);
+  });
 }
 
 std::vector<double> Svm::scores(std::span<const Term> row) const {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "checkpoint/state_dict.h"
@@ -9,23 +10,23 @@
 
 namespace hearsay::models::linear {
 
-/// A one-vs-rest linear SVM. It minimises |w|^2 / 2 + the sum of cost * max(0, 1 - sign * w.row)^2, by coordinate
-/// descent on the dual.
+/// A one-vs-rest linear SVM with the squared hinge loss.
 class Svm {
  public:
-  struct Problem {
+  struct Data {
     std::span<const Bag> rows;
     std::span<const int32_t> labels;
     int64_t columns;
-    /// Of a row, when that class is set against the rest. A row that costs 0 is left out.
-    std::function<double(size_t, int32_t)> cost;
-    /// Without the max, it is ridge regression.
+    /// Without the hinge, it is ridge regression.
     bool hinge = true;
   };
+  /// Of a row, when that class is set against the rest. A row that costs 0 is left out.
+  using Cost = std::function<double(size_t row, int32_t chosen)>;
 
   explicit Svm(int64_t classes) : weights_(classes == 2 ? 1 : classes) {}
 
-  void fit(const Problem& problem, int threads);
+  /// Fits each SVM with its own costs. Several at once, such as those of folds, share their passes over the rows.
+  static void fit(std::span<const std::pair<Svm*, Cost>> svms, const Data& data, int threads);
   /// One for each class.
   std::vector<double> scores(std::span<const Term> row) const;
   checkpoint::StateDict state_dict() const;

@@ -26,10 +26,12 @@ NewsGraphs::NewsGraphs(Config config, Task task, Settings shared)
 }
 
 void NewsGraphs::fit() {
-  graph::Extras extras = config_.embeds ? graph::extras_for(shared_.embed.metapaths) : graph::Extras();
-  extras.follows = extras.follows || std::ranges::contains(config_.metapaths, Through::kFollows);
-  extras.mentions = extras.mentions || std::ranges::contains(config_.metapaths, Through::kMentions);
-  graph_ = std::make_shared<graph::Graph>(graph::build(task_.corpus, task_.split.parts, shared_.graph, extras));
+  const graph::Extras extras{.follows = std::ranges::contains(config_.metapaths, Through::kFollows),
+                             .mentions = std::ranges::contains(config_.metapaths, Through::kMentions)};
+  const dist::Group& group = task_.resources.group;
+  graph_ = std::make_shared<graph::Graph>(
+      config_.embeds ? embed::graph_for(shared_.embed, task_.corpus, task_.split.parts, shared_.graph, group, extras)
+                     : graph::build(task_.corpus, task_.split.parts, shared_.graph, extras, group));
   make_node_table(/*for_training=*/true);
   if (!embedding_) randomise_node_table();
   words_ = Words::fit(task_, shared_.text, std::bind_front(&NewsGraphs::texts_of, this), config_.max_tokens,
@@ -106,10 +108,10 @@ std::vector<std::shared_ptr<embed::Stage>> NewsGraphs::embedding_stages() const 
   const bool alternates = shared_.embed.coupling == Coupling::kAlternate;
   std::vector stages{std::make_shared<embed::Stage>(
       embed::kMainPrefix, alternates ? kAlternate : kFirst,
-      embed::MetaPath2Vec(embedding_, alternates ? task_.epochs : shared_.embed.epochs))};
+      embed::MetaPath2Vec(embedding_, alternates ? task_.epochs : shared_.embed.walk_epochs()))};
   for (const Metapath* path : metapaths()) {
     stages.push_back(std::make_shared<embed::Stage>(Metapath::name_of(path->through) + "/", kFirstThenFoldIn,
-                                                    embed::MetaPath2Vec(path->embedding, shared_.embed.epochs)));
+                                                    embed::MetaPath2Vec(path->embedding, shared_.embed.walk_epochs())));
   }
   return stages;
 }
@@ -136,27 +138,31 @@ std::vector<std::string_view> NewsGraphs::texts_of(const corpus::Thread& thread)
   return texts;
 }
 
-Record NewsGraphs::make_record(const corpus::Thread& thread, Node story, std::span<const graph::Edge> spreaders) const {
+std::vector<int32_t> NewsGraphs::words_in(std::string_view text) const {
+  return words_->vocabulary.encode(text::tokenise(text, config_.max_tokens));
+}
+
+template <class WordsOf>
+Record NewsGraphs::make_record(const corpus::Thread& thread, Node story, std::span<const graph::Edge> spreaders,
+                               WordsOf words_of) const {
   std::vector<int32_t> nodes{story};
   std::vector<float> weights{1};
   for (const graph::Edge& edge : spreaders.first(std::min(std::ssize(spreaders), config_.max_spreaders))) {
     nodes.push_back(edge.node);
     weights.push_back(edge.weight);
   }
-  const auto encode = [&](std::string_view text) {
-    return words_->vocabulary.encode(text::tokenise(text, config_.max_tokens));
-  };
+
   const auto texts = texts_of(thread);
   std::vector<int32_t> replies;
   std::vector<int32_t> lengths;
   for (const std::string_view text : std::span(texts).subspan(1)) {
-    const auto words = encode(text);
+    const auto& words = words_of(text);
     replies.append_range(words);
     lengths.push_back(static_cast<int32_t>(words.size()));
   }
   return {{"nodes", base::to_tensor(nodes)},
           {"weights", base::to_tensor(weights)},
-          {"source", base::to_tensor(encode(texts[0]))},
+          {"source", base::to_tensor(words_of(texts[0]))},
           {"replies", base::to_tensor(replies)},
           {"reply_lengths", base::to_tensor(lengths)}};
 }
@@ -168,7 +174,8 @@ int64_t NewsGraphs::cost(const Record& record) const {
 }
 
 Record NewsGraphs::encode(const corpus::Thread& thread, corpus::Row story) const {
-  return make_record(thread, static_cast<Node>(story), graph_->spreaders.of(static_cast<Node>(story)));
+  return make_record(thread, static_cast<Node>(story), graph_->spreaders.of(static_cast<Node>(story)),
+                     std::bind_front(&NewsGraphs::words_in, this));
 }
 
 Record NewsGraphs::encode_thin(const corpus::Thread& thin, corpus::Row story) const {
@@ -177,7 +184,7 @@ Record NewsGraphs::encode_thin(const corpus::Thread& thin, corpus::Row story) co
   };
   if (std::ranges::any_of(thin.posts, is_spreader)) return encode(thin, story);
   // A new story with no spreaders has the zero vector. So this one's own vector is masked, by a self-loop of weight 0.
-  Record record = make_record(thin, static_cast<Node>(story), {});
+  Record record = make_record(thin, static_cast<Node>(story), {}, std::bind_front(&NewsGraphs::words_in, this));
   record["weights"].zero_();
   return record;
 }
@@ -209,8 +216,14 @@ Encoded NewsGraphs::encode_unseen(std::span<const corpus::Thread> threads, int w
   }
   encoded.tables[1].table =
       embed::Table::of(at::cat({folded.to(task_.resources.device), nodes_->gather(base::to_tensor(users))}));
-  base::parallel_for(count, workers, [&](int64_t i, int) {
-    encoded.records[i] = make_record(threads[i], static_cast<Node>(i), edges[i]);
+  // The copies of a story that an explanation predicts have most of their texts in common.
+  std::vector<std::unordered_map<std::string_view, std::vector<int32_t>>> tokenised(workers);
+  base::parallel_for(count, workers, [&](int64_t i, int worker) {
+    const auto words_of = [&](std::string_view text) -> const std::vector<int32_t>& {
+      const auto [entry, is_new] = tokenised[worker].try_emplace(text);
+      return is_new ? entry->second = words_in(text) : entry->second;
+    };
+    encoded.records[i] = make_record(threads[i], static_cast<Node>(i), edges[i], words_of);
   });
   return encoded;
 }

@@ -42,7 +42,11 @@ class NewsGraphs : public Featuriser {
   void make_node_table(bool for_training);
   void randomise_node_table() const;
   std::vector<std::string_view> texts_of(const corpus::Thread& thread) const;
-  Record make_record(const corpus::Thread& thread, graph::Node story, std::span<const graph::Edge> spreaders) const;
+  std::vector<int32_t> words_in(std::string_view text) const;
+  /// `words_of` stands for words_in().
+  template <class WordsOf>
+  Record make_record(const corpus::Thread& thread, graph::Node story, std::span<const graph::Edge> spreaders,
+                     WordsOf words_of) const;
 
   Config config_;
   Task task_;
@@ -68,6 +72,10 @@ class NewsGraphs : public Featuriser {
 /// | reply_slots                 | [R]                  | places in the flattened slot_taken                 |
 /// | nodes, node_weights         | [N], [N, 1]          | ids in the node table, and weights of their edges  |
 /// | story_nodes                 | [B]                  | each story's own place among the nodes             |
+///
+/// In a batch that is not for training, a repeated text is read once: an explanation predicts many copies of a story.
+/// Then `reply_texts` gives each reply's row of reply_tokens. Likewise `story_texts` gives each story's row of
+/// source_tokens and slot_taken, and reply_owners refers to those rows.
 Batch collate(std::span<const Example> examples, const Config& config);
 
 /// Featuriser::pad() for such a batch. A last, dummy story owns all the dummy replies and nodes.

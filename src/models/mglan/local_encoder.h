@@ -30,19 +30,26 @@ class LocalEncoder {
   }
 
   at::Tensor forward(const Batch& batch, double dropout) const {
-    at::Tensor sources = source_filters_->forward({batch.at("source_words"), batch.at("source_tokens")});
-    sources = Dropout{batch.at("story_keys"), dropout}(sources, 0);
-    if (batch.at("reply_tokens").size(0) == 0) return sources;
-    const at::Tensor replies = reply_filters_->forward({batch.at("reply_words"), batch.at("reply_tokens")});
-    return fuse(batch, sources, relate_replies(batch, Dropout{batch.at("reply_keys"), dropout}(replies, 0)));
+    at::Tensor stories = source_filters_->forward({batch.at("source_words"), batch.at("source_tokens")});
+    stories = Dropout{batch.at("story_keys"), dropout}(stories, 0);
+    if (batch.at("reply_tokens").size(0) > 0) {
+      const at::Tensor replies = reply_filters_->forward({batch.at("reply_words"), batch.at("reply_tokens")});
+      stories = fuse(batch, stories, relate_replies(batch, Dropout{batch.at("reply_keys"), dropout}(replies, 0)));
+    }
+    return repeated(stories, batch, "story_texts");
   }
 
  private:
+  /// Gives back the rows that collate() left out as repeats.
+  static at::Tensor repeated(const at::Tensor& rows, const Batch& batch, const char* places) {
+    return batch.contains(places) ? rows.index_select(0, batch.at(places)) : rows;
+  }
+
   /// Self-attention among a story's replies. Only the attention itself is padded: every linear layer gets packed rows.
   at::Tensor relate_replies(const Batch& batch, const at::Tensor& replies) const {
     const at::Tensor& slots = batch.at("reply_slots");
     const at::Tensor& taken = batch.at("slot_taken");
-    const at::Tensor packed = qkv_->forward(replies);
+    const at::Tensor packed = repeated(qkv_->forward(replies), batch, "reply_texts");
     const auto qkv = packed.new_zeros({taken.numel(), packed.size(1)})
                          .index_copy_(0, slots, packed)
                          .view({taken.size(0), taken.size(1), 3, heads_, -1})
@@ -54,15 +61,23 @@ class LocalEncoder {
                                    .masked_fill(taken.logical_not().unsqueeze(1).unsqueeze(1), -1e30)
                                    .softmax(3);
     const at::Tensor mixed = weights.matmul(qkv[2]).transpose(1, 2).reshape({taken.numel(), -1}).index_select(0, slots);
-    const at::Tensor attended = replies + attended_->forward(mixed);
-    return reply_out_->forward(attended + feed_out_->forward(feed_in_->forward(attended).relu()));
+    const at::Tensor attended = repeated(replies, batch, "reply_texts") + attended_->forward(mixed);
+    return attended + feed_out_->forward(feed_in_->forward(attended).relu());
   }
 
   /// The source attends to its replies, and a gate mixes the two. A story with no replies keeps its source's vector.
   at::Tensor fuse(const Batch& batch, const at::Tensor& sources, const at::Tensor& replies) const {
     const Segments stories{batch.at("reply_owners"), sources.size(0)};
-    const at::Tensor hidden = score_reply_->forward(replies).add(stories.broadcast(score_source_->forward(sources)));
-    const at::Tensor summary = stories.sum(replies * stories.softmax(score_->forward(hidden.relu())));
+    // The replies' last layer is linear and their weights sum to 1, so it can follow the weighted sum. For the scores
+    // it joins the next layer, once there are enough replies to pay for the product of the two.
+    const auto project = [&](const at::Tensor& rows) { return score_reply_->forward(rows); };
+    const at::Tensor of_replies =
+        replies.size(0) > replies.size(1) + sources.size(0)
+            ? affine(replies, project(reply_out_->weight), project(reply_out_->bias.unsqueeze(0)).squeeze(0))
+            : project(reply_out_->forward(replies));
+    const at::Tensor hidden = of_replies.add(stories.broadcast(score_source_->forward(sources)));
+    const at::Tensor summary =
+        reply_out_->forward(stories.sum(replies * stories.softmax(score_->forward(hidden.relu()))));
     const at::Tensor difference = sources - summary;
     const at::Tensor gate = gate_->forward(at::cat({sources, summary, sources * summary, difference}, 1)).sigmoid();
     return summary.addcmul(gate, difference).where(batch.at("slot_taken").narrow(1, 0, 1), sources);
