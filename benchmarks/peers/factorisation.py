@@ -1,4 +1,4 @@
-"""Embeds a corpus's stories by sparse factorisation in SciPy, and saves them as `hearsay embed` does.
+"""factorisation.py CORPUS OUT seed=N: embeds the stories by sparse factorisation in SciPy, and saves their vectors.
 
 It imports nothing else of this package, so that its start-up is that of a plain script.
 """
@@ -29,13 +29,13 @@ def stochastic(rows: sparse.csr_array) -> sparse.csr_array:
     return sparse.diags_array(1 / np.maximum(rows.sum(1), 1e-30)) @ rows
 
 
-def factorise(edges: sparse.csr_array) -> np.ndarray:
+def factorise(edges: sparse.csr_array, seed: int) -> np.ndarray:
     """U√Σ of log(PMI / negatives)'s positive entries, by a randomised SVD, and then one step of smoothing."""
     steps = stochastic(edges) @ stochastic(edges.T.tocsr())
     scores = steps @ sparse.diags_array(edges.sum() / (NEGATIVES * np.maximum(edges.sum(1), 1e-30)))
     scores.data = np.log(np.maximum(scores.data, 1))
     scores.eliminate_zeros()
-    sketch = np.random.default_rng(0).standard_normal((scores.shape[0], DIMENSIONS), np.float32)
+    sketch = np.random.default_rng(seed).standard_normal((scores.shape[0], DIMENSIONS), np.float32)
     basis = linalg.qr(scores @ sketch, mode="economic")[0]
     basis = linalg.qr(scores @ (scores.T @ basis), mode="economic")[0]
     left, values, _ = linalg.svd((scores.T @ basis).T, full_matrices=False)
@@ -47,4 +47,4 @@ def factorise(edges: sparse.csr_array) -> np.ndarray:
 
 if __name__ == "__main__":
     with h5py.File(sys.argv[1]) as corpus, h5py.File(sys.argv[2], "w") as out:
-        out["story/vector"] = factorise(spread(corpus))
+        out["story/vector"] = factorise(spread(corpus), int(sys.argv[3].removeprefix("seed=")))

@@ -19,7 +19,7 @@ using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
 constexpr size_t kLanes = hn::MaxLanes(Floats());
 /// How many vectors a loop may keep in registers.
-constexpr size_t kHeld = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 20 : 10;
+constexpr size_t kHeld = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 20 : 13;
 
 /// Adds adjacent lanes. The lower half of the result comes from `a`, and the upper half from `b`.
 HWY_INLINE Vector add_pairs(Vector a, Vector b) {
@@ -84,9 +84,10 @@ HWY_INLINE void add_columns(float* y, float scale, const float* const* rows, con
 /// y += scale × Σ factors[i] × rows[i]. It keeps y in registers while it adds the rows.
 inline void add_rows(float* y, float scale, const float* const* rows, const float* factors, size_t count,
                      size_t width) {
-  for (size_t first = 0; first < width; first += kHeld * kLanes) {
-    add_columns<kHeld>(y, scale, rows, factors, count, first, HWY_MIN(kHeld * kLanes, width - first));
-  }
+  // The passes are of equal size, since one with few vectors would wait on each addition.
+  const size_t part = hwy::RoundUpTo(hwy::DivCeil(width, hwy::DivCeil(width, kHeld * kLanes)), kLanes);
+  for (size_t first = 0; first < width; first += part)
+    add_columns<kHeld>(y, scale, rows, factors, count, first, HWY_MIN(part, width - first));
 }
 
 }  // namespace hearsay::base::HWY_NAMESPACE

@@ -179,12 +179,13 @@ class BlockWorker {
     block_.each(size, [&](int32_t centre) {
       const int32_t node = space_.column[centre];
       if (node < first || node >= first + nodes) return;
-      const int32_t reach = reach_of(job_, random, centre);
+      const Window window = window_of(job_, random, centre);
       int32_t pairs = 0;
-      for (int32_t p = centre - least(reach, centre); p <= least(centre + reach, size - 1); ++p) {
-        if (p == centre || space_.column[p] < 0) continue;
-        block_.add(tiling.cell(counts, node - first, space_.column[p]), 1.0F);
-        ++pairs;
+      for (int32_t distance = 1; distance <= window.reach; ++distance) {
+        const int32_t p = centre + window.side * distance;
+        if (p < 0 || p >= size || space_.column[p] < 0) continue;
+        block_.add(tiling.cell(counts, node - first, space_.column[p]), float{kPairWeight});
+        pairs += kPairWeight;
       }
       block_.add(space_.pairs[node], pairs);
     });

@@ -100,11 +100,7 @@ at::Tensor factors_of(const Csr& rows, int64_t width, base::Random random) {
   const auto size = static_cast<Node>(rows.size());
   const int64_t rank = std::min<int64_t>(width - bias_columns(width), size);
   const Sparse matrix(rows);
-  const Sparse transposed(Csr::sorted(size, [&](auto visit) {
-    for (Node row = 0; row < size; ++row) {
-      for (const Edge& edge : rows.of(row)) visit(edge.node, Edge{row, edge.weight});
-    }
-  }));
+  const Sparse transposed(rows.transposed(size));
   const Table sketch = Table::replicated(size, rank, at::kCPU, dist::Group());
   sketch.randomise(random, Table::Noise::kUniform, 1);
   const at::Tensor basis = std::get<0>(at::linalg_qr(transposed * (matrix * sketch.held()))).contiguous();

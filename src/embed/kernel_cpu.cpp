@@ -134,13 +134,10 @@ class Worker {
     int32_t* path = padded_path_.data() + window;
     std::fill_n(std::copy_n(walk.path.begin(), walk.size, path), window, job_.length);
     for (int32_t centre = 0; centre < walk.size; ++centre) {
-      const int32_t reach = reach_of(job_, walk.random, centre);
+      const auto [side, reach] = window_of(job_, walk.random, centre);
       uint32_t* counts = &counts_[path[centre] * stride_];
-      for (int32_t distance = 1; distance <= window; ++distance) {
-        const uint32_t met = distance <= reach ? 1 : 0;
-        counts[path[centre - distance]] += met;
-        counts[path[centre + distance]] += met;
-      }
+      for (int32_t distance = 1; distance <= window; ++distance)
+        counts[path[centre + side * distance]] += distance <= reach ? kPairWeight : 0;
     }
   }
 

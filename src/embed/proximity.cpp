@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/parallel.h"
+#include "graph/accumulator.h"
 
 namespace hearsay::embed {
 namespace {
@@ -18,33 +19,16 @@ constexpr int64_t kLongestRow = 256;
 constexpr float kSampledEdges = 32;
 constexpr float kSharedEdges = 1024;
 
-/// A sparse vector of probabilities that is being summed.
-class Accumulator {
- public:
-  explicit Accumulator(Node nodes) : sums_(nodes), touched_(nodes + 1) {}
-
-  void add(Node node, float probability) {
-    // Without a branch, which the CPU could not predict.
-    touched_[count_] = node;
-    count_ += sums_[node] == 0 && probability > 0 ? 1 : 0;
-    sums_[node] += probability;
-  }
-
-  /// Moves the `most` largest entries to `out`, and starts again from zero.
-  void take(std::vector<Edge>& out, int64_t most) {
-    out.clear();
-    for (const Node node : std::span(touched_).first(std::exchange(count_, 0)))
-      out.push_back({node, std::exchange(sums_[node], 0)});
-    if (std::ssize(out) <= most) return;
-    std::ranges::nth_element(out, out.begin() + most, std::greater(), &Edge::weight);
-    out.resize(most);
-  }
-
- private:
-  std::vector<float> sums_;
-  std::vector<Node> touched_;
-  size_t count_ = 0;
-};
+/// Moves the `most` largest sums to `out`.
+void take(graph::Accumulator& sums, std::vector<Edge>& out, int64_t most) {
+  out.clear();
+  sums.drain([&](Edge sum) {
+    if (sum.weight > 0) out.push_back(sum);
+  });
+  if (std::ssize(out) <= most) return;
+  std::ranges::nth_element(out, out.begin() + most, std::greater(), &Edge::weight);
+  out.resize(most);
+}
 
 /// One thread's state. It follows all the walks from a node at once, as a distribution over nodes.
 class Diffusion {
@@ -58,10 +42,10 @@ class Diffusion {
     for (int32_t hop = first; hop < first + hops; ++hop) {
       pass_on({start, 1 / static_cast<float>(hops)}, hop, /*is_exact=*/true, random);
       if (arrives(hop)) continue;
-      moving_.take(frontier_, INT64_MAX);
+      take(moving_, frontier_, INT64_MAX);
       go_on(view_.hops[hop].next, random);
     }
-    arrived_.take(frontier_, kLongestRow);
+    take(arrived_, frontier_, kLongestRow);
     return frontier_;
   }
 
@@ -77,7 +61,7 @@ class Diffusion {
       }
       go_on(view_.hops[hop].next, random);
     }
-    arrived_.take(frontier_, kLongestRow);
+    take(arrived_, frontier_, kLongestRow);
     return frontier_;
   }
 
@@ -89,13 +73,13 @@ class Diffusion {
     for (;; hop = view_.hops[hop].next) {
       for (const Edge& at : frontier_) pass_on(at, hop, /*is_exact=*/false, random);
       if (arrives(hop)) return;
-      moving_.take(frontier_, kLongestRow);
+      take(moving_, frontier_, kLongestRow);
     }
   }
 
   /// Each slot of an alias table holds an equal share of the probability, so any run of slots is a fair sample.
   void pass_on(Edge at, int32_t hop, bool is_exact, base::Random& random) {
-    Accumulator& to = arrives(hop) ? arrived_ : moving_;
+    graph::Accumulator& to = arrives(hop) ? arrived_ : moving_;
     const int64_t* range = view_.offsets + view_.hops[hop].relation_start + at.node;
     const auto degree = static_cast<uint32_t>(range[1] - range[0]);
     const uint32_t count =
@@ -113,8 +97,8 @@ class Diffusion {
   bool weighted_;
   Node anchors_;
   Node nodes_;
-  Accumulator moving_{nodes_};
-  Accumulator arrived_{anchors_};
+  graph::Accumulator moving_{nodes_};
+  graph::Accumulator arrived_{anchors_};
   std::vector<Edge> frontier_;
 };
 

@@ -5,7 +5,7 @@
 #include "graph/walker.h"
 
 // What training on one walk means, for every kernel:
-//  1. Each position pairs with those within its reach. Repeated nodes are merged, and their pairs counted.
+//  1. Each position pairs with those in its window_of(). Repeated nodes are merged, and their pairs counted.
 //  2. Each distinct node also pairs with the walk's shared negative samples, weighted by negative_weight().
 //  3. Each such pair has a gradient(), from the rows as they were before the walk.
 //  4. Input rows move along the context rows by rate × gradient × input_share().
@@ -61,11 +61,23 @@ HEARSAY_SHARED float rate_of(const Job& job, int64_t index) {
   return job.first_rate + (job.last_rate - job.first_rate) * static_cast<float>(index) / static_cast<float>(job.walks);
 }
 
-// In the next two functions, `walk` is the walker's initial random stream. The steps use its first `length` draws.
+// In window_of() and negative_row(), `walk` is the walker's initial random stream. The steps use its first `length` draws.
 
-/// The window on either side of a position. As in word2vec its size is random, so that nearer nodes weigh more.
-HEARSAY_SHARED int32_t reach_of(const Job& job, base::Random walk, int32_t position) {
-  return 1 + static_cast<int32_t>(base::scale_to(static_cast<uint32_t>(walk.at(job.length + position)), job.window));
+/// A position pairs with those on one side of it, chosen at random, and each pair counts double. On average that is
+/// word2vec's gradient, for half the arithmetic.
+constexpr int32_t kPairWeight = 2;
+
+struct Window {
+  /// -1 or 1.
+  int32_t side;
+  /// As in word2vec it is random, so that nearer nodes weigh more.
+  int32_t reach;
+};
+
+HEARSAY_SHARED Window window_of(const Job& job, base::Random walk, int32_t position) {
+  const uint64_t bits = walk.at(job.length + position);
+  return {2 * static_cast<int32_t>(bits >> 63) - 1,
+          1 + static_cast<int32_t>(base::scale_to(static_cast<uint32_t>(bits), job.window))};
 }
 
 HEARSAY_SHARED int32_t negative_row(const Job& job, base::Random walk, int32_t index) {

@@ -24,7 +24,7 @@ struct Settings {
   int64_t walk_length = 100;
   int64_t context = 7;
   int64_t negatives = 3;
-  int64_t shared_negatives = 8;
+  int64_t shared_negatives = 4;
   double lr = 0.01;
   std::optional<int64_t> round;
   Coupling coupling = Coupling::kFrozen;

@@ -44,6 +44,15 @@ struct Csr {
     return csr;
   }
 
+  /// The same edges, reversed. All must lead to nodes below `nodes`.
+  Csr transposed(Node nodes) const {
+    return sorted(nodes, [&](auto visit) {
+      for (Node from = 0; from < size(); ++from) {
+        for (const Edge& edge : of(from)) visit(edge.node, Edge{from, edge.weight});
+      }
+    });
+  }
+
   /// Adds the lists of `later` after this one's.
   void append(const Csr& later) {
     for (const int64_t end : std::span(later.offsets).subspan(1)) offsets.push_back(std::ssize(edges) + end);

@@ -24,8 +24,9 @@ inline void train_walk_plainly(const Job& job, const std::vector<int32_t>& rows,
   for (int32_t centre = 0; centre < size; ++centre) {
     ++occurrences[rows[centre]];
     for (int32_t other = 0; other < size; ++other) {
-      const bool is_near = other != centre && std::abs(other - centre) <= reach_of(job, walk, centre);
-      if (is_near && rows[centre] >= 0 && rows[other] >= 0) ++counts[rows[centre]][rows[other]];
+      const auto [side, reach] = window_of(job, walk, centre);
+      const bool is_near = side * (other - centre) >= 1 && side * (other - centre) <= reach;
+      if (is_near && rows[centre] >= 0 && rows[other] >= 0) counts[rows[centre]][rows[other]] += kPairWeight;
     }
   }
   std::vector<Pair> pairs;

@@ -2,9 +2,10 @@
 
 #include <ATen/ops/embedding_bag.h>
 
-#include <numeric>
+#include <ranges>
 
 #include "base/tensors.h"
+#include "graph/edge.h"
 #include "models/layers/derivative.h"
 
 namespace hearsay::models {
@@ -15,20 +16,15 @@ using Entry = Bags::Entry;
 /// Adds the members, the starts and the weights of `count` groups.
 void group(std::span<const Entry> entries, int32_t Entry::* by, int64_t count, int32_t Entry::* member,
            const std::string& name, Tensors& packed) {
-  std::vector<int32_t> starts(count + 2);
-  for (const Entry& entry : entries) ++starts[entry.*by + 2];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<int32_t> members(entries.size());
-  std::vector<float> weights(entries.size());
-  for (const Entry& entry : entries) {
-    const int32_t place = starts[entry.*by + 1]++;
-    members[place] = entry.*member;
-    weights[place] = entry.weight;
-  }
-  starts.resize(count);
-  packed.insert({{name + ".members", base::to_tensor(members)},
-                 {name + ".starts", base::to_tensor(starts)},
-                 {name + ".weights", base::to_tensor(weights)}});
+  const graph::Csr groups = graph::Csr::sorted(static_cast<graph::Node>(count), [&](auto visit) {
+    for (const Entry& entry : entries) visit(entry.*by, graph::Edge{entry.*member, entry.weight});
+  });
+  const auto column = [&](auto field) {
+    return base::to_tensor(std::vector(std::from_range, groups.edges | std::views::transform(field)));
+  };
+  packed.insert({{name + ".members", column(&graph::Edge::node)},
+                 {name + ".starts", base::to_tensor(std::span(groups.offsets).first(count)).to(at::kInt)},
+                 {name + ".weights", column(&graph::Edge::weight)}});
 }
 
 /// Returns what sums rows over the groups of that name.

@@ -71,11 +71,23 @@ at::Tensor matmul_by_panels(const at::Tensor& a, const at::Tensor& b, const at::
   return c;
 }
 
-at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bias) {
-  static const bool by_panels = base::vector_target().starts_with("AVX3");
-  if (by_panels) return matmul_by_panels(a, b, bias);
-  const c10::NoGradGuard no_gradients;
+namespace {
+
+/// With AVX2, MKL is faster.
+bool uses_panels() {
+  static const bool has_avx512 = base::vector_target().starts_with("AVX3");
+  return has_avx512;
+}
+
+at::Tensor matmul_by_libtorch(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bias) {
   return bias.defined() ? bias.addmm(a, b) : a.mm(b);
+}
+
+}  // namespace
+
+at::Tensor matmul(const at::Tensor& a, const at::Tensor& b, const at::Tensor& bias) {
+  const c10::NoGradGuard no_gradients;
+  return (uses_panels() ? matmul_by_panels : matmul_by_libtorch)(a, b, bias);
 }
 
 void add_weighted_rows(float* y, const float* const* rows, const float* factors, size_t count, size_t width) {
@@ -83,18 +95,15 @@ void add_weighted_rows(float* y, const float* const* rows, const float* factors,
 }
 
 at::Tensor affine(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  // Other devices, and autocast, use LibTorch's own.
-  if (x.is_cpu() && !at::autocast::is_autocast_enabled(at::kCPU)) {
-    std::vector inputs{x, weight};
-    if (bias.defined()) inputs.push_back(bias);
-    return with_derivative(models::matmul(x, weight, bias), inputs, [inputs](const at::Tensor& gradient) {
-      std::vector of_inputs{inputs[0].requires_grad() ? models::matmul(gradient, inputs[1].t()) : at::Tensor(),
-                            models::matmul(inputs[0].t(), gradient)};
-      if (inputs.size() > 2) of_inputs.push_back(gradient.sum(0));
-      return of_inputs;
-    });
-  }
-  return bias.defined() ? bias.addmm(x, weight) : x.mm(weight);
+  if (!uses_panels() || !x.is_cpu() || at::autocast::is_autocast_enabled(at::kCPU)) return matmul_by_libtorch(x, weight, bias);
+  std::vector inputs{x, weight};
+  if (bias.defined()) inputs.push_back(bias);
+  return with_derivative(models::matmul(x, weight, bias), inputs, [inputs](const at::Tensor& gradient) {
+    std::vector of_inputs{inputs[0].requires_grad() ? models::matmul(gradient, inputs[1].t()) : at::Tensor(),
+                          models::matmul(inputs[0].t(), gradient)};
+    if (inputs.size() > 2) of_inputs.push_back(gradient.sum(0));
+    return of_inputs;
+  });
 }
 
 }  // namespace hearsay::models

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <span>
 
+#include "graph/accumulator.h"
 #include "models/layers/derivative.h"
 #include "models/layers/matmul.h"
 
@@ -85,66 +86,63 @@ namespace {
 
 HWY_EXPORT(pool_text);
 
-/// A word that met a tap in a best window.
-struct Meeting {
-  int32_t word;
-  int32_t tap;
-  float gradient;
-};
-
-std::vector<Meeting> list_meetings(const Windows& windows, const float* best, const float* of_maxima) {
-  const int64_t columns = std::ssize(windows.widths) * windows.filters;
-  std::vector<Meeting> meetings;
-  meetings.reserve(windows.texts * windows.filters * std::reduce(windows.widths.begin(), windows.widths.end()));
-  std::vector<int64_t> live(windows.texts + 1);
-  int64_t column = 0;
-  int64_t first_tap = 0;
+/// The gradient of the projections, which is sparse: for each tap, the words that met it in a best window.
+graph::Csr gradient_by_tap(const Windows& windows, int64_t words, const at::Tensor& best, const at::Tensor& of_maxima) {
+  // The loops go through the texts for each filter.
+  const at::Tensor starts_by_filter = best.t().contiguous();
+  const at::Tensor gradients_by_filter = of_maxima.t().contiguous();
+  graph::Csr by_tap;
+  by_tap.edges.reserve(windows.texts * windows.filters * c10::sum_integers(windows.widths) / 4);
+  // Padding has the token -1, and so the first sum.
+  graph::Accumulator sums(static_cast<graph::Node>(words + 1));
+  std::vector<graph::Edge> live(windows.texts * windows.filters + 1);
+  std::vector<size_t> ends(windows.filters + 1);
+  const float* starts = starts_by_filter.const_data_ptr<float>();
+  const float* gradients = gradients_by_filter.const_data_ptr<float>();
   for (const int64_t width : windows.widths) {
-    for (int64_t filter = 0; filter < windows.filters; ++filter, ++column) {
-      // Dropout and ReLU leave most gradients 0, in no pattern that a branch could learn.
-      size_t count = 0;
-      for (int64_t text = 0; text < windows.texts; ++text) {
-        live[count] = text;
-        count += of_maxima[text * columns + column] != 0 ? 1 : 0;
-      }
-      for (int64_t place = 0; place < width; ++place) {
-        const auto tap = static_cast<int32_t>(first_tap + place * windows.filters + filter);
-        for (const int64_t text : std::span(live).first(count)) {
-          const auto start = static_cast<int64_t>(best[text * columns + column]);
-          const int32_t word = windows.tokens[text * windows.length + start + place];
-          if (word >= 0) meetings.push_back({word, tap, of_maxima[text * columns + column]});
-        }
+    // Dropout and ReLU leave most gradients 0, in no pattern that a branch could learn.
+    for (int64_t filter = 0, count = 0; filter < windows.filters; ends[++filter] = count) {
+      for (int64_t text = 0; text < windows.texts; ++text, ++starts, ++gradients) {
+        live[count] = {static_cast<graph::Node>(text * windows.length + static_cast<int64_t>(*starts)), *gradients};
+        count += *gradients != 0 ? 1 : 0;
       }
     }
-    first_tap += width * windows.filters;
+    for (int64_t place = 0; place < width; ++place) {
+      for (int64_t filter = 0; filter < windows.filters; ++filter) {
+        for (size_t i = ends[filter]; i < ends[filter + 1]; ++i)
+          sums.add(windows.tokens[live[i].node + place] + 1, live[i].weight);
+        sums.drain([&](graph::Edge sum) {
+          if (sum.node > 0) by_tap.edges.push_back({sum.node - 1, sum.weight});
+        });
+        by_tap.close();
+      }
+    }
   }
-  return meetings;
+  return by_tap;
 }
 
-/// The gradient of the rows of `own`: each is a weighted sum of the rows of `other` that it met.
-at::Tensor sum_meetings(const std::vector<Meeting>& meetings, int32_t Meeting::* own_row, const at::Tensor& own,
-                        int32_t Meeting::* other_row, const at::Tensor& other) {
-  const int64_t width = own.size(1);
-  const float* values = other.const_data_ptr<float>();
-  std::vector<int64_t> ends(own.size(0) + 2);
-  for (const Meeting& meeting : meetings) ++ends[meeting.*own_row + 2];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<const float*> rows(meetings.size());
-  std::vector<float> factors(meetings.size());
-  for (const Meeting& meeting : meetings) {
-    const int64_t place = ends[meeting.*own_row + 1]++;
-    rows[place] = values + meeting.*other_row * width;
-    factors[place] = meeting.gradient;
-  }
-  at::Tensor gradient = own.new_zeros(own.sizes());
-  float* sums = gradient.data_ptr<float>();
-  at::parallel_for(0, own.size(0), 64, [&](int64_t begin, int64_t end) {
-    for (int64_t row = begin; row < end; ++row) {
-      add_weighted_rows(sums + row * width, rows.data() + ends[row], factors.data() + ends[row],
-                        ends[row + 1] - ends[row], width);
+at::Tensor multiply(const graph::Csr& sparse, const at::Tensor& dense) {
+  // A strip this narrow of the dense matrix stays in the L2 cache.
+  constexpr int64_t kStrip = 104;
+  const int64_t width = dense.size(1);
+  at::Tensor product = dense.new_zeros({sparse.size(), width});
+  const float* values = dense.const_data_ptr<float>();
+  float* sums = product.data_ptr<float>();
+  at::parallel_for(0, sparse.size(), 64, [&](int64_t begin, int64_t end) {
+    std::vector<const float*> rows(dense.size(0));
+    std::vector<float> factors(dense.size(0));
+    for (int64_t first = 0; first < width; first += kStrip) {
+      for (int64_t row = begin; row < end; ++row) {
+        size_t count = 0;
+        for (const graph::Edge& edge : sparse.of(static_cast<graph::Node>(row))) {
+          rows[count] = values + edge.node * width + first;
+          factors[count++] = edge.weight;
+        }
+        add_weighted_rows(sums + row * width + first, rows.data(), factors.data(), count, std::min(kStrip, width - first));
+      }
     }
   });
-  return gradient;
+  return product;
 }
 
 }  // namespace
@@ -167,9 +165,8 @@ at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::v
     }
   });
   return with_derivative(maxima, {words, taps}, [=](const at::Tensor& of_maxima) {
-    const auto meetings = list_meetings(windows, best.const_data_ptr<float>(), of_maxima.const_data_ptr<float>());
-    return std::vector{sum_meetings(meetings, &Meeting::word, words, &Meeting::tap, taps),
-                       sum_meetings(meetings, &Meeting::tap, taps, &Meeting::word, words)};
+    const graph::Csr by_tap = gradient_by_tap(windows, words.size(0), best, of_maxima);
+    return std::vector{multiply(by_tap.transposed(static_cast<graph::Node>(words.size(0))), taps), multiply(by_tap, words)};
   });
 }
 
