@@ -57,7 +57,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         dump = Path(os.environ["HEARSAY_BUILD"]) / "hearsay-dump"
-        measure([dump, "walks", "mglan-weibo-paper", *common, f"embed.max_walks={GENSIM_WALKS}", "out=walks.h5"], scratch)
+        measure(
+            [dump, "walks", "mglan-weibo-paper", *common, f"embed.max_walks={GENSIM_WALKS}", "out=walks.h5"], scratch
+        )
         print("| Method | Seconds | Peak MB | Probe |\n|---|---|---|---|")
         for name, command in commands.items():
             time_seeds(name, command, scratch, arguments.seeds)

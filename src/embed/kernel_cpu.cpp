@@ -40,8 +40,8 @@ class Worker {
  public:
   explicit Worker(const Job& job)
       : job_(job),
-        stride_(hwy::RoundUpTo(job.length + 1, kLanes)),
-        capacity_(job.length * (2 * job.window + job.shared_negatives) + 2 * kLanes) {
+
+        capacity_(job.length * (job.window + job.shared_negatives) + 2 * kLanes) {
     column_of_.fill(kNone);
     std::fill_n(old_inputs_.get(), job.length * old_stride_, 0);
   }
@@ -56,7 +56,7 @@ class Worker {
         const Walk& next = walks_[std::min(i + 1, count - 1)];
         steps += walk.size;
         if (walk.size < 2) continue;
-        count_pairs(walk);
+
         list_pairs(walk);
         update_inputs(walk, next, rate_of(job_, first + i));
         update_contexts(walk, next);
@@ -128,47 +128,50 @@ class Worker {
     walk.columns = distinct + job_.shared_negatives;
   }
 
-  /// Rows of other ranks, and positions beyond the walk's ends, are counted in a spare column that nothing reads.
-  void count_pairs(const Walk& walk) {
-    const int32_t window = job_.window;
-    int32_t* path = padded_path_.data() + window;
-    std::fill_n(std::copy_n(walk.path.begin(), walk.size, path), window, job_.length);
-    for (int32_t centre = 0; centre < walk.size; ++centre) {
-      const auto [side, reach] = window_of(job_, walk.random, centre);
-      uint32_t* counts = &counts_[path[centre] * stride_];
-      for (int32_t distance = 1; distance <= window; ++distance)
-        counts[path[centre + side * distance]] += distance <= reach ? kPairWeight : 0;
-    }
-  }
-
-  /// Lists each node's partners with their weights, and clears the counts.
+  /// Lists each node's partners with their weights, and then the negatives.
   void list_pairs(const Walk& walk) {
-    const Floats d;
-    const hn::RebindToUnsigned<Floats> du;
-    size_t end = 0;
+    // Rows of other ranks, and positions beyond the walk's ends, have a spare column.
+    const int32_t spare = job_.length;
+    int32_t* path = padded_path_.data() + job_.window;
+    std::fill_n(std::copy_n(walk.path.begin(), walk.size, path), job_.window, spare);
+    // Chains the positions of each node, so that its pairs can be listed together.
+    std::array<int32_t, kMaxWalkLength + 1> first_position;
+    std::array<int32_t, kMaxWalkLength> next_position;
+    std::fill_n(first_position.begin(), spare + 1, kNone);
+    for (int32_t position = walk.size; position-- > 0;)
+      next_position[position] = std::exchange(first_position[path[position]], position);
+
+    // By column: where it was last listed as a partner.
+    std::array<int32_t, kMaxWalkLength + 1> listed_at;
+    std::fill_n(listed_at.begin(), spare + 1, kNone);
+    int32_t end = 0;
     for (int32_t a = 0; a < walk.distinct; ++a) {
-      starts_[a] = end;
-      Vector pairs = hn::Zero(d);
-      for (int32_t c = 0; c < walk.distinct; c += kLanes) {
-        uint32_t* counts = &counts_[a * stride_ + c];
-        const auto count = hn::IfThenElseZero(hn::FirstN(du, walk.distinct - c), hn::LoadU(du, counts));
-        const auto met = hn::Ne(count, hn::Zero(du));
-        hn::StoreU(hn::Zero(du), du, counts);
-        pairs = hn::Add(pairs, hn::ConvertTo(d, count));
-        hn::StoreU(hn::Compress(hn::Iota(du, c), met), du, &partners_[end]);
-        hn::StoreU(hn::ConvertTo(d, hn::Compress(count, met)), d, &weights_[end]);
-        end += hn::CountTrue(du, met);
+      const int32_t start = end;
+      starts_[a] = start;
+      int32_t pairs = 0;
+      for (int32_t centre = first_position[a]; centre != kNone; centre = next_position[centre]) {
+        const auto [side, reach] = window_of(job_, walk.random, centre);
+        for (int32_t distance = 1; distance <= reach; ++distance) {
+          const int32_t partner = path[centre + side * distance];
+          if (partner == spare) continue;
+          // Without a branch, which the CPU could not predict.
+          const int32_t is_new = listed_at[partner] < start ? 1 : 0;
+          const int32_t place = listed_at[partner] += is_new * (end - listed_at[partner]);
+          weights_[end] = 0;
+          weights_[place] += kPairWeight;
+          partners_[place] = partner;
+          end += is_new;
+          pairs += kPairWeight;
+        }
       }
-      const Vector weight = hn::Set(d, -negative_weight(job_, hn::ReduceSum(d, pairs)));
-      for (int32_t k = 0; k < job_.shared_negatives; k += kLanes) {
-        hn::StoreU(hn::Iota(du, walk.distinct + k), du, &partners_[end + k]);
-        hn::StoreU(weight, d, &weights_[end + k]);
+      for (int32_t k = 0; k < job_.shared_negatives; ++k, ++end) {
+        partners_[end] = walk.distinct + k;
+        weights_[end] = -negative_weight(job_, static_cast<float>(pairs));
       }
-      end += job_.shared_negatives;
     }
     starts_[walk.distinct] = end;
     for (int32_t c = 0; c < walk.columns; ++c) context_rows_[c] = row_of(job_.context, walk.rows[c]);
-    for (size_t i = 0; i < end; ++i) partner_rows_[i] = context_rows_[partners_[i]];
+    for (int32_t i = 0; i < end; ++i) partner_rows_[i] = context_rows_[partners_[i]];
   }
 
   /// Writes to `scores_` the dot products of the pairs of nodes [first, end), which are two nodes or a final one.
@@ -250,12 +253,11 @@ class Worker {
   }
 
   const Job job_;
-  size_t stride_;
   size_t capacity_;
   std::vector<Walk> walks_ = std::vector<Walk>(kInterleaved);
   std::array<int32_t, 1 << kHashBits> column_of_{};
   std::vector<int32_t> padded_path_ = std::vector<int32_t>(job_.length + 2 * job_.window, job_.length);
-  std::vector<uint32_t> counts_ = std::vector<uint32_t>((job_.length + 1) * stride_);
+
   // The pairs, by node. dot_rows() reads a little beyond the last, so the spare pointers must be valid too.
   std::vector<size_t> starts_ = std::vector<size_t>(job_.length + 1);
   std::vector<uint32_t> partners_ = std::vector<uint32_t>(capacity_);
