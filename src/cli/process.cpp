@@ -29,7 +29,7 @@ void tune_for_tensors(int threads) {
   at::globalContext().setAllowTF32CuDNN(false);
   // By default malloc returns large blocks to the kernel, so every step would fault its tensors' pages in again.
   ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 1 << 30);
 }
 
 }  // namespace
