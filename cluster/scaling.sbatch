@@ -9,6 +9,6 @@
 #SBATCH --exclusive
 #SBATCH --time=2:00:00
 
-export SLURM_GPU_BIND=none HEARSAY_STARTER=${HEARSAY_STARTER:-srun} SLURM_DISTRIBUTION=block,Pack
+export SLURM_GPU_BIND=none HEARSAY_STARTER=${HEARSAY_STARTER:-srun}
 exec "${HEARSAY_HOME:-$SLURM_SUBMIT_DIR}/benchmarks/scaling" --most-ranks "$SLURM_NTASKS" \
   --threads "${SLURM_CPUS_PER_TASK:-1}" "$@"

@@ -27,9 +27,16 @@ install_wheels() {
   install_once "$root/cuda/nvcc.txt" unpack_wheels
 }
 
-# A line for each GPU: its driver's version and its compute capability.
+# A line for each GPU that this process may use: its driver's version and its compute capability.
 list_gpus() {
-  timeout 60 nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null |
+  local chosen=()
+  if [[ -v CUDA_VISIBLE_DEVICES ]]; then
+    # CUDA reads an empty list, or one that begins with no GPU, as none.
+    [[ $CUDA_VISIBLE_DEVICES =~ ^([0-9]|GPU-|MIG-) ]] || return 0
+    # nvidia-smi cannot select a MIG instance.
+    [[ $CUDA_VISIBLE_DEVICES == MIG-* ]] || chosen=(--id="$CUDA_VISIBLE_DEVICES")
+  fi
+  timeout 60 nvidia-smi "${chosen[@]}" --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null |
     grep -E '^[0-9.]+, [0-9]+\.[0-9]$' || true
 }
 

@@ -36,8 +36,13 @@ run_ranks() {
   if [[ ${HEARSAY_STARTER:-mpirun} == srun ]]; then
     # Since Slurm 22.05 srun does not inherit the job's cores a task.
     export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
+    # Fewer ranks than the job has would otherwise be spread over all its nodes.
+    if [[ ${SLURM_NTASKS_PER_NODE:-} =~ ^[0-9]+$ ]]; then
+      flags=(--nodes=$((($1 + SLURM_NTASKS_PER_NODE - 1) / SLURM_NTASKS_PER_NODE)) --distribution=block)
+      flags+=(--ntasks-per-node=$(($1 < SLURM_NTASKS_PER_NODE ? $1 : SLURM_NTASKS_PER_NODE)))
+    fi
     # Killing the rest at the first bad exit would turn status 75 into 137.
-    supervise srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=60 -n "$@"
+    supervise srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=0 --wait=60 "${flags[@]}" -n "$@"
     return
   fi
   [[ -x $mpirun ]] || mpirun=mpirun

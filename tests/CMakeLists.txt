@@ -13,3 +13,8 @@ target_compile_options(hearsay-tests PRIVATE -O0)
 target_precompile_headers(hearsay-tests PRIVATE ${precompiled} <gmock/gmock.h>)
 target_link_libraries(hearsay-tests PRIVATE hearsay-commands hearsay-whole GTest::gmock)
 set_target_properties(hearsay-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_library(hearsay-preload MODULE support/preload.cpp)
+target_compile_definitions(hearsay-preload PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(hearsay-preload PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+set_target_properties(hearsay-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

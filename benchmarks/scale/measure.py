@@ -50,6 +50,8 @@ def measure(options: argparse.Namespace, task: str, scaling: str, ranks: int) ->
         done = subprocess.run(line, capture_output=True, text=True)
         if done.returncode != 0:
             raise SystemExit(done.stderr)
+        if "ranks share a GPU" in done.stderr:
+            raise SystemExit(f"some of {ranks} ranks share a GPU, so this would time the host and not NCCL")
         timing = json.loads(Path(folder, "metrics.json").read_text())["timing"]
     talking, waiting = timing["communication_seconds"], timing["waiting_seconds"]
     return Point(

@@ -62,6 +62,12 @@ void require_file(const Path& path) {
   if (fs::is_directory(path)) throw InputError("{}: is a folder, where a file is needed", path.string());
 }
 
+bool is_listed(const Path& path) {
+  std::error_code absent;
+  return std::ranges::any_of(std::filesystem::directory_iterator(path.parent_path(), absent),
+                             [&](const auto& entry) { return entry.path().filename() == path.filename(); });
+}
+
 std::string read_file(const Path& path) {
   std::string contents;
   read_blocks(path, [&](std::string_view block) { contents += block; });

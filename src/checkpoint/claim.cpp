@@ -54,10 +54,16 @@ json this_job() {
           {"attempt", base::environment_number("SLURM_RESTART_COUNT")}};
 }
 
-bool is_abandoned(const base::Path& path, json holder, const json& self) {
+/// The time since the file was last touched. Both times are the file server's, since a node's clock may be minutes out.
+fs::file_time_type::duration silence_of(const base::Path& path) {
+  ::utimensat(AT_FDCWD, path.parent_path().c_str(), nullptr, 0);
   std::error_code gone;
-  const auto silence = fs::file_time_type::clock::now() - fs::last_write_time(path, gone);
-  if (gone) return false;
+  const auto touched = fs::last_write_time(path, gone);
+  return gone ? fs::file_time_type::duration() : fs::last_write_time(path.parent_path()) - touched;
+}
+
+bool is_abandoned(const base::Path& path, json holder, const json& self) {
+  const auto silence = silence_of(path);
   if (!holder.is_object()) return silence > 2s;
   if (holder["host"] == self["host"] && holder["namespace"] == self["namespace"] && holder["process"].is_number()) {
     if (json(start_time(holder["process"])) != holder["start_time"]) return true;

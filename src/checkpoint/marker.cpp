@@ -30,7 +30,7 @@ void mark_complete(const base::Path& folder, const dist::Group& group) {
   group.barrier();
 }
 
-bool is_complete(const base::Path& folder) { return std::filesystem::exists(folder / kMarker); }
+bool is_complete(const base::Path& folder) { return base::is_listed(folder / kMarker); }
 
 std::string find_damage(const base::Path& folder, const dist::Group& group) {
   std::string own;

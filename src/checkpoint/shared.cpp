@@ -12,9 +12,14 @@ std::optional<base::Path> Shared::folder(Stage stage) const {
   return folders_.contains(stage) ? std::optional(folders_.at(stage)) : std::nullopt;
 }
 
-// NFS caches the absence of a file, so only the first rank looks for the marker until it exists.
+// NFS caches the absence of a file, so only the first rank looks, and it looks into no folder that may be absent.
 bool Shared::is_ready(const base::Path& saved) const {
-  return group_.any(group_.rank() == 0 && is_complete(saved)) && find_damage(saved, group_).empty();
+  const auto is_there = [&] {
+    std::filesystem::create_directory(saved.parent_path().parent_path());
+    std::filesystem::create_directory(saved.parent_path());
+    return base::is_listed(saved) && is_complete(saved);
+  };
+  return group_.any(group_.rank() == 0 && is_there()) && find_damage(saved, group_).empty();
 }
 
 bool Shared::provide(Stage stage, const std::function<void()>& make, const Stateful& result) const {

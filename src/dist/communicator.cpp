@@ -1,6 +1,7 @@
 #include "dist/communicator.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <thread>
 #include <vector>
@@ -33,6 +34,14 @@ Communicator::~Communicator() {
   int finalized = 0;
   MPI_Finalized(&finalized);
   if (finalized == 0) MPI_Comm_free(&comm_);
+}
+
+void Communicator::require_success(int code) const {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  end_job(base::format("rank {}: {}", rank_, text.data()));
 }
 
 void Communicator::wait(MPI_Request& request, Pace pace) const {

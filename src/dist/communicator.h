@@ -21,6 +21,9 @@ class Communicator {
 
   void set_time_limit(base::Duration limit) { time_limit_ = limit; }
 
+  /// Ends the job unless MPI has started a collective, since the other ranks may be waiting in it.
+  void require_success(int code) const;
+
   enum class Pace {
     /// For transfers: MPI moves data only while we poll, so keep polling.
     kBusy,

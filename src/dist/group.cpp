@@ -1,5 +1,8 @@
 #include "dist/group.h"
 
+#include <ATen/ops/zeros.h>
+
+#include <algorithm>
 #include <array>
 #include <exception>
 #include <new>
@@ -10,6 +13,7 @@
 #include "base/format.h"
 #include "base/gpu.h"
 #include "base/tensors.h"
+#include "dist/alarm.h"
 #include "dist/backends.h"
 #include "dist/nccl_link.h"
 
@@ -48,6 +52,7 @@ struct Group::State {
   int host_rank = 0;
   base::Duration time_limit = std::chrono::minutes(10);
   Traffic traffic;
+  int64_t status_checks = 0;
   bool has_tried_nccl = false;
   std::optional<NcclLink> nccl;
 
@@ -61,15 +66,18 @@ struct Group::State {
     return true;
   }
 
-  /// A small all-reduce that precedes every collective. A rank that has failed joins it too, so the others learn of the
+  /// A small all-reduce that precedes every collective, or every run of transfers.
+  /// A rank that has failed joins it too, so the others learn of the
   /// failure instead of waiting for data that will not come. Returns the largest `value` of any rank.
   int64_t sync_status(int64_t value = 0, const Error* failure = nullptr) {
     if (size == 1 && failure != nullptr) throw SharedError(*failure, this);
     if (size == 1) return value;
+    ++status_checks;
     const base::Stopwatch clock;
     std::array<int64_t, 2> agreed{failure != nullptr ? size - rank : 0, value};
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Iallreduce(MPI_IN_PLACE, agreed.data(), 2, MPI_INT64_T, MPI_MAX, communicator->get(), &request);
+    communicator->require_success(
+        MPI_Iallreduce(MPI_IN_PLACE, agreed.data(), 2, MPI_INT64_T, MPI_MAX, communicator->get(), &request));
     communicator->wait(request, Communicator::Pace::kPatient);
     traffic.waiting_seconds += clock.seconds();
     if (agreed[0] > 0) throw SharedError(broadcast_failure(size - static_cast<int>(agreed[0]), failure), this);
@@ -93,41 +101,75 @@ struct Group::State {
     return {report.status, report.message.data()};
   }
 
-  /// Starts `collective(backend, output, input)`, and returns what waits for it.
+  /// `collective(backend, output, input)` starts it. Without NCCL, a GPU's tensors travel through copies on the host.
   template <class Collective>
-  std::function<void()> begin(const at::Tensor& output, const at::Tensor& input, Collective collective) {
-    ++traffic.messages;
-    traffic.bytes += static_cast<int64_t>(input.nbytes());
-    const bool by_nccl = input.is_cuda() && connect(input.device());
-    const base::Stopwatch starting;
-    at::Tensor staged_input = by_nccl ? input : input.cpu();
-    at::Tensor staged_output = output.is_same(input) ? staged_input : by_nccl ? output : output.cpu();
-    const auto start = [&](c10d::Backend& backend) { return collective(backend, staged_output, staged_input); };
-    const c10::intrusive_ptr<c10d::Work> work = by_nccl ? nccl->start(start) : start(*mpi);
-    traffic.transfer_seconds += starting.seconds();
-    return [this, work, output, staged_output] {
-      const base::Stopwatch finishing;
-      work->wait();
-      if (!output.is_same(staged_output)) output.copy_(staged_output);
-      traffic.transfer_seconds += finishing.seconds();
+  Transfer prepare(const at::Tensor& output, const at::Tensor& input, Collective collective) {
+    if (needs_no_collective(input)) return {[=] { output.is_same(input) ? output : output.copy_(input); }};
+    struct InFlight {
+      at::Tensor input;
+      at::Tensor output;
+      c10::intrusive_ptr<c10d::Work> work;
+      std::exception_ptr failure;
     };
+    const bool by_nccl = input.is_cuda() && connect(input.device());
+    const auto staged = [&](const at::Tensor& own) {
+      return by_nccl || own.is_cpu() ? own : at::zeros(own.sizes(), own.scalar_type());
+    };
+    const auto flight = std::make_shared<InFlight>(staged(input));
+    flight->output = output.is_same(input) ? flight->input : staged(output);
+    const auto start = [=, this] mutable {
+      ++traffic.messages;
+      traffic.bytes += static_cast<int64_t>(input.nbytes());
+      const base::Stopwatch clock;
+      try {
+        if (!input.is_same(flight->input)) flight->input.copy_(input);
+      } catch (const std::exception&) {
+        flight->failure = std::current_exception();
+      }
+      const auto post = [&](c10d::Backend& backend) { return collective(backend, flight->output, flight->input); };
+      try {
+        flight->work = by_nccl ? nccl->start(post) : post(*mpi);
+      } catch (const std::exception&) {
+        // The other ranks are in the collective already, where nothing can reach them.
+        end_job(base::format("rank {}: {}", rank, describe(std::current_exception()).what()));
+      }
+      traffic.transfer_seconds += clock.seconds();
+    };
+    const auto wait = [=, this] {
+      const base::Stopwatch clock;
+      flight->work->wait();
+      if (flight->failure) std::rethrow_exception(flight->failure);
+      if (!output.is_same(flight->output)) output.copy_(flight->output);
+      traffic.transfer_seconds += clock.seconds();
+    };
+    return {start, wait};
+  }
+
+  Transfer prepare_all_gather(const at::Tensor& all, const at::Tensor& own) {
+    return prepare(all, own, [](c10d::Backend& backend, auto& out, auto& in) { return backend._allgather_base(out, in); });
+  }
+
+  /// Checks the ranks' health, starts the transfer, and returns what waits for it.
+  std::function<void()> begin(const Transfer& transfer) {
+    sync_status();
+    transfer.start();
+    return transfer.wait;
   }
 
   /// Stacks the ranks' tensors, which must all have the same shape.
   at::Tensor stack(const at::Tensor& own) {
-    if (needs_no_collective(own)) return own.unsqueeze(0);
     auto shape = own.sizes().vec();
     shape.insert(shape.begin(), size);
     at::Tensor all = own.new_empty(shape);
-    begin(all, own, [](c10d::Backend& backend, auto& out, auto& in) { return backend._allgather_base(out, in); })();
+    begin(prepare_all_gather(all, own))();
     return all;
   }
 
   std::vector<at::Tensor> gather_parts(const at::Tensor& rows) {
     if (needs_no_collective(rows)) return {rows};
-    auto shape = rows.sizes().vec();
-    shape[0] = sync_status(rows.size(0));
     const auto counts = base::to_vector<int64_t>(stack(base::to_tensor(std::vector{rows.size(0)})));
+    auto shape = rows.sizes().vec();
+    shape[0] = std::ranges::max(counts);
     const at::Tensor padded = rows.new_zeros(shape);
     padded.narrow(0, 0, rows.size(0)).copy_(rows);
     auto parts = stack(padded).unbind();
@@ -220,13 +262,34 @@ std::vector<double> Group::sum(const std::vector<double>& values) const {
   return base::to_vector<double>(sums);
 }
 
-std::function<void()> Group::begin_all_reduce(const at::Tensor& tensor) const {
-  if (state_->needs_no_collective(tensor)) return [] {};
-  state_->sync_status();
-  return state_->begin(tensor, tensor, [](c10d::Backend& backend, at::Tensor& both, at::Tensor&) {
+void Group::check_in(const std::function<void()>& first) const {
+  const std::pair expected(state_->status_checks + 1, state_->traffic.messages);
+  first();
+  if (std::pair(state_->status_checks, state_->traffic.messages) != expected) state_->sync_status();
+}
+
+Transfer Group::prepare_all_reduce(const at::Tensor& tensor) const {
+  return state_->prepare(tensor, tensor, [](c10d::Backend& backend, at::Tensor& both, at::Tensor&) {
     std::vector<at::Tensor> tensors{both};
     return backend.allreduce(tensors);
   });
+}
+
+Transfer Group::prepare_all_gather(const at::Tensor& all, const at::Tensor& own) const {
+  return state_->prepare_all_gather(all, own);
+}
+
+Transfer Group::prepare_exchange(const at::Tensor& arriving, const at::Tensor& leaving, std::vector<int64_t> sent,
+                                 std::vector<int64_t> received) const {
+  return state_->prepare(arriving, leaving,
+                         [sent = std::move(sent), received = std::move(received)](c10d::Backend& backend, auto& out, auto& in) mutable {
+                           return backend.alltoall_base(out, in, received, sent);
+                         });
+}
+
+std::function<void()> Group::begin_all_reduce(const at::Tensor& tensor) const {
+  if (state_->needs_no_collective(tensor)) return [] {};
+  return state_->begin(prepare_all_reduce(tensor));
 }
 
 at::Tensor Group::all_gather(const at::Tensor& rows) const {
@@ -238,11 +301,7 @@ at::Tensor Group::exchange(const at::Tensor& rows, std::vector<int64_t> sent, st
   auto shape = rows.sizes().vec();
   shape[0] = c10::sum_integers(received);
   at::Tensor arrived = rows.new_empty(shape);
-  const at::Tensor leaving = rows.contiguous();
-  state_->sync_status();
-  state_->begin(arrived, leaving, [&](c10d::Backend& backend, auto& out, auto& in) {
-    return backend.alltoall_base(out, in, received, sent);
-  })();
+  state_->begin(prepare_exchange(arrived, rows.contiguous(), std::move(sent), std::move(received)))();
   return arrived;
 }
 

@@ -25,10 +25,18 @@ class Communicator;
 struct Traffic {
   int64_t messages = 0;
   int64_t bytes = 0;
-  /// The time spent waiting for the slowest rank to arrive.
+  /// The time spent waiting for the slowest rank to arrive, except in a Transfer.
   double waiting_seconds = 0;
   /// NCCL transfers asynchronously, so for it this counts only the time in the calls.
   double transfer_seconds = 0;
+};
+
+/// A collective whose buffers are ready. Unlike a Group's own calls it does not begin by checking the ranks' health, so
+/// every rank that has passed Group::check_in() must start it, even one that has failed since.
+struct Transfer {
+  /// It does not throw. The input is read from now on.
+  std::function<void()> start = [] {};
+  std::function<void()> wait = [] {};
 };
 
 /// Ranks that work together. A single process is a group of one, so callers never branch on that.
@@ -80,6 +88,16 @@ class Group {
   at::Tensor all_gather(const at::Tensor& rows) const;
   /// An all-to-all: sends the next `sent[r]` rows to rank r, and returns `received[r]` rows from each rank in turn.
   at::Tensor exchange(const at::Tensor& rows, std::vector<int64_t> sent, std::vector<int64_t> received) const;
+
+  /// Checks the ranks' health once for all the transfers that follow. `first` runs before that, and if its only
+  /// collective is one max(), any() or barrier(), that serves as the check; it must then throw on all ranks or on none.
+  void check_in(const std::function<void()>& first) const;
+  // These are collective, since a group's first transfer on a GPU starts NCCL. Their tensors must be contiguous.
+  Transfer prepare_all_reduce(const at::Tensor& tensor) const;
+  /// `all` has a row for each rank's `own`.
+  Transfer prepare_all_gather(const at::Tensor& all, const at::Tensor& own) const;
+  Transfer prepare_exchange(const at::Tensor& arriving, const at::Tensor& leaving, std::vector<int64_t> sent,
+                            std::vector<int64_t> received) const;
 
  private:
   struct State;

@@ -45,9 +45,13 @@ void Settings::declare(base::Schema& schema) {
   schema.add("timeout", timeout, "How long ranks wait for one that does not answer, before the run ends");
 }
 
+void Settings::apply_timeout(const Group& group) const {
+  if (timeout < std::chrono::seconds(1)) throw InputError("timeout: expected at least 1s");
+  group.set_time_limit(timeout);
+}
+
 Resources Resources::acquire(const Settings& settings, const Group& group) {
-  if (settings.timeout < std::chrono::seconds(1)) throw InputError("timeout: expected at least 1s");
-  group.set_time_limit(settings.timeout);
+  settings.apply_timeout(group);
   Resources resources{group, c10::kCPU, static_cast<int>(settings.threads.value_or(default_threads(group)))};
   const std::string remark = settings.device == DeviceChoice::kCpu ? "" : take_gpu(settings.device, resources);
   at::set_num_threads(resources.threads);
@@ -57,11 +61,15 @@ Resources Resources::acquire(const Settings& settings, const Group& group) {
   return resources;
 }
 
+int64_t Resources::free_memory() const {
+  const int64_t own =
+      device.is_cuda() ? base::gpu::free_memory() / ranks_on_gpu : base::available_memory() / group.local_size();
+  return -group.max(-std::min(own, memory_budget.value_or(own)));
+}
+
 void Resources::require_memory(const std::function<int64_t(int)>& bytes_at) const {
   constexpr int kMostRanks = 1024;
-  const int64_t own_free =
-      device.is_cuda() ? base::gpu::free_memory() / ranks_on_gpu : base::available_memory() / group.local_size();
-  const int64_t free_bytes = -group.max(-own_free);
+  const int64_t free_bytes = free_memory();
   const int64_t needed = bytes_at(group.size());
   base::note("memory: the tables need {} a rank, of {} free", gigabytes(needed), gigabytes(free_bytes));
   if (needed <= free_bytes) return;

@@ -25,7 +25,7 @@ struct Settings {
   int64_t context = 7;
   int64_t negatives = 3;
   int64_t shared_negatives = 4;
-  double lr = 0.01;
+  double lr = 0.008;
   std::optional<int64_t> round;
   Coupling coupling = Coupling::kFrozen;
   Export exported = Export::kAll;

@@ -5,6 +5,7 @@
 #include <ATen/ops/zeros.h>
 
 #include <numbers>
+#include <ranges>
 
 #include "base/system.h"
 #include "base/tensors.h"
@@ -65,7 +66,7 @@ at::Tensor Table::places(const at::Tensor& ids) const {
 
 at::Tensor Table::gather(const at::Tensor& ids) const {
   const dist::Group& group = placement_->group;
-  if (group.size() == 1 || placement_->shared == placement_->rows()) return held_.index_select(0, places(ids));
+  if (!is_sharded()) return held_.index_select(0, places(ids));
 
   const auto wanted = base::elements<const int64_t>(ids);
   std::vector<std::vector<int64_t>> asked(group.size());
@@ -80,19 +81,25 @@ at::Tensor Table::gather(const at::Tensor& ids) const {
   }
   const std::vector<int64_t> one_each(group.size(), 1);
   const auto received = base::to_vector<int64_t>(group.exchange(base::to_tensor(sent), one_each, one_each));
-  const at::Tensor remote = base::to_tensor(positions);
-  const at::Tensor requests = group.exchange(ids.index_select(0, remote), sent, received);
-  const at::Tensor answers = group.exchange(held_.index_select(0, places(requests)), received, sent);
+  const at::Tensor requests = group.exchange(ids.index_select(0, base::to_tensor(positions)), sent, received);
+  return gather(ids, positions, group.exchange(held_.index_select(0, places(requests)), received, sent));
+}
+
+at::Tensor Table::gather(const at::Tensor& ids, const std::vector<int64_t>& positions, const at::Tensor& others) const {
   at::Tensor rows =
       held_.size(0) > 0 ? held_.index_select(0, places(ids).clamp_min_(0)) : held_.new_empty({ids.size(0), width()});
-  return rows.index_copy_(0, remote.to(held_.device()), answers);
+  return rows.index_copy_(0, base::upload(base::to_tensor(positions), held_.device()), others);
 }
 
 std::pair<at::Tensor, at::Tensor> Table::own(const at::Tensor& ids, const at::Tensor& rows) const {
-  const auto is_own = [&](int64_t id) { return placement_->local.at(id) != Placement::kElsewhere; };
-  if (std::ranges::all_of(base::elements<const int64_t>(ids), is_own)) return {places(ids), rows.to(held_.device())};
-  const at::Tensor kept = places(ids).ne(Placement::kElsewhere).nonzero().squeeze(1);
-  return {places(ids).index_select(0, kept), rows.to(held_.device()).index_select(0, kept)};
+  // The host chooses them, so that it need not wait for the device.
+  std::vector<int64_t> kept;
+  for (const auto [i, id] : std::views::enumerate(base::elements<const int64_t>(ids))) {
+    if (placement_->local.at(id) != Placement::kElsewhere) kept.push_back(i);
+  }
+  if (std::ssize(kept) == ids.numel()) return {places(ids), rows.to(held_.device())};
+  const at::Tensor chosen = base::to_tensor(kept);
+  return {places(ids.index_select(0, chosen)), rows.to(held_.device()).index_select(0, base::upload(chosen, held_.device()))};
 }
 
 void Table::assign(const at::Tensor& ids, const at::Tensor& values) const {

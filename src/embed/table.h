@@ -29,9 +29,12 @@ class Table {
 
   /// Collective. Each rank asks for rows of its own choice.
   at::Tensor gather(const at::Tensor& ids) const;
+  /// The rows of `ids`, given `others`: the rows of those that this rank does not hold, which are at `positions` in `ids`.
+  at::Tensor gather(const at::Tensor& ids, const std::vector<int64_t>& positions, const at::Tensor& others) const;
   /// Replaces those of the rows that this rank holds. For a shared row, every rank must give the same values.
   void assign(const at::Tensor& ids, const at::Tensor& values) const;
 
+  bool is_sharded() const { return placement_->group.size() > 1 && placement_->shared < placement_->rows(); }
   int64_t width() const { return held_.size(1); }
   const dist::Placement& placement() const { return *placement_; }
   /// This rank's shard, in the order of placement().held, for kernels that work on it in place.

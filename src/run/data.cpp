@@ -58,6 +58,7 @@ std::map<int64_t, split::Listing> used_splits(const corpus::Corpus& corpus, cons
 }  // namespace
 
 corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
+  settings.dist.apply_timeout(group);
   if (fs::is_directory(settings.corpus) ||
       (fs::exists(settings.corpus) && sources::TableReader::is_table(io::File(settings.corpus)))) {
     throw InputError(

@@ -41,7 +41,9 @@ struct Job {
       : corpus(open_corpus(settings, group)),
         inputs(of_sweep.inputs),
         resources(dist::Resources::acquire(settings.dist, group)),
-        trial(&of_sweep) {}
+        trial(&of_sweep) {
+    resources.memory_budget = of_sweep.memory_budget;
+  }
 
   /// Calls `work(folder, recorder)` unless the run is finished.
   template <class Work>

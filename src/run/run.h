@@ -72,6 +72,8 @@ struct Trial {
   const checkpoint::Claim* claim = nullptr;
   /// Saves and returns after so many epochs, if the model would train for more.
   std::optional<int64_t> pause_after;
+  /// Each rank's share of the memory that was free before any trial began.
+  std::optional<int64_t> memory_budget;
 };
 
 /// Collective. The same run as train(). If it has paused, returns its best epoch so far; with folds, their mean.

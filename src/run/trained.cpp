@@ -78,6 +78,7 @@ Trained Trained::open(const base::Path& run, const std::vector<std::string>& ove
   Trained trained{find_models(run)};
   require_undamaged(trained.folders[0], group);
   trained.settings = Settings::load(trained.folders[0] / "config.yaml", all);
+  trained.settings.dist.apply_timeout(group);
   if (trained.folders.size() > 1) trained.settings.split.fold.reset();
   trained.settings.splits_from = run;
   return trained;

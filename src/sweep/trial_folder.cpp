@@ -40,7 +40,7 @@ void TrialState::serialise(io::JsonFields json) {
   HEARSAY_JSON_KEYS(json, deaths, failure, status);
 }
 
-bool TrialFolder::is_finished() const { return fs::exists(path_ / kMetricsFile); }
+bool TrialFolder::is_finished() const { return base::is_listed(path_ / kMetricsFile); }
 
 bool TrialFolder::has_reached(std::optional<int64_t> rung) const {
   if (is_finished()) return true;
@@ -49,7 +49,7 @@ bool TrialFolder::has_reached(std::optional<int64_t> rung) const {
 }
 
 TrialState TrialFolder::state() const {
-  if (!fs::exists(path_ / kState)) return {};
+  if (!base::is_listed(path_ / kState)) return {};
   return read_trial_file(path_ / kState, io::read_json_as<TrialState>);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "base/gpu.h"
 #include "base/progress.h"
 #include "base/system.h"
 #include "base/text.h"
@@ -24,11 +25,18 @@ namespace fs = std::filesystem;
   throw Error(checkpoint::kStoppedStatus, "stopped by a signal; the same command resumes the sweep");
 }
 
+/// What the whole job found before it was divided, since one group does not know of the others on its host or its GPU.
+struct Allowance {
+  int threads;
+  bool has_gpu;
+  int64_t memory;
+};
+
 /// A group of ranks that runs one trial at a time. Its first rank claims the trials, and writes their state.
 class Worker {
  public:
-  Worker(const Plan& plan, dist::Group group, int number, int threads, const base::Path& job, base::Path halt)
-      : plan_(plan), group_(std::move(group)), threads_(threads), halt_(std::move(halt)) {
+  Worker(const Plan& plan, dist::Group group, int number, Allowance allowance, const base::Path& job, base::Path halt)
+      : plan_(plan), group_(std::move(group)), allowance_(allowance), halt_(std::move(halt)) {
     if (group_.rank() != 0) return;
     journal_.emplace(base::format("{}-group-{}.log", job.string(), number));
     queue_.emplace(plan, number == 0);
@@ -42,7 +50,7 @@ class Worker {
     for (base::Stopwatch idle;;) {
       if (group_.any(checkpoint::stop_requested())) stop();
       std::optional<ClaimedTrial> claimed;
-      int64_t order = queue_ && fs::exists(halt_) ? kHalt : kWait;
+      int64_t order = queue_ && base::is_listed(halt_) ? kHalt : kWait;
       if (queue_ && order != kHalt) {
         claimed = queue_->next();
         order = claimed ? static_cast<int64_t>(claimed->trial) : queue_->is_done() ? kDone : kWait;
@@ -69,7 +77,10 @@ class Worker {
     if (trial.refusal.empty()) {
       settings = plan_.settings_of(trial);
       settings.out = folder.path();
-      settings.dist.threads = settings.dist.threads.value_or(threads_);
+      settings.dist.threads = settings.dist.threads.value_or(allowance_.threads);
+      // A trial must not move to the CPU because the GPU has failed since the job began.
+      if (allowance_.has_gpu && settings.dist.device == dist::DeviceChoice::kAuto) settings.dist.device = dist::DeviceChoice::kCuda;
+      if (allowance_.has_gpu == (settings.dist.device == dist::DeviceChoice::kCuda)) context.memory_budget = allowance_.memory;
       context.inputs = plan_.inputs_of(settings);
     }
 
@@ -85,6 +96,8 @@ class Worker {
       if (error.status() == checkpoint::kStoppedStatus) stop();
       failure = error;
     }
+    // After a device error every call to the GPU fails. That ends this job, and leaves the trial to another.
+    if (failure && allowance_.has_gpu) group_.together(base::gpu::synchronise);
     // A job that was frozen may find that another has taken the trial over.
     if (claim == nullptr || !claim->is_held()) return;
     if (failure || paused) {
@@ -111,7 +124,7 @@ class Worker {
 
   const Plan& plan_;
   dist::Group group_;
-  int threads_;
+  Allowance allowance_;
   base::Path halt_;
   std::optional<base::Journal> journal_;
   std::optional<Queue> queue_;
@@ -121,8 +134,8 @@ class Worker {
 
 void work_through(const Plan& plan, const dist::Group& world) {
   const Trial& first = *std::ranges::find_if(plan.trials(), &std::string::empty, &Trial::refusal);
-  // Ask the whole job for the number of threads, since one group does not know how many ranks share its host.
-  const int threads = dist::Resources::acquire(plan.settings_of(first).dist, world).threads;
+  const auto resources = dist::Resources::acquire(plan.settings_of(first).dist, world);
+  const Allowance allowance{resources.threads, resources.device.is_cuda(), resources.free_memory()};
   const auto size = static_cast<int>(std::min<int64_t>(plan.grid().settings.ranks, world.size()));
   base::note("groups: {} of {}{}", world.size() / size, base::counted(size, "rank", "ranks"),
              world.size() % size > 0 ? base::format(", and one of {}", world.size() % size) : "");
@@ -137,7 +150,7 @@ void work_through(const Plan& plan, const dist::Group& world) {
     world.together([&] {
       try {
         group.together([&] {
-          if (!Worker(plan, group, world.rank() / size, threads, job, halt).work()) wait_for_their_trials();
+          if (!Worker(plan, group, world.rank() / size, allowance, job, halt).work()) wait_for_their_trials();
         });
       } catch (const Error&) {
         const std::ofstream mark(halt);

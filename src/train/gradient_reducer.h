@@ -19,10 +19,7 @@ class GradientReducer {
 
   /// Collective. `backward` makes at most one backward pass, on this thread.
   void during(const std::function<void()>& backward);
-  /// Collective, and matches during() on other ranks. For gradients that are already complete.
-  void now() {
-    during([] {});
-  }
+  size_t buckets() const { return buckets_.size(); }
 
  private:
   struct Bucket {

@@ -3,6 +3,9 @@
 #include <ATen/autocast_mode.h>
 #include <c10/core/AutogradState.h>
 #include <c10/util/ScopeExit.h>
+#include <c10/util/accumulate.h>
+
+#include <ranges>
 
 #include "base/gpu.h"
 #include "base/tensors.h"
@@ -52,6 +55,28 @@ void backward_on_this_thread(const at::Tensor& loss) {
   loss.backward();
 }
 
+/// Adds the gradients of a lookup's rows, which may be undefined or padded.
+void add_rows(RowGradients& sums, const at::Tensor& ids, const at::Tensor& values) {
+  if (!values.defined()) return;
+  if (ids.equal(sums.ids)) {
+    sums.values.add_(values.narrow(0, 0, ids.numel()));
+    return;
+  }
+  const auto sorted = base::elements<const int64_t>(sums.ids);
+  auto places = base::to_vector<int64_t>(ids);
+  for (int64_t& place : places) place = std::ranges::lower_bound(sorted, place) - sorted.begin();
+  sums.values.index_add_(0, base::upload(base::to_tensor(places), values.device()), values.narrow(0, 0, std::ssize(places)));
+}
+
+/// Runs `work`, and keeps the first failure for later.
+void defer_failure(std::exception_ptr& failure, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception&) {
+    if (!failure) failure = std::current_exception();
+  }
+}
+
 }  // namespace
 
 TrainStep::TrainStep(const models::Model& model, const models::Task& task, const Settings& settings)
@@ -71,6 +96,8 @@ TrainStep::TrainStep(const models::Model& model, const models::Task& task, const
                                                parameters_.gradients,
                                                on_gpu ? base::gpu::record : CudaGraphRunner::Recorder());
   }
+  // That takes a plain backward pass, which is the only one of its step.
+  overlaps_ = reducer_.buckets() > 1 && !graph_ && !is_collective_ && settings.micro_batches == 1;
 }
 
 // The targets carry the smoothing, the class weights and the size of the whole batch, so the ranks' losses add up.
@@ -108,77 +135,83 @@ Outcome TrainStep::pass(const Operands& operands) const {
   return outcome;
 }
 
-Outcome TrainStep::run(const LocalBatch& batch, int64_t whole_batch) {
-  const Operands operands{batch.inputs, models::look_up(batch.ids, tables_), targets_of(batch, whole_batch)};
+Outcome TrainStep::run(const LocalBatch& batch, int64_t whole_batch, const RowExchange& rows) {
+  const Operands operands{batch.inputs, rows.look_up(batch.ids), targets_of(batch, whole_batch)};
   Outcome outcome;
-  const auto compute = [&] {
+  const auto work = [&] {
     outcome = batch.shape                                ? graph_->run(batch, operands)
               : !batch.stories.empty() || is_collective_ ? pass(operands)
                                                          : Outcome{parameters_.gradients.zero_().new_zeros({})};
   };
-  // Buckets are sent during the backward pass if that is a plain one, and the only one of the step.
-  if (settings_.micro_batches > 1) {
-    compute();
-  } else if (batch.shape || is_collective_) {
-    compute();
-    reducer_.now();
-  } else {
-    reducer_.during(compute);
-  }
+  overlaps_ ? reducer_.during(work) : work();
   return outcome;
 }
 
-RowGradients TrainStep::sum_rows(const embed::Table& table, const std::vector<RowGradients>& lookups) const {
-  const dist::Group& group = task_.resources.group;
-  std::vector<int64_t> sorted;
-  for (const RowGradients& lookup : lookups) sorted.append_range(base::elements<const int64_t>(lookup.ids));
-  if (group.size() > 1) sorted = base::to_vector<int64_t>(group.all_gather(base::to_tensor(sorted)));
-  const bool is_distinct = std::ranges::adjacent_find(sorted, std::greater_equal()) == sorted.end();
-  if (is_distinct && group.size() == 1 && lookups.size() == 1 && lookups[0].values.defined())
-    return {lookups[0].ids, lookups[0].values.narrow(0, 0, std::ssize(sorted))};
-  std::ranges::sort(sorted);
-  sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
-  const at::Tensor sums = table.held().new_zeros({std::ssize(sorted), table.width()});
-  for (const auto& [ids, values] : lookups) {
-    if (!values.defined()) continue;
-    auto places = base::to_vector<int64_t>(ids);
-    for (int64_t& place : places) place = std::ranges::lower_bound(sorted, place) - sorted.begin();
-    sums.index_add_(0, base::upload(base::to_tensor(places), sums.device()), values.narrow(0, 0, std::ssize(places)));
+TrainStep::Sums TrainStep::make_sums(std::span<const TableIds> by_rank) const {
+  Sums sums;
+  const bool holds_dense = !overlaps_ && (by_rank.size() > 1 || settings_.micro_batches > 1);
+  std::vector<int64_t> sizes{holds_dense ? parameters_.gradients.numel() : 0, 1};
+  for (const auto [t, table] : std::views::enumerate(tables_)) {
+    std::vector<int64_t> ids;
+    for (const TableIds& own : by_rank.first(table.requires_grad ? by_rank.size() : 0)) ids.append_range(own[t]);
+    std::ranges::sort(ids);
+    ids.erase(std::ranges::unique(ids).begin(), ids.end());
+    if (table.requires_grad) sums.tables[table.name].ids = base::to_tensor(ids);
+    sizes.push_back(std::ssize(ids) * table.table.width());
   }
-  group.all_reduce(sums);
-  return {base::to_tensor(sorted), sums};
+  sums.all = parameters_.gradients.new_zeros({c10::sum_integers(sizes)});
+  const auto parts = sums.all.split_with_sizes(sizes);
+  if (holds_dense) sums.dense = parts[0];
+  sums.loss = parts[1];
+  for (const auto [t, table] : std::views::enumerate(tables_)) {
+    if (table.requires_grad)
+      sums.tables[table.name].values = parts[2 + t].view({sizes[2 + t] / table.table.width(), table.table.width()});
+  }
+  return sums;
 }
 
-Gradients TrainStep::run(const Step& step) {
-  if (!network_->is_training()) network_->train();
-  const bool accumulates = step.micro_batches.size() > 1;
-  // A pass overwrites the results of the one before it, so those that accumulate are copied.
-  const auto kept = [&](const at::Tensor& result) { return accumulates && result.defined() ? result.clone() : result; };
-  const auto add = [&](at::Tensor& sum, const at::Tensor& part) { sum = sum.defined() ? sum.add_(part) : kept(part); };
-  at::Tensor loss;
-  at::Tensor dense;
-  std::map<std::string, std::vector<RowGradients>> lookups;
+void TrainStep::compute(const Step& step, const RowExchange& rows, Sums& sums) {
   for (const LocalBatch& batch : step.micro_batches) {
-    Outcome outcome = run(batch, step.stories);
-    add(loss, outcome.loss);
-    add(dense, parameters_.gradients);
+    Outcome outcome = run(batch, step.stories, rows);
+    sums.loss.add_(outcome.loss);
+    if (sums.dense.defined()) sums.dense.add_(parameters_.gradients);
     for (const models::LookupTable& table : tables_) {
+      if (!table.requires_grad) continue;
       for (const std::string& input : table.inputs)
-        lookups[table.name].push_back({batch.ids.at(input), kept(outcome.row_gradients[input])});
+        add_rows(sums.tables.at(table.name), batch.ids.at(input), outcome.row_gradients[input]);
     }
   }
-  if (accumulates) {
-    parameters_.gradients.copy_(dense);
-    reducer_.now();
+}
+
+Gradients TrainStep::run(const Step& step, const Step* next, const checkpoint::Hook& maybe_checkpoint) {
+  const dist::Group& group = task_.resources.group;
+  if (!network_->is_training()) network_->train();
+  const std::vector<TableIds> ids = ids_.take(step);
+  const RowExchange rows(tables_, ids, task_.resources);
+  const dist::Transfer next_ids = ids_.prepare(next);
+  Sums sums = make_sums(ids);
+  const dist::Transfer all_reduce = group.prepare_all_reduce(sums.all);
+
+  // From here on a rank that fails goes on to the end of the transfers, and the others learn of it at the next check.
+  group.check_in(maybe_checkpoint);
+  std::exception_ptr failure;
+  rows.transfer.start();
+  next_ids.start();
+  defer_failure(failure, rows.transfer.wait);
+  if (!failure) defer_failure(failure, [&] { compute(step, rows, sums); });
+  defer_failure(failure, next_ids.wait);
+  if (overlaps_ || is_collective_) {
+    // The pass has collectives of its own, in whose checks the other ranks may now be waiting.
+    if (failure) std::rethrow_exception(failure);
+    group.barrier();
   }
-  task_.resources.group.all_reduce(loss);
-  Gradients gradients;
-  for (const models::LookupTable& table : tables_) {
-    if (table.requires_grad) gradients.tables[table.name] = sum_rows(table.table, lookups[table.name]);
-  }
+  all_reduce.start();
+  defer_failure(failure, all_reduce.wait);
+  if (failure) std::rethrow_exception(failure);
+
+  if (sums.dense.defined()) parameters_.gradients.copy_(sums.dense);
   // On a GPU this is the step's only wait, so all that the host does above runs beside the pass.
-  gradients.loss = loss.item<double>();
-  return gradients;
+  return {sums.loss.item<double>(), std::move(sums.tables)};
 }
 
 }  // namespace hearsay::train

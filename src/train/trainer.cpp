@@ -60,19 +60,26 @@ void Trainer::train_epoch(const checkpoint::Hook& maybe_checkpoint) {
                     {settings_.batch, settings_.micro_batches, noise, step_, train_step_.padded_shape()});
   base::Progress progress(base::format("epoch {}/{}", number + 1, settings_.epochs), "steps", loader.steps(), step_);
   epoch_.rate = history_.next_rate();
-  for (base::Stopwatch clock; const auto step = loader.next(); clock = {}) {
+  base::Stopwatch clock;
+  // A step's checkpoint is taken as the next begins, so that one collective serves both.
+  bool has_stepped = false;
+  const auto between_steps = [&] {
+    epoch_.seconds += clock.seconds();
+    if (std::exchange(has_stepped, true)) maybe_checkpoint();
+    clock = {};
+  };
+  for (std::optional<Step> next = loader.next(); const auto step = std::exchange(next, loader.next());) {
     // So a network that uses LibTorch's own dropout draws the same masks after it resumes.
     at::manual_seed(noise.keyed(step_).at(task_.resources.group.rank()));
-    const Gradients gradients = train_step_.run(*step);
+    const Gradients gradients = train_step_.run(*step, next ? &*next : nullptr, between_steps);
     if (!std::isfinite(gradients.loss))
       throw Error("the loss is NaN or infinite at step {} of epoch {}; lower train.lr", step_ + 1, number + 1);
     const auto taken = static_cast<double>(number * loader.steps() + step_ + 1);
     optimiser_.step(gradients, epoch_.rate * taken / std::max<double>(taken, settings_.warmup_steps));
     epoch_.loss += gradients.loss * static_cast<double>(step->stories) / static_cast<double>(stories.size());
-    epoch_.seconds += clock.seconds();
     progress.reach(++step_);
-    maybe_checkpoint();
   }
+  between_steps();
   broadcast_buffers();
 }
 

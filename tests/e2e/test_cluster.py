@@ -4,6 +4,7 @@ import csv
 import os
 import shutil
 import subprocess
+from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
@@ -25,6 +26,7 @@ def slurm(tmp_path_factory):
     need("slurmctld", "slurmd", "munged")
     folder = tmp_path_factory.mktemp("slurm")
     words = [ROOT / "cluster" / "local-slurm", folder, "sh", "-c", "echo ready; cat"]
+    words = ["env", "HEARSAY_SLURM_NODES=4", *words]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as daemons:
         assert daemons.stdout.readline() == "ready\n"
 
@@ -83,6 +85,32 @@ def test_an_array_runs_no_trial_twice(slurm, demo, tmp_path):
     assert sweep.made() == {"vocabulary": 1, "records": 1, "embedding": 12, "baselines": 1}
     assert len({log.name.split("-group")[0] for log in sweep.folder.glob("logs/*.log") if log.read_text()}) > 1
     assert all("best: " in (tmp_path / f"log-{task}").read_text() for task in range(3))
+
+
+@pytest.mark.full
+def test_every_element_of_an_array_requeues(slurm, demo, tmp_path):
+    sweep = Sweep(tmp_path, demo, {"seed": list(range(3))}, **{"train.epochs": 10_000})
+    options = ["--parsable", "--array=0-2", "--ntasks=1", "--cpus-per-task=1", f"--output={tmp_path}/log-%a"]
+    job = slurm("sbatch", *options, "cluster/cpu.sbatch", *sweep.words()).stdout.strip()
+    until(lambda: sweep.begun().total() == 3)
+    slurm("scancel", "--batch", "--signal=USR1", job)
+    until(lambda: all(f"requeueing job {job}_{task}" in (tmp_path / f"log-{task}").read_text() for task in range(3)), 60)
+    slurm("scancel", job)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("ranks", "expected"), [(2, [2]), (8, [4, 4]), (16, [4, 4, 4, 4])])
+def test_the_scaling_job_fills_each_node_with_four_ranks(slurm, tmp_path, ranks, expected):
+    # The job's own script runs a stand-in for the benchmark, which starts its ranks in the same way.
+    benchmark = tmp_path / "benchmarks" / "scaling"
+    benchmark.parent.mkdir()
+    benchmark.write_text(f"#!/bin/bash\nsource {ROOT}/launch/ranks.sh\nlaunch -n {ranks} printenv SLURMD_NODENAME\n")
+    benchmark.chmod(0o755)
+    script = tmp_path / "scaling.sbatch"
+    script.write_text((ROOT / "cluster" / "scaling.sbatch").read_text().replace("#SBATCH --gpus-per-node=4\n", ""))
+    options = ["--wait", "--nodes=4", "--cpus-per-task=2", f"--output={tmp_path}/nodes"]
+    assert slurm("sbatch", *options, script, HEARSAY_HOME=str(tmp_path), SLURM_MPI_TYPE="none").returncode == 0
+    assert list(Counter((tmp_path / "nodes").read_text().split()).values()) == expected
 
 
 @pytest.mark.full

@@ -13,7 +13,7 @@ def gpus(tmp_path, monkeypatch):
     """Puts a made-up nvidia-smi on the path."""
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     monkeypatch.setenv("HEARSAY_CACHE", str(tmp_path / "cache"))
-    for name in ("HEARSAY_CUDA", "HEARSAY_CUDA_ARCHS"):
+    for name in ("HEARSAY_CUDA", "HEARSAY_CUDA_ARCHS", "CUDA_VISIBLE_DEVICES"):
         monkeypatch.delenv(name, raising=False)
 
     def answer(lines):
@@ -21,6 +21,14 @@ def gpus(tmp_path, monkeypatch):
         (tmp_path / "nvidia-smi").chmod(0o755)
 
     return answer
+
+
+@pytest.mark.parametrize(("visible", "expected"), [("1", "cuda"), ("0", "cpu"), ("", "cpu"), ("-1", "cpu")])
+def test_only_visible_gpus_count(gpus, tmp_path, monkeypatch, visible, expected):
+    gpus("")
+    (tmp_path / "nvidia-smi").write_text('#!/bin/sh\n[ "$1" = --id=1 ] || echo "580.1, 6.1"\necho "580.1, 9.0"\n')
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert flavour() == expected
 
 
 def flavour():
