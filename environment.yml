@@ -14,6 +14,8 @@ dependencies:
   - libarrow=25.0.0=*_cpu
   - libparquet=25.0.0
   - libarchive=3.8.9
+  - zstd=1.5.7
+  - libxml2-devel=2.15.4
   - libcurl=8.23.0
   - openssl=3.6.5  # libcurl holds it at 3.
   - xxhash=0.8.3

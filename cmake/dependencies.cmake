@@ -5,6 +5,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(LibArchive REQUIRED)
+find_package(LibXml2 2.14 REQUIRED)
 foreach(package CLI11 hwy nlohmann_json simdjson yaml-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
@@ -15,6 +16,7 @@ find_library(PARQUET_LIBRARY parquet REQUIRED)
 find_package(CURL REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 # LibTorch's own CMake package wants a whole CUDA toolkit and rewrites compiler flags; its two libraries need neither.
 if(HEARSAY_TORCH)
@@ -31,7 +33,7 @@ target_compile_definitions(hearsay-dependencies INTERFACE OMPI_SKIP_MPICXX MPICH
 target_link_libraries(hearsay-dependencies INTERFACE
   ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY} ${XXHASH_LIBRARY} MPI::MPI_C HDF5::HDF5 ICU::uc OpenMP::OpenMP_CXX
   LibArchive::LibArchive hwy::hwy nlohmann_json::nlohmann_json simdjson::simdjson yaml-cpp::yaml-cpp
-  ${ARROW_LIBRARY} ${PARQUET_LIBRARY} CURL::libcurl OpenSSL::Crypto)
+  ${ARROW_LIBRARY} ${PARQUET_LIBRARY} CURL::libcurl OpenSSL::Crypto LibXml2::LibXml2 ${ZSTD_LIBRARY})
 
 # One binary holds AVX-512, AVX2 and SSE2 kernels, or NEON ones. The variants between them would gain nothing, and the
 # kernels keep arrays of vectors, which need a fixed size.

@@ -37,6 +37,8 @@ requirements:
     - libarrow 25.0.0.* *_cpu
     - libparquet 25.0.0.*
     - libarchive 3.8.9.*
+    - zstd 1.5.7.*
+    - libxml2-devel 2.15.4.*
     - libcurl 8.23.0.*
     - openssl 3.6.5.*
     - xxhash 0.8.3.*
@@ -49,6 +51,7 @@ requirements:
     - llvm-openmp
     # find_package(hearsay) needs their headers.
     - cli11
+    - libxml2-devel
     - nlohmann_json
 
 tests:

@@ -14,14 +14,18 @@ namespace hearsay::cli {
 std::function<void()> declare_reading(Arguments& arguments, sources::ImportOptions& options) {
   auto& events = arguments.variable<std::string>();
   arguments.optional("--events", events, "A file of `label TAB event TAB id` lines");
-  arguments.optional("--labels", options.labels, "tables: a table of ids and labels. pheme: rumour or veracity");
-  arguments.optional("--map", options.map, "tables: which of your columns is which, as text=body,posts.user=uid");
+  arguments.optional("--labels", options.labels, "A table of ids and labels. For pheme, also rumour or veracity");
+  arguments.optional("--map", options.map, "Which of a table's columns is which, as text=body,posts.user=uid");
+  arguments.optional("--columns", options.columns,
+                     "tables: the first columns of a table with no header, as id,label,text");
   arguments.optional("--dates", options.dates,
-                     "tables: dmy, mdy, seconds, milliseconds or spreadsheet, for ambiguous times");
+                     "tables: dmy, mdy, ymd, seconds, milliseconds or spreadsheet, for ambiguous times");
+  arguments.optional("--encoding", options.encoding,
+                     "Of text files that are not UTF-8, such as windows-1252 or utf-16");
   arguments.optional("--set", options.set,
                      "Read only the set in the folder of this name, such as twitter15 or HealthStory");
   arguments.flag("--skip-unknown", options.skip_unknown, "tables: leave out rows on unknown stories or posts");
-  arguments.flag("--skip-damaged", options.skip_damaged, "Leave out a story's files that cannot be parsed");
+  arguments.flag("--skip-damaged", options.skip_damaged, "Leave out rows, records and files that cannot be read");
   arguments.optional("--threads", options.threads, "Threads that read files (default: every core)");
   return [&] {
     if (!events.empty()) options.events.emplace(events);
@@ -30,9 +34,10 @@ std::function<void()> declare_reading(Arguments& arguments, sources::ImportOptio
 
 Action fetch_command(Arguments& arguments) {
   auto& options = arguments.variable<sources::FetchOptions>();
-  arguments.required("name", options.name, "twitter15 or twitter16");
+  arguments.required("name", options.name, "twitter15, twitter16 or pheme9");
   arguments.required("-o,--output", options.output, "The corpus to write");
-  arguments.optional("--mirror", options.mirror, base::format("A server to use in place of {}", options.mirror));
+  arguments.optional("--labels", options.labels, "pheme9: rumour (default) or veracity");
+  arguments.optional("--mirror", options.mirror, "A server to use in place of the data's own");
   arguments.optional("--timeout", options.timeout_seconds,
                      base::format("Seconds allowed for each attempt at a file (default {})", options.timeout_seconds));
   arguments.optional("--retries", options.retries,
@@ -44,13 +49,15 @@ Action fetch_command(Arguments& arguments) {
 Action import_command(Arguments& arguments) {
   auto& options = arguments.variable<sources::ImportOptions>();
   arguments.required("format", options.format, base::format("One of {}", base::join(sources::format_names(), ", ")));
-  const auto& input = arguments.required("path", "The data's folder or archive; for tables, also a single table");
+  auto& paths = arguments.variable<std::vector<std::string>>();
+  arguments.required("paths", paths, "Files, folders or archives. Fake.csv:label=fake gives a path's rows a constant");
   const auto& output = arguments.required("-o,--output", "The corpus to write");
   const auto complete_options = declare_reading(arguments, options);
   arguments.force(options.force);
   return [&, complete_options](const dist::Group&) {
     complete_options();
-    options.input = input;
+    options.input = paths[0];
+    options.more_inputs.assign(paths.begin() + 1, paths.end());
     options.output = output;
     print(sources::import_corpus(options));
   };

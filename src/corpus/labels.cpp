@@ -57,6 +57,10 @@ void LabelColumn::add(const std::string& label) {
   of_story_.push_back(entry->second);
 }
 
+void LabelColumn::rename(const std::string& from, const std::string& to) {
+  if (const auto entry = numbers_.extract(from)) spellings_[entry.mapped()] = to;
+}
+
 LabelColumn::Resolved LabelColumn::resolve() const {
   std::vector<int64_t> counts(spellings_.size());
   for (const int32_t spelling : of_story_) ++counts[spelling];

@@ -17,6 +17,8 @@ std::string label_key(std::string_view label);
 class LabelColumn {
  public:
   void add(const std::string& label);
+  /// Changes a spelling in the labels that were added.
+  void rename(const std::string& from, const std::string& to);
 
   struct Resolved {
     /// For each story, the commonest spelling of its class. Empty for a blank, or a mark such as NA.

@@ -30,7 +30,7 @@ class Writer {
   void follow(Row follower, Row followee);
   /// Commits the file. Each label becomes its class's commonest spelling, and marks such as NA become no label.
   Counts finish();
-  const LabelColumn& labels() const { return labels_; }
+  LabelColumn& labels() { return labels_; }
 
  private:
   void flush_threads();

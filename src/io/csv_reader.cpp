@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/text.h"
 #include "io/rows.h"
 
 namespace hearsay::io {
@@ -14,7 +15,8 @@ bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 /// each parsed row with the raw text to do both.
 class Scanner {
  public:
-  Scanner(std::string_view text, char separator, Place place) : rest_(text), separator_(separator), place_(place) {}
+  Scanner(std::string_view text, char separator, Place place, const DelimitedOptions& options)
+      : rest_(text), separator_(separator), place_(place), options_(options) {}
 
   void scan(const VisitRow& visit) {
     constexpr size_t kSmallest = 256;
@@ -55,13 +57,17 @@ class Scanner {
   void read_stray_quote(const VisitRow& visit) {
     const size_t length = first_line().size();
     if (length == limits::kRowBytes) place_.refuse_too_long("the row");
-    if (separator_ != '\t') {
+    if (separator_ == '\t') {
+      read_block(length + 1, false, visit);
+      return;
+    }
+    attempt(options_.on_damage, [&] {
       place_.refuse(
           "a quoted field is not closed within {} MiB, or goes on after its closing quote; write a quote "
           "inside a field as \"\"",
           limits::kRowBytes / limits::kMiB);
-    }
-    read_block(length + 1, false, visit);
+    });
+    rest_.remove_prefix(length);
   }
 
   /// Visits rows until one has another width or bad quoting. Returns false if the window holds no whole row.
@@ -95,9 +101,19 @@ class Scanner {
       const Cells cells = Cells(cells_).subspan(row * width, width);
       const auto raw = source_text(cells, quoting);
       if (!raw) break;
-      as_text(place_, *raw);
-      visit(cells, place_);
-      place_.line += std::ranges::count(*raw, '\n');
+      const int64_t breaks = std::ranges::count(*raw, '\n');
+      if (breaks > 0 && swallows_rows(*raw)) {
+        if (separator_ == '\t') break;
+        if (options_.report != nullptr) {
+          options_.report->note("quoted fields that seem to hold whole rows, so a stray quote may have swallowed them",
+                                base::format("{}-{}", place_.text(), place_.line + breaks));
+        }
+      }
+      attempt(options_.on_damage, [&] {
+        as_text(place_, *raw);
+        visit(cells, place_);
+      });
+      place_.line += breaks;
       rest_.remove_prefix(raw->size());
     }
     return true;
@@ -114,29 +130,33 @@ class Scanner {
     for (const std::string_view& cell : cells) {
       const bool is_quoted = quoting && take('"');
       at += cell.size() + (is_quoted ? std::ranges::count(cell, '"') : 0);
-      if (is_quoted && (!take('"') || swallows_rows(cell, cells.size()))) return std::nullopt;
+      if (is_quoted && !take('"')) return std::nullopt;
       if (&cell != &cells.back() && !take(separator_)) return std::nullopt;
     }
     if (at < rest_.size() && !is_line_end(rest_[at])) return std::nullopt;
     return rest_.substr(0, at);
   }
 
-  /// Two stray quotes on different lines of an unquoted file look like one long field.
-  bool swallows_rows(std::string_view cell, size_t width) const {
-    return separator_ == '\t' && cell.contains('\n') && cell.contains('\t') &&
-           static_cast<size_t>(std::ranges::count(first_line(), '\t')) + 1 == width;
+  /// Two stray quotes on different lines of an unquoted file look like one long field, whose lines are all whole rows.
+  bool swallows_rows(std::string_view raw) const {
+    return options_.width > 1 && std::ranges::all_of(base::split(raw, '\n'), [&](std::string_view line) {
+             return line.empty() || line == "\r" ||
+                    std::cmp_equal(std::ranges::count(line, separator_) + 1, options_.width);
+           });
   }
 
   std::string_view rest_;
   char separator_;
   Place place_;
+  const DelimitedOptions& options_;
   std::vector<std::string_view> cells_;
 };
 
 }  // namespace
 
-void scan_delimited(std::string_view text, char separator, Place place, const VisitRow& visit) {
-  Scanner(text, separator, place).scan(visit);
+void scan_delimited(std::string_view text, char separator, Place place, const VisitRow& visit,
+                    const DelimitedOptions& options) {
+  Scanner(text, separator, place, options).scan(visit);
 }
 
 }  // namespace hearsay::io

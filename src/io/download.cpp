@@ -62,8 +62,7 @@ Attempt try_once(const Download& request) {
     attempt.problem = detail[0] != '\0' ? detail.data() : curl_easy_strerror(result);
     attempt.is_transient = status < 400 || status >= 500 || status == 408 || status == 429;
   } else if (sha256(attempt.body) != request.sha256) {
-    attempt.problem =
-        base::format("it has the wrong checksum; expected {} bytes with SHA-256 {}", request.size, request.sha256);
+    attempt.problem = base::format("it has the wrong checksum; expected SHA-256 {}", request.sha256);
     attempt.is_transient = std::ssize(attempt.body) < request.size;
   }
   return attempt;

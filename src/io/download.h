@@ -7,6 +7,7 @@ namespace hearsay::io {
 
 struct Download {
   std::string url;
+  /// The most that is accepted. A shorter file with the wrong checksum counts as cut short.
   int64_t size = 0;
   std::string sha256;
   /// Applies to each attempt separately.

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "io/stream.h"
 
 namespace hearsay::io {
 
@@ -31,7 +32,13 @@ std::string_view File::stem() const { return name().substr(0, name().rfind('.'))
 
 std::string File::extension() const { return base::lower(name().substr(stem().size())); }
 
+const PathOptions& File::options() const {
+  static const PathOptions kNone;
+  return options_ ? *options_ : kNone;
+}
+
 File File::opened() const {
+  *was_read_ = true;
   if (store_) return *this;
   auto store = std::make_shared<Descriptor>(::open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   struct stat facts{};
@@ -42,8 +49,15 @@ File File::opened() const {
   return {path_, std::move(store), 0, facts.st_size};
 }
 
+File File::decoded() const {
+  if (options().encoding.empty()) return opened();
+  const auto store = Descriptor::temporary();
+  for_each_text_block(*this, [&](std::string_view block) { store->append(block); });
+  return {path_, store, 0, store->size()};
+}
+
 std::string_view File::read(std::string& buffer, size_t padding) const {
-  const File file = opened();
+  const File file = decoded();
   if (file.size_ > limits::kDocumentBytes) {
     throw InputError("{}: is larger than the limit of {} MiB", path_, limits::kDocumentBytes / limits::kMiB);
   }
@@ -54,7 +68,7 @@ std::string_view File::read(std::string& buffer, size_t padding) const {
   return {buffer.data(), static_cast<size_t>(file.size_)};
 }
 
-Mapping File::map() const {
+Mapping File::map_bytes() const {
   const File file = opened();
   if (file.size_ == 0) return {};
   const int64_t lead = file.offset_ % ::sysconf(_SC_PAGESIZE);
@@ -72,13 +86,17 @@ std::string in_quotes(std::string_view value) {
   return base::format("{:?}...", value.substr(0, shown));
 }
 
+bool is_utf8(std::string_view bytes) { return simdjson::validate_utf8(bytes); }
+
 std::string_view as_text(Place place, std::string_view bytes) {
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  if (simdjson::validate_utf8(bytes)) return bytes;
-  for (size_t end = 0; simdjson::validate_utf8(bytes.substr(0, end = bytes.find('\n'))); ++place.line) {
+  if (is_utf8(bytes)) return bytes;
+  for (size_t end = 0; is_utf8(bytes.substr(0, end = bytes.find('\n'))); ++place.line) {
     bytes.remove_prefix(end + 1);
   }
-  place.refuse("is not UTF-8 text; save the file with the encoding UTF-8");
+  place.refuse(
+      "is not UTF-8 text; save it as UTF-8, or import it with --encoding NAME, such as windows-1252, gb18030 or "
+      "utf-16");
 }
 
 void for_each_line(const File& file, const std::function<void(std::string_view, const Place&)>& visit) {

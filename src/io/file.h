@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -21,6 +22,21 @@ struct Mapping {
   std::shared_ptr<void> owner;
 };
 
+/// What the user said of one path, as in `Fake.csv:label=fake`. It holds for every file at or below that path.
+struct PathOptions {
+  /// Empty for UTF-8.
+  std::string encoding;
+  std::string sheet;
+  /// The kind of table, where the file's name does not give it.
+  std::string table;
+  /// Columns, each with the value that it has in every row.
+  std::vector<std::pair<std::string, std::string>> constants;
+  /// The part of a split that the file's name shows. It applies if the file has no such column.
+  std::string default_split;
+  /// Whether the path holds only one file, which is then read whatever its name.
+  bool is_alone = false;
+};
+
 /// A file on disk, or a member of an unpacked archive. Any thread may read it.
 class File {
  public:
@@ -40,19 +56,32 @@ class File {
   /// The last extension, in lower case and with its dot.
   std::string extension() const;
 
-  /// Reads the whole file into `buffer`, and leaves `padding` bytes after it. It never shrinks the buffer.
+  const PathOptions& options() const;
+  void set_options(std::shared_ptr<const PathOptions> options) { options_ = std::move(options); }
+  /// Gives `other` this file's options.
+  void pass_options(File& other) const { other.options_ = options_; }
+  /// Whether this File or a copy of it was opened.
+  bool was_read() const { return *was_read_; }
+
+  /// Reads the whole text into `buffer`, and leaves `padding` bytes after it. It never shrinks the buffer.
   std::string_view read(std::string& buffer, size_t padding = 0) const;
-  /// Maps the file into memory. Unlike read(), it has no limit on the size.
-  Mapping map() const;
+  /// Maps the text into memory. Unlike read(), it has no limit on the size.
+  Mapping map() const { return decoded().map_bytes(); }
+  /// Like map(), but never converts from the file's encoding.
+  Mapping map_bytes() const;
 
  private:
   /// A copy of this File that has an open descriptor and knows its size.
   File opened() const;
+  /// Like opened(), but a file with an encoding is converted to a temporary one in UTF-8.
+  File decoded() const;
 
   std::string path_;
   std::shared_ptr<const Descriptor> store_;
   int64_t offset_ = 0;
   int64_t size_ = 0;
+  std::shared_ptr<const PathOptions> options_;
+  std::shared_ptr<std::atomic<bool>> was_read_ = std::make_shared<std::atomic<bool>>();
 };
 
 /// A line of a file, for messages.
@@ -78,6 +107,7 @@ struct Place {
 /// A value in quotes, cut to a length that suits a message.
 std::string in_quotes(std::string_view value);
 
+bool is_utf8(std::string_view bytes);
 /// Strips a byte-order mark, and throws if the rest is not UTF-8. `place` is where `bytes` start in their file.
 std::string_view as_text(Place place, std::string_view bytes);
 
@@ -85,7 +115,8 @@ std::string_view as_text(Place place, std::string_view bytes);
 void for_each_line(const File& file, const std::function<void(std::string_view, const Place&)>& visit);
 
 /// Lists the files at or below `path`, sorted by path, and skips hidden ones. An archive counts as a folder.
-std::vector<File> list_files(const base::Path& path, ReadReport& report);
+/// A caller that `streams` gets a single compressed file as it is.
+std::vector<File> list_files(const base::Path& path, ReadReport& report, bool streams = false);
 
 /// Decides by the extension. A compressed file, such as posts.csv.gz, counts as an archive with one member.
 bool is_archive(const File& file);

@@ -9,21 +9,22 @@
 
 #include "base/text.h"
 #include "io/file.h"
+#include "io/stream.h"
 
 namespace hearsay::io {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 4> kCompressions{".gz", ".xz", ".bz2", ".zst"};
-constexpr std::array<std::string_view, 7> kArchives{".tar", ".tgz", ".txz", ".tbz2", ".zip", ".rar", ".7z"};
+constexpr std::array<std::string_view, 11> kArchives{".tar", ".tgz", ".txz", ".tbz2", ".zip", ".rar",
+                                                     ".7z",  ".gz",  ".xz",  ".bz2",  ".zst"};
 constexpr std::string_view kHidden = "hidden and system files";
 
 bool is_hidden(std::string_view name) {
-  return name.starts_with('.') || name == "__MACOSX" || name == "desktop.ini" || name == "Thumbs.db";
+  // Excel keeps a lock file whose name starts with ~$ beside an open workbook.
+  return name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" || name == "desktop.ini" ||
+         name == "Thumbs.db";
 }
-
-bool is_compressed(const File& file) { return std::ranges::contains(kCompressions, file.extension()); }
 
 void check_limits(const std::string& path, size_t depth, size_t files) {
   if (depth > limits::kFolderDepth) {
@@ -56,18 +57,24 @@ auto use_utf8_names() {
   return std::unique_ptr<std::remove_pointer_t<locale_t>, decltype(&::uselocale)>(::uselocale(kUtf8), ::uselocale);
 }
 
+File decompressed(const File& file) {
+  const auto store = Descriptor::temporary();
+  decompress(file, [&](std::string_view block) { store->append(block); });
+  return {base::format("{}/{}", file.path(), file.stem()), store, 0, store->size()};
+}
+
 class Unpacker {
  public:
-  explicit Unpacker(const File& file) : file_(file), packed_(file.map()) {
+  /// libarchive cannot read zstd with a long window, so that is decompressed first.
+  explicit Unpacker(const File& file)
+      : file_(file), packed_((file.extension() == ".zst" ? decompressed(file) : file).map_bytes()) {
     for (const auto support :
          {archive_read_support_filter_gzip, archive_read_support_filter_xz, archive_read_support_filter_bzip2,
           archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
           archive_read_support_format_rar, archive_read_support_format_rar5, archive_read_support_format_7zip}) {
       support(reader_.get());
     }
-    if (is_compressed(file) && !base::lower(file.stem()).ends_with(".tar")) {
-      archive_read_support_format_raw(reader_.get());
-    }
+    if (is_compressed(file)) archive_read_support_format_raw(reader_.get());
     check(archive_read_open_memory(reader_.get(), packed_.bytes.data(), packed_.bytes.size()));
   }
 
@@ -128,10 +135,7 @@ class Unpacker {
   }
 
   void require_room(int64_t bytes) const {
-    const int64_t limit = limits::kArchiveSlack + limits::kArchiveRatio * std::ssize(packed_.bytes);
-    if (bytes <= limit - store_->size()) return;
-    throw InputError("{}: unpacks to more than the limit of {} MiB for its size; if you trust it, unpack it yourself",
-                     file_.path(), limit / limits::kMiB);
+    check_unpacked_size(file_, std::ssize(packed_.bytes), store_->size() + std::min(bytes, INT64_MAX / 2));
   }
 
   int check(int status) const {
@@ -139,11 +143,7 @@ class Unpacker {
     return status;
   }
 
-  [[noreturn]] void fail_to_read() const {
-    const char* cause = archive_error_string(reader_.get());
-    throw InputError("{}: cannot unpack it; it is truncated, damaged or not an archive ({})", file_.path(),
-                     cause != nullptr ? cause : "unknown cause");
-  }
+  [[noreturn]] void fail_to_read() const { refuse_to_unpack(file_, archive_error_string(reader_.get())); }
 
   const File& file_;
   Mapping packed_;
@@ -154,19 +154,22 @@ class Unpacker {
 
 }  // namespace
 
-bool is_archive(const File& file) { return is_compressed(file) || std::ranges::contains(kArchives, file.extension()); }
+bool is_archive(const File& file) { return std::ranges::contains(kArchives, file.extension()); }
 
 std::vector<File> unpack(const File& archive, ReadReport& report) {
   const auto restore_locale = use_utf8_names();
-  return Unpacker(archive).members(report);
+  const bool is_lone_zstd = is_compressed(archive) && archive.extension() == ".zst";
+  std::vector<File> members = is_lone_zstd ? std::vector{decompressed(archive)} : Unpacker(archive).members(report);
+  for (File& member : members) archive.pass_options(member);
+  return members;
 }
 
-std::vector<File> list_files(const base::Path& path, ReadReport& report) {
+std::vector<File> list_files(const base::Path& path, ReadReport& report, bool streams) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) {
     base::require_file(path);
     const File file(path);
-    return is_archive(file) ? unpack(file, report) : std::vector{file};
+    return is_archive(file) && !(streams && is_compressed(file)) ? unpack(file, report) : std::vector{file};
   }
   std::vector<File> files;
   walk(path, 0, files, report);

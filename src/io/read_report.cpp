@@ -1,6 +1,7 @@
 #include "io/read_report.h"
 
 #include "base/format.h"
+#include "io/file.h"
 
 namespace hearsay::io {
 
@@ -9,6 +10,10 @@ void ReadReport::add(Tallies& tallies, std::string_view what, std::string_view w
   auto found = tallies.find(what);
   if (found == tallies.end()) found = tallies.emplace(what, Tally{.first = std::string(where)}).first;
   found->second.count += count;
+}
+
+void ReadReport::add(Tallies& tallies, std::string_view what, const Place& place, int64_t count) {
+  if (count != 0) add(tallies, what, tallies.contains(what) ? "" : place.text(), count);
 }
 
 void ReadReport::merge(const ReadReport& later) {

@@ -7,6 +7,8 @@
 
 namespace hearsay::io {
 
+struct Place;
+
 /// Counts, by reason, what a reader skipped or had to repair.
 class ReadReport {
  public:
@@ -14,6 +16,9 @@ class ReadReport {
   void skip(std::string_view what, std::string_view where, int64_t count = 1) { add(skipped_, what, where, count); }
   /// Like skip(), for things that were kept.
   void note(std::string_view what, std::string_view where, int64_t count = 1) { add(noted_, what, where, count); }
+  // These spell out the place only the first time.
+  void skip_at(std::string_view what, const Place& place, int64_t count = 1) { add(skipped_, what, place, count); }
+  void note_at(std::string_view what, const Place& place, int64_t count = 1) { add(noted_, what, place, count); }
   void merge(const ReadReport& later);
   /// One line for each reason.
   std::string text() const;
@@ -26,6 +31,7 @@ class ReadReport {
   using Tallies = std::map<std::string, Tally, std::less<>>;
 
   static void add(Tallies& tallies, std::string_view what, std::string_view where, int64_t count);
+  static void add(Tallies& tallies, std::string_view what, const Place& place, int64_t count);
 
   Tallies skipped_;
   Tallies noted_;

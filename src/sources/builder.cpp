@@ -8,14 +8,17 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "sources/tables/table_reader.h"
 
 namespace hearsay::sources {
 namespace {
 
-std::unordered_map<std::string, std::string> read_events(const std::optional<File>& file) {
+std::unordered_map<std::string, std::string> read_events(const ImportOptions& options) {
   std::unordered_map<std::string, std::string> events;
-  if (!file) return events;
-  io::for_each_line(*file, [&](std::string_view line, const Place& place) {
+  if (!options.events) return events;
+  File file = *options.events;
+  file.set_options(std::make_shared<io::PathOptions>(io::PathOptions{.encoding = options.encoding}));
+  io::for_each_line(file, [&](std::string_view line, const Place& place) {
     const auto fields = base::split(line, '\t');
     if (fields.size() < 3) place.refuse("expected a label, an event and a story's id, with tabs between them");
     const std::string_view event = base::is_missing_mark(base::trim(fields[1])) ? "" : base::trim(fields[1]);
@@ -28,15 +31,22 @@ std::unordered_map<std::string, std::string> read_events(const std::optional<Fil
 }  // namespace
 
 Builder::Builder(const ImportOptions& options)
-    : options_(options), events_(read_events(options.events)), writer_(options.output) {
+    : options_(options),
+      events_(read_events(options)),
+      columns_(options.prediction ? ColumnMap(options.map, options.prediction->remembered_map)
+                                  : ColumnMap(options.map)),
+      writer_(options.output) {
   writer_.set_command("import");
   writer_.set_column_map(options.map);
 }
 
+int Builder::threads() const {
+  return options_.threads > 0 ? static_cast<int>(options_.threads) : base::available_cores();
+}
+
 void Builder::read(int64_t count, const char* unit, const std::function<void(int64_t, Cascade&)>& fill) {
-  const int threads = options_.threads > 0 ? static_cast<int>(options_.threads) : base::available_cores();
   // Workers may run only this far ahead, which bounds memory while one large story delays the later ones.
-  const int64_t window = 16 * threads;
+  const int64_t window = 16 * threads();
   base::Progress progress("import", unit, count);
   std::mutex mutex;
   std::condition_variable advanced;
@@ -60,7 +70,7 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
     }
     advanced.wait(lock, [&] { return failed || item < added + window; });
   };
-  base::parallel_for(count, threads, [&](int64_t item, int) {
+  base::parallel_for(count, threads(), [&](int64_t item, int) {
     try {
       read_and_add(item);
     } catch (...) {
@@ -72,15 +82,15 @@ void Builder::read(int64_t count, const char* unit, const std::function<void(int
   });
 }
 
+io::OnDamage Builder::on_damage(ReadReport& report, const char* things) const {
+  return [&report, things, skips = options_.skip_damaged](const InputError& error) {
+    if (!skips) throw io::UnskippableError("{}; --skip-damaged leaves such {} out", error.what(), things);
+    report.skip(std::string("damaged ") + things, error.what());
+  };
+}
+
 bool Builder::tolerate(ReadReport& report, const std::function<void()>& step) const {
-  try {
-    step();
-    return true;
-  } catch (const InputError& error) {
-    if (!options_.skip_damaged) throw InputError("{}; --skip-damaged leaves such files out", error.what());
-    report.skip("damaged files", error.what());
-    return false;
-  }
+  return io::attempt(on_damage(report, "files"), step);
 }
 
 Row Builder::profile(const corpus::User& user) {
@@ -123,6 +133,7 @@ void Builder::note_respelling(const std::string& name) {
 
 void Builder::add(corpus::Thread thread) {
   corpus::Story& story = thread.story;
+  labels_.apply(story);
   if (const auto found = events_.find(story.id); found != events_.end()) {
     story.event = found->second;
     ++stories_in_events_;
@@ -136,6 +147,7 @@ void Builder::add(corpus::Thread thread) {
 }
 
 corpus::Counts Builder::finish() {
+  labels_.finish(report_);
   if (options_.events && stories_in_events_ == 0) {
     throw InputError("{}: names none of these stories in its third column", options_.events->path());
   }
@@ -153,6 +165,25 @@ corpus::Counts Builder::finish() {
     }
   }
   return writer_.finish();
+}
+
+void apply_constants(const File& file, corpus::Story& story) {
+  for (const auto& [key, value] : file.options().constants) {
+    if (key == "label") story.label = value;
+    if (key == "event") story.event = value;
+    if (key != "split") continue;
+    const auto part = part_named(value);
+    if (!part)
+      throw io::UnskippableError("{}: split {} is not train, validation or test", file.path(), in_quotes(value));
+    story.split = *part;
+  }
+}
+
+void keep_annotations(const corpus::Story& earlier, corpus::Story& later) {
+  if (later.label.empty() || (base::is_missing_mark(later.label) && !earlier.label.empty()))
+    later.label = earlier.label;
+  if (later.event.empty()) later.event = earlier.event;
+  if (later.split == Part::kNone) later.split = earlier.split;
 }
 
 }  // namespace hearsay::sources

@@ -6,18 +6,25 @@
 #include <unordered_map>
 
 #include "corpus/writer.h"
+#include "io/damage.h"
 #include "sources/cascade.h"
 #include "sources/import.h"
+#include "sources/tables/columns.h"
+#include "sources/tables/label_table.h"
 
 namespace hearsay::sources {
 
-/// Turns what the importers read into a corpus. It numbers the users, applies --events and keeps the report.
+/// Turns what the importers read into a corpus. It numbers the users, applies --events and --labels, and keeps the
+/// report.
 class Builder {
  public:
   explicit Builder(const ImportOptions& options);
 
   const ImportOptions& options() const { return options_; }
   ReadReport& report() { return report_; }
+  ColumnMap& columns() { return columns_; }
+  LabelTable& labels() { return labels_; }
+  int threads() const;
   int64_t stories() const { return stories_; }
 
   /// Fills `count` cascades in parallel, and adds them in order, so the corpus does not depend on the threads.
@@ -29,6 +36,8 @@ class Builder {
     read(std::ssize(order), unit,
          [&](int64_t i, Cascade& cascade) { fill(order[i]->first, order[i]->second, cascade); });
   }
+  /// Reports damaged `things`, such as "rows", under --skip-damaged. Otherwise it throws, and names that option.
+  io::OnDamage on_damage(ReadReport& report, const char* things) const;
   /// Runs `step`, which reads a file. Under --skip-damaged, an InputError is reported and the result is false.
   bool tolerate(ReadReport& report, const std::function<void()>& step) const;
 
@@ -39,6 +48,8 @@ class Builder {
   const base::Interner& users() const { return user_ids_; }
   void follow(Row follower, Row followee) { writer_.follow(follower, followee); }
   void add(corpus::Thread thread);
+  /// Renames a class in the stories that were added.
+  void rename_label(const std::string& from, const std::string& to) { writer_.labels().rename(from, to); }
 
   corpus::Counts finish();
 
@@ -48,6 +59,8 @@ class Builder {
 
   const ImportOptions& options_;
   std::unordered_map<std::string, std::string> events_;
+  ColumnMap columns_;
+  LabelTable labels_;
   corpus::Writer writer_;
   ReadReport report_;
   int64_t stories_ = 0;
@@ -58,5 +71,10 @@ class Builder {
   Row users_written_ = 0;
   std::unordered_map<Row, corpus::User> held_profiles_;
 };
+
+/// Gives the story the label, the event and the split that the user wrote after its file's path.
+void apply_constants(const File& file, corpus::Story& story);
+/// Fills the label, the event and the split that `later` lacks from an earlier version of the story.
+void keep_annotations(const corpus::Story& earlier, corpus::Story& later);
 
 }  // namespace hearsay::sources

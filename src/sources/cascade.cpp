@@ -56,7 +56,8 @@ bool Cascade::attach(corpus::Post& post, std::string_view parent) const {
 
 void Cascade::link(std::string_view where) {
   for (const auto& [child, parent] : late_parents_) {
-    if (attach(posts[child], parent) || parent == story.id) continue;
+    const std::string_view bare = without_reddit_prefix(parent);
+    if (attach(posts[child], parent) || parent == story.id || bare == story.id || attach(posts[child], bare)) continue;
     report.note("posts whose parent is absent, as answers to the story", where);
   }
   report.note("posts that are their own ancestors, as answers to the story", where, cut_loops(posts));

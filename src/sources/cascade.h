@@ -18,6 +18,11 @@ using io::File, io::in_quotes, io::Place, io::ReadReport;
 // The importers use an interner's indices as rows.
 static_assert(base::Interner::kAbsent == kNoRow);
 
+/// Reddit refers to the submission `ab1` as `t3_ab1`, and to the comment `c1` as `t1_c1`.
+inline std::string_view without_reddit_prefix(std::string_view id) {
+  return id.starts_with("t1_") || id.starts_with("t3_") ? id.substr(3) : id;
+}
+
 /// One story as a worker thread reads it. Its user rows index `people`, until the Builder renumbers them.
 struct Cascade {
   struct Person {

@@ -157,10 +157,7 @@ class FakeHealthReader {
         if (!ids.is_array()) Place{file, 1}.refuse("expected {{\"ids\": [...]}}");
         const Row self = cascade.user(id);
         for (const JsonValue item : ids.items()) {
-          const std::string text = item.text();
-          if (text.contains("e+") && item.string().empty())
-            Place{file, 1}.refuse("the id {} was saved as a real number, and has lost digits", text);
-          const Row other = cascade.user(text);
+          const Row other = cascade.user(exact_id(item, {file, 1}));
           if (other == kNoRow) Place{file, 1}.refuse("holds an id that is not a number or a string");
           cascade.follows.push_back(file == account.followers ? std::pair(other, self) : std::pair(self, other));
         }

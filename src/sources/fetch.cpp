@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <array>
 
@@ -13,6 +12,7 @@
 namespace hearsay::sources {
 namespace {
 
+constexpr std::string_view kGitHub = "https://raw.githubusercontent.com";
 constexpr std::string_view kStories = "chunyuanY/RumorDetection/db497762e6254fa00207d70dc42f9a6a6ba9795a/dataset";
 constexpr std::string_view kEvents = "jiayingwu19/PSA/b1c8be2c0d6278d66ed973a6cc804a0c7ea5bf76/data";
 constexpr std::string_view kCredit =
@@ -48,12 +48,57 @@ constexpr DataSet kTwitter16{
     {"Twitter16/Twitter16_label_All.txt", 52424, "808849df5f482592b773ca63a0780e3fc9a1f954cd017b776016556d6d299257"}};
 constexpr std::array kDataSets{kTwitter15, kTwitter16};
 
+/// The authors' own upload: doi.org/10.6084/m9.figshare.6392078. Its size here is an upper bound.
+constexpr std::string_view kFigshare = "https://ndownloader.figshare.com";
+constexpr std::string_view kPhemePath = "files/11767817";
+constexpr PinnedFile kPheme{"PHEME_veracity.tar.bz2", 64 << 20,
+                            "079f6ffdbc0b367399262f101774372e5d19dd8278c33d6c97a84461a9bc58dd"};
+constexpr std::string_view kPhemeCredit =
+    "The data belongs to its authors. Cite Kochkina, Liakata and Zubiaga (2018).\n";
+
+io::File download(const FetchOptions& options, std::string_view server, std::string_view path, const PinnedFile& file) {
+  if (!options.mirror.empty()) server = options.mirror;
+  if (server.ends_with('/')) server.remove_suffix(1);
+  base::note("downloading {}", file.name);
+  const auto store = io::Descriptor::temporary();
+  store->append(io::download({.url = base::format("{}/{}", server, path),
+                              .size = file.size,
+                              .sha256 = std::string(file.sha256),
+                              .timeout_seconds = options.timeout_seconds,
+                              .retries = options.retries}));
+  return {std::string(file.name), store, 0, store->size()};
+}
+
+std::string fetch_pheme(const FetchOptions& options) {
+  io::ReadReport listing;
+  const auto files = io::unpack(download(options, kFigshare, kPhemePath, kPheme), listing);
+  const ImportOptions as_pheme{
+      .format = "pheme", .input = "pheme9", .output = options.output, .labels = options.labels};
+  return import_corpus(as_pheme, files).append(listing.text()).append(kPhemeCredit);
+}
+
+std::string fetch_twitter(const FetchOptions& options, const DataSet& set) {
+  const auto get = [&](std::string_view folder, const PinnedFile& file) {
+    return download(options, kGitHub, base::format("{}/{}", folder, file.name), file);
+  };
+  std::vector<io::File> files;
+  files.reserve(set.files.size());
+  for (const PinnedFile& file : set.files) files.push_back(get(base::format("{}/{}", kStories, set.name), file));
+  const ImportOptions as_glan{
+      .format = "glan", .input = set.name, .output = options.output, .events = get(kEvents, set.events)};
+  return import_corpus(as_glan, files).append(kCredit);
+}
+
 }  // namespace
 
 std::string fetch(const FetchOptions& options) {
   const auto* set = std::ranges::find(kDataSets, base::lower(options.name), &DataSet::name);
-  if (set == kDataSets.end())
-    throw InputError("unknown data set \"{}\"; fetch knows twitter15 and twitter16", options.name);
+  const bool is_pheme = base::lower(options.name) == "pheme9" || base::lower(options.name) == "pheme-9";
+  if (set == kDataSets.end() && !is_pheme)
+    throw InputError("unknown data set \"{}\"; fetch knows twitter15, twitter16 and pheme9", options.name);
+  if (!options.labels.empty() && (!is_pheme || (options.labels != "rumour" && options.labels != "veracity"))) {
+    throw InputError("--labels takes rumour or veracity, and only for pheme9");
+  }
   if (!(options.timeout_seconds > 0 && options.timeout_seconds <= 86400)) {
     throw InputError("--timeout takes seconds, above 0 and at most 86400, not {}", options.timeout_seconds);
   }
@@ -62,25 +107,7 @@ std::string fetch(const FetchOptions& options) {
   io::OutputGuard("fetch", {}, options.force)
       .require_replaceable(options.output, std::bind_back(corpus::is_corpus_from, "import"));
   std::ignore = base::Draft(options.output).path();
-
-  std::string_view mirror = options.mirror;
-  if (mirror.ends_with('/')) mirror.remove_suffix(1);
-  const auto store = io::Descriptor::temporary();
-  const auto get = [&](std::string_view folder, const PinnedFile& file) {
-    base::note("downloading {}", file.name);
-    store->append(io::download({.url = base::format("{}/{}/{}", mirror, folder, file.name),
-                                .size = file.size,
-                                .sha256 = std::string(file.sha256),
-                                .timeout_seconds = options.timeout_seconds,
-                                .retries = options.retries}));
-    return io::File(std::string(file.name), store, store->size() - file.size, file.size);
-  };
-  std::vector<io::File> files;
-  files.reserve(set->files.size());
-  for (const PinnedFile& file : set->files) files.push_back(get(base::format("{}/{}", kStories, set->name), file));
-  const ImportOptions as_glan{
-      .format = "glan", .input = set->name, .output = options.output, .events = get(kEvents, set->events)};
-  return import_corpus(as_glan, files).append(kCredit);
+  return is_pheme ? fetch_pheme(options) : fetch_twitter(options, *set);
 }
 
 }  // namespace hearsay::sources

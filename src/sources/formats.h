@@ -21,5 +21,11 @@ void read_weibo(const std::vector<File>& files, Builder& builder);
 void read_ced(const std::vector<File>& files, Builder& builder);
 void read_pheme(const std::vector<File>& files, Builder& builder);
 void read_fakehealth(const std::vector<File>& files, Builder& builder);
+void read_ragcl(const std::vector<File>& files, Builder& builder);
+void read_rumoureval(const std::vector<File>& files, Builder& builder);
+void read_x(const std::vector<File>& files, Builder& builder);
+void read_bluesky(const std::vector<File>& files, Builder& builder);
+void read_reddit(const std::vector<File>& files, Builder& builder);
+void read_mastodon(const std::vector<File>& files, Builder& builder);
 
 }  // namespace hearsay::sources

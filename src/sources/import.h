@@ -28,16 +28,22 @@ struct ForPrediction {
 
 struct ImportOptions {
   std::string format;
+  /// `PATH`, or `PATH:KEY=VALUE`: see io::PathOptions.
   base::Path input;
+  std::vector<std::string> more_inputs;
   base::Path output;
   /// A file of `label TAB event TAB id` lines.
   std::optional<io::File> events;
-  /// For `tables`, a file of ids and labels; for `pheme`, `rumour` or `veracity`.
+  /// A table of ids and labels. For `pheme`, it may be `rumour` or `veracity` instead.
   std::string labels;
-  /// For `tables`: `[table.]column=theirs`.
+  /// `[table.]column=theirs`.
   std::vector<std::string> map;
   /// For `tables`: how to read dates that are ambiguous, by one of io::kDateStyleNames.
   std::string dates;
+  /// For `tables` with no header: the names of the first columns, with commas between them.
+  std::string columns;
+  /// The encoding of text files, by a name that ICU knows. Empty for UTF-8.
+  std::string encoding;
   /// The one folder to read, where the input holds several sets.
   std::string set;
   bool skip_unknown = false;
@@ -50,6 +56,8 @@ struct ImportOptions {
 };
 
 std::vector<std::string> format_names();
+/// The files and folders that an import reads, without any `:KEY=VALUE`.
+std::vector<base::Path> input_paths(const ImportOptions& options);
 
 /// Writes the corpus atomically. Returns a summary of what was read and what was skipped.
 std::string import_corpus(const ImportOptions& options);
@@ -59,8 +67,10 @@ std::string import_corpus(const ImportOptions& options, const std::vector<io::Fi
 struct FetchOptions {
   std::string name;
   std::string output;
-  /// A file's address is MIRROR/OWNER/REPOSITORY/COMMIT/PATH.
-  std::string mirror = "https://raw.githubusercontent.com";
+  /// For PHEME: `rumour` or `veracity`.
+  std::string labels;
+  /// A server to use in place of the data's own. The files have the same paths there.
+  std::string mirror;
   double timeout_seconds = 120;
   int64_t retries = 3;
   bool force = false;

@@ -40,6 +40,9 @@ Threads find_threads(const std::vector<File>& files, ReadReport& report) {
     const bool json = file.extension() == ".json";
     if (json && (file.name(1) == "source-tweet" || file.name(1) == "source-tweets")) claim(thread(2).source, file);
     if (json && file.name(1) == "reactions") thread(2).reactions.push_back(&file);
+    if (json && file.name(1) == "replies") {
+      throw InputError("{}: is in RumourEval's layout; import it with the format rumoureval", file.folder(2));
+    }
     if (file.name() == "retweets.json") thread(1).retweets = &file;
     if (file.name() == "who-follows-whom.dat") thread(1).follows = &file;
     if (file.name() == "annotation.json") thread(1).annotation = &file;
@@ -55,11 +58,13 @@ Threads find_threads(const std::vector<File>& files, ReadReport& report) {
   return threads;
 }
 
-bool wants_veracity(const ImportOptions& options, const Threads& threads) {
-  const std::string choice = base::lower(options.labels);
+bool wants_veracity(Builder& builder, const Threads& threads) {
+  const ImportOptions& options = builder.options();
+  const std::string choice = builder.labels().is_given() ? "" : base::lower(options.labels);
   if (choice.empty()) return std::ranges::all_of(threads, [](const auto& item) { return item.second.group.empty(); });
   if (choice == "rumour" || choice == "rumor") return false;
-  if (choice != "veracity") throw InputError("--labels takes rumour or veracity for pheme, not {}", in_quotes(choice));
+  if (choice != "veracity")
+    throw InputError("--labels takes rumour or veracity for pheme, or a table, not {}", in_quotes(choice));
   if (!threads.empty() && std::ranges::none_of(threads | std::views::values, &ThreadFolder::annotation)) {
     throw InputError("{}: has no annotation.json, so it gives no veracity labels", options.input.string());
   }
@@ -118,7 +123,7 @@ void read_follows(const File& file, Cascade& cascade) {
 
 void read_pheme(const std::vector<File>& files, Builder& builder) {
   const Threads threads = find_threads(files, builder.report());
-  const bool by_veracity = wants_veracity(builder.options(), threads);
+  const bool by_veracity = wants_veracity(builder, threads);
   builder.read_each(threads, "threads", [&](const std::string& folder, const ThreadFolder& thread, Cascade& cascade) {
     const auto read = [&](const File* file, const std::function<void()>& step) {
       return file != nullptr && builder.tolerate(cascade.report, step);

@@ -5,12 +5,17 @@
 
 #include "base/format.h"
 #include "base/text.h"
-#include "io/dates.h"
 
 namespace hearsay::sources {
 namespace {
 
-/// The API escapes these three characters and no others.
+std::string id_of(JsonValue object, const Place& place) {
+  const auto [text, number] = object.pick("id_str", "id");
+  return exact_id(text.otherwise(number), place);
+}
+
+}  // namespace
+
 std::string unescaped(std::string_view text) {
   std::string plain;
   for (size_t at = 0; (at = text.find('&')) != std::string_view::npos;) {
@@ -26,12 +31,17 @@ std::string unescaped(std::string_view text) {
   return plain += text;
 }
 
-std::string id_of(JsonValue object) {
-  const auto [text, number] = object.pick("id_str", "id");
-  return text.otherwise(number).text();
+std::string titled(std::string_view title, std::string_view body) {
+  return std::string(title).append(title.empty() || body.empty() ? "" : "\n").append(body);
 }
 
-}  // namespace
+std::string exact_id(JsonValue id, const Place& place) {
+  std::string text = id.text();
+  if (id.string().empty() && text.contains("e+")) {
+    place.refuse("the id {} was saved as a real number, and has lost digits", text);
+  }
+  return text;
+}
 
 corpus::Time tweet_time(std::string_view id) {
   constexpr corpus::Time kEpoch = 1288834974657;
@@ -41,14 +51,15 @@ corpus::Time tweet_time(std::string_view id) {
   return number < kFirstTimed ? kEpoch : kEpoch + (number >> 22);
 }
 
-corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone) {
+corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone,
+                       io::DateStyle style) {
   if (const auto seconds = value.number(); seconds && std::abs(*seconds) < 1e11) {
     return *seconds > 0 ? std::llround(*seconds * 1000) : corpus::kNoTime;
   }
   const std::string text = value.text();
   if (text.empty()) return corpus::kNoTime;
   try {
-    return io::parse_date(text, io::DateStyle::kUnknown, zone);
+    return io::parse_date(text, style, zone);
   } catch (const InputError&) {
     report.skip("dates that cannot be read", base::format("{} in {}", in_quotes(text), file.path()));
     return corpus::kNoTime;
@@ -61,7 +72,7 @@ corpus::User read_twitter_user(JsonValue user, ReadReport& report, const File& f
                 "default_profile", "default_profile_image");
   const auto [followers, friends, listed, favourites, statuses] =
       user.pick("followers_count", "friends_count", "listed_count", "favourites_count", "statuses_count");
-  return {.id = id_of(user),
+  return {.id = id_of(user, {&file, 1}),
           .handle = handle.text(),
           .name = name.text(),
           .description = unescaped(description.string()),
@@ -82,17 +93,18 @@ Tweet read_tweet(JsonValue tweet, Kind kind, Cascade& cascade, const Place& plac
   const auto [text, full_text, extended, user, created, likes, entities, original, answered_text, answered] =
       tweet.pick("text", "full_text", "extended_tweet", "user", "created_at", "favorite_count", "entities",
                  "retweeted_status", "in_reply_to_status_id_str", "in_reply_to_status_id");
-  std::string id = id_of(tweet);
+  std::string id = id_of(tweet, place);
   if (id.empty()) place.refuse("is not a tweet: it has no id");
-  Tweet result{.post = {.id = std::move(id),
-                        .user = cascade.profile(read_twitter_user(user, cascade.report, *place.file)),
-                        .kind = kind,
-                        .time = read_time(created, cascade.report, *place.file),
-                        .text = unescaped(extended["full_text"].otherwise(full_text).otherwise(text).string()),
-                        .likes = likes.count()},
-               .parent = original.is_object() ? id_of(original) : answered_text.otherwise(answered).text()};
+  Tweet result{
+      .post = {.id = std::move(id),
+               .user = cascade.profile(read_twitter_user(user, cascade.report, *place.file)),
+               .kind = kind,
+               .time = read_time(created, cascade.report, *place.file),
+               .text = unescaped(extended["full_text"].otherwise(full_text).otherwise(text).string()),
+               .likes = likes.count()},
+      .parent = original.is_object() ? id_of(original, place) : exact_id(answered_text.otherwise(answered), place)};
   for (const JsonValue mention : extended["entities"].otherwise(entities)["user_mentions"].items()) {
-    const Row mentioned = cascade.user(id_of(mention));
+    const Row mentioned = cascade.user(id_of(mention, place));
     if (mentioned != kNoRow) result.post.mentions.push_back(mentioned);
   }
   return result;

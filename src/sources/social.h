@@ -5,10 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "io/dates.h"
 #include "io/json_reader.h"
 #include "sources/cascade.h"
 
-/// What the data sets from Twitter and Weibo share. Several store the APIs' objects unchanged.
+/// What the readers of social media share. Several store the APIs' objects unchanged.
 namespace hearsay::sources {
 
 using io::JsonDocument, io::JsonValue;
@@ -22,7 +23,16 @@ inline corpus::Time minutes_after(corpus::Time start, double minutes) { return s
 corpus::Time tweet_time(std::string_view id);
 
 /// Reads Unix time or a written date. An unreadable one is reported, and gives kNoTime.
-corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone = {});
+corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, std::chrono::minutes zone = {},
+                       io::DateStyle style = io::DateStyle::kUnknown);
+
+/// An id as text. Throws an InputError if it was saved as a real number, and so has lost digits.
+std::string exact_id(JsonValue id, const Place& place);
+
+/// Twitter and Reddit write &, < and > as HTML entities, and escape nothing else.
+std::string unescaped(std::string_view text);
+/// A title and a body as one text. Either may be empty.
+std::string titled(std::string_view title, std::string_view body);
 
 /// Reads a user object of Twitter's API v1.1.
 corpus::User read_twitter_user(JsonValue user, ReadReport& report, const File& file);

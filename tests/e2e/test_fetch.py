@@ -13,7 +13,7 @@ def fetch(tmp_path):
     """fetch(answer, *options): `answer(paths so far)` gives a status and a body, or None to stall."""
     finished = threading.Event()
 
-    def run(answer, *options, status):
+    def run(answer, *options, status, name="twitter16"):
         paths = []
 
         class Handler(BaseHTTPRequestHandler):
@@ -29,7 +29,7 @@ def fetch(tmp_path):
 
         with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
             threading.Thread(target=server.serve_forever, args=[0.01]).start()
-            arguments = ["twitter16", "-o", tmp_path / "c.h5", "--mirror", f"http://127.0.0.1:{server.server_port}"]
+            arguments = [name, "-o", tmp_path / "c.h5", "--mirror", f"http://127.0.0.1:{server.server_port}"]
             try:
                 done = hearsay("fetch", *arguments, *options, status=status, env=os.environ | {"no_proxy": "*"})
             finally:
@@ -71,3 +71,9 @@ def test_a_bad_download_writes_nothing(fetch, reply, message, attempts):
     done, paths = fetch(lambda paths: reply, "--retries", 1, "--timeout", 10 if reply else 0.5, status=1)
     assert message in done.stderr
     assert len(paths) == attempts
+
+
+def test_pheme_is_asked_for_by_its_authors_file_and_checked(fetch):
+    done, paths = fetch(lambda paths: (200, b"x"), "--retries", 0, status=1, name="pheme9")
+    assert paths == ["/files/11767817"]
+    assert "wrong checksum; expected SHA-256 079f6ffd" in done.stderr

@@ -42,3 +42,17 @@ def test_archives(data, tmp_path, arguments, expected):
     assert {key: found[key] for key in expected} == expected
     assert found["unlabelled"] == 0
     assert len(found["labels"]) >= 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stories", "labels"),
+    [
+        (["pheme", "pheme9.tar.xz", "--labels", "veracity"], 6425, {"true": 1067, "false": 638, "unverified": 697}),
+        (["ragcl", "chinese-trees.tar.xz", "--set", "weibo-trees"], 4664, {"rumor": 2313, "non-rumor": 2351}),
+        (["ragcl", "chinese-trees.tar.xz", "--set", "drweibo-sample"], 60, {"rumor": 30, "non-rumor": 30}),
+    ],
+    ids=["pheme9", "weibo-trees", "drweibo"],
+)
+def test_labels(data, tmp_path, arguments, stories, labels):
+    found = imported(tmp_path, arguments[0], data / arguments[1], *arguments[2:])
+    assert (found["stories"], found["labels"]) == (stories, labels)

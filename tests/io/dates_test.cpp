@@ -51,6 +51,28 @@ TEST(Dates, AmbiguityIsNamedUntilAStyleSettlesIt) {
   EXPECT_EQ(parse_date("90", DateStyle::kSeconds), 90'000);
 }
 
+TEST(Dates, AShortYearCouldComeFirstOrLast) {
+  for (const char* text : {"21-3-09", "21/03/09", "21.03.09 08:01"}) {
+    EXPECT_THAT([=] { parse_date(text); }, Refuses("--dates dmy for 2009-03-21 or --dates ymd for 2021-03-09"));
+  }
+  EXPECT_EQ(parse_date("20-4-25 14:30", DateStyle::kYearFirst), kAfternoon);
+  EXPECT_EQ(parse_date("25/04/2020 14:30", DateStyle::kYearFirst), kAfternoon);
+  EXPECT_EQ(parse_date("Apr 25, 20", DateStyle::kYearFirst), kMidnight);
+  EXPECT_EQ(parse_date("25/04/99"), parse_date("1999-04-25"));
+}
+
+TEST(Dates, DigitsThatCouldBeADateOrAUnixTimeAreAmbiguous) {
+  for (const char* text : {"2020042514", "2104251430", "200425143000"}) {
+    EXPECT_THAT([=] { parse_date(text); }, Refuses("import with --dates ymd or --dates")) << text;
+  }
+  EXPECT_EQ(parse_date("2020042514", DateStyle::kYearFirst), kAfternoon - 30 * 60'000);
+  EXPECT_EQ(parse_date("2020042514", DateStyle::kSeconds), 2'020'042'514'000);
+  EXPECT_EQ(parse_date("200425143000", DateStyle::kYearFirst), kAfternoon);
+  EXPECT_EQ(parse_date("200425", DateStyle::kYearFirst), kMidnight);
+  EXPECT_EQ(parse_date("20200425143000250"), kAfternoon + 250);
+  EXPECT_EQ(parse_date("1504251430"), 1'504'251'430'000);
+}
+
 TEST(Dates, RefusesWhatIsNoDate) {
   for (const char* text :
        {"", "soon", "2020-04", "2020-13-01", "2021-02-29", "2020-04-281", "2020-04-25 25:00", "2020-04-25 14:61",
@@ -65,7 +87,7 @@ TEST(Fuzz, Dates) {
         "2012年5月27日 12:07", "20200403123000", "1587825000.5"},
        [](const std::string& text) { EXPECT_LT(std::abs(parse_date(text)), 3e14); });
   for (size_t style = 1; style <= kDateStyleNames.size(); ++style) {
-    fuzz(500, {style <= 2 ? "03/04/20 12:30" : "43924.52"},
+    fuzz(500, {style <= 3 ? "03/04/20 12:30" : "43924.52"},
          [&](const std::string& text) { EXPECT_LT(std::abs(parse_date(text, static_cast<DateStyle>(style))), 3e14); });
   }
 }

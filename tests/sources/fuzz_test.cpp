@@ -6,14 +6,17 @@
 #include "corpus/corpus.h"
 #include "sources/import.h"
 #include "sources/tables/split_file.h"
+#include "support/workbooks.h"
 
 namespace hearsay::sources {
 namespace {
 
 /// Damages each file in turn. What is imported must be a corpus that reads back.
-void fuzz_import(const std::string& format, const std::map<std::string, std::string>& files) {
+void fuzz_import(const std::string& format, const std::map<std::string, std::string>& files,
+                 ImportOptions options = {}) {
   const Scratch scratch;
-  ImportOptions options{.format = format, .input = scratch / "in", .output = scratch / "corpus.h5", .threads = 1};
+  std::tie(options.format, options.input, options.output) = std::tuple(format, scratch / "in", scratch / "corpus.h5");
+  options.threads = 1;
   if (files.contains("events.txt")) options.events = io::File(scratch / "in/events.txt");
   for (const auto& [name, contents] : files) scratch.write("in/" + name, contents);
   const auto read_back = [&] {
@@ -96,6 +99,84 @@ TEST(Fuzz, Tables) {
                {"follows.csv", "Title\r\n\r\nfollower;followee\r\n7;8\r\n"},
                {"mentions.csv", "post,user\n3,7\n"}});
   fuzz_import("tables", {{"posts.csv", "id,text,parent,story,label\n1,a,,1,x\n2,b,1,1,\n3,,2,1,\n4,c,0,4,y\n"}});
+}
+
+TEST(Fuzz, SeveralTables) {
+  fuzz_import("tables",
+              {{"day1.json", R"([{"id": 1, "text": "<p>a</p>", "user": "u", "followers": 3, "tags": [{"name": "t"}]},
+                                 {"id": 2, "text": "b", "parent": 1, "time": "21-3-1"}])"},
+               {"day2.csv", "id,text,parent,story\n2,b,1,1\n3,\"c\nd\",9,1\n4,e,5,\n"}},
+              {.skip_damaged = true});
+  fuzz_import("tables", {{"a.tsv", "1\tx\tcaf\xE9\t5\n2\ty\t\"b\t6\n"}},
+              {.columns = "id,label,text", .encoding = "windows-1252"});
+  fuzz_import("tables", {{"a.jsonl.zst", zstd_with_long_window(R"({"id": 1, "text": "a"})")}});
+}
+
+TEST(Fuzz, Workbooks) {
+  const Scratch scratch;
+  const auto read = [&](const std::string& bytes) { io::read_workbook(io::File(overwrite(scratch / "a.xls", bytes))); };
+  fuzz(300, {sample_xls()}, read);
+  for (Parts parts : {sample_xlsx(), sample_ods()}) {
+    fuzz(20, {zipped(parts)}, read);
+    for (auto& [name, contents] : parts) {
+      const std::string sample = contents;
+      fuzz(40, {sample}, [&](const std::string& text) {
+        contents = text;
+        read(zipped(parts));
+      });
+      contents = sample;
+    }
+  }
+}
+
+TEST(Fuzz, Ragcl) {
+  fuzz_import("ragcl", {{"source/a.json", R"({"source": {"content": "消息", "user id": 7, "tweet id": "a", "label": 1,
+      "time": "21-3-14 23:28"}, "comment": [{"comment id": 0, "parent": 1, "content": "b", "user id": "8"},
+      {"comment id": 1, "parent": -1, "content": "c", "user name": "n", "user id": 9, "state": 0}]})"}});
+}
+
+TEST(Fuzz, RumourEval) {
+  fuzz_import("rumoureval",
+              {{"train-key.json", R"({"subtaskaenglish": {"2": "deny"}, "subtaskbenglish": {"1": "true"}})"},
+               {"flood/1/source-tweet/1.json", tweet(1)},
+               {"flood/1/replies/2.json", tweet(2)},
+               {"flood/1/structure.json", R"({"1": {"2": {"3": []}}})"},
+               {"r/a/source-tweet/a.json", R"({"data": {"children": [{"data": {"id": "a", "title": "t"}}]}})"},
+               {"r/a/replies/b.json", R"({"data": {"id": "b", "body": "c", "parent_id": "t3_a"}})"}});
+}
+
+TEST(Fuzz, X) {
+  fuzz_import("x",
+              {{"a.jsonl", R"({"data": [{"id": "2", "text": "b", "author_id": "7", "conversation_id": "1",)"
+                           R"( "referenced_tweets": [{"type": "replied_to", "id": "1"}], "entities": {"mentions":)"
+                           R"( [{"username": "n"}]}}], "includes": {"tweets": [{"id": "1", "text": "a"}], "users":)"
+                           R"( [{"id": "7", "username": "n", "public_metrics": {"tweet_count": 3}}]}})"
+                           "\n" +
+                               tweet(3)},
+               {"b.csv",
+                "id,conversation_id,referenced_tweets.retweeted.id,text,entities.hashtags\n"
+                "4,4,5,a\\nb,\"[\"\"#t\"\"]\"\n"}});
+}
+
+TEST(Fuzz, Bluesky) {
+  fuzz_import("bluesky", {{"a.json", R"({"thread": {"post": {"uri": "1", "author": {"did": "7"}, "likeCount": 3,
+      "record": {"text": "a", "createdAt": "2025-02-01T10:00:00Z", "facets": [{"features": [{"did": "8"}]}]}},
+      "replies": [{"notFound": true}, {"post": {"uri": "2", "record": {"reply": {"parent": {"uri": "1"}}}}}]}}
+      {"feed": [{"post": {"uri": "3", "record": {}}, "reason": {"by": {"did": "9"}, "indexedAt": 1700000000}}]})"}});
+}
+
+TEST(Fuzz, Reddit) {
+  fuzz_import("reddit", {{"RS_1", R"({"id": "1", "title": "a", "selftext": "[removed]", "score": -2})"},
+                         {"RC_1", R"({"id": "2", "link_id": "t3_1", "parent_id": 1, "created_utc": "1714557700"})"
+                                  "\n"
+                                  R"({"id": "3", "link_id": "t3_1", "parent_id": "t1_2", "body": "&gt;"})"}});
+}
+
+TEST(Fuzz, Mastodon) {
+  fuzz_import("mastodon", {{"a.json", R"([{"id": "1", "uri": "5", "content": "<p>a &amp; <a href='x'>b</a><br>c</p>",
+      "account": {"id": "7", "note": "<p>n</p>"}, "tags": [{"name": "t"}], "mentions": [{"id": "8"}]},
+      {"descendants": [{"id": "2", "uri": "6", "in_reply_to_id": "1", "content": ""}]},
+      {"id": "3", "reblog": {"id": "4", "uri": "5", "content": "a"}}])"}});
 }
 
 TEST(Fuzz, SplitFiles) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -59,11 +60,18 @@ class Imported : public testing::Test {
     return lines;
   }
 
-  std::vector<std::string> labels() const {
-    std::vector<std::string> found;
+  template <class T>
+  std::vector<T> of_stories(T corpus::Story::* field) const {
+    std::vector<T> found;
     found.reserve(threads.size());
-    for (const corpus::Thread& thread : threads) found.push_back(thread.story.label);
+    for (const corpus::Thread& thread : threads) found.push_back(thread.story.*field);
     return found;
+  }
+  std::vector<std::string> labels() const { return of_stories(&corpus::Story::label); }
+  std::vector<std::string> ids() const { return of_stories(&corpus::Story::id); }
+  std::vector<std::string> texts() const { return of_stories(&corpus::Story::text); }
+  const corpus::User& user(std::string_view id) const {
+    return users.at(std::ranges::find(users, id, &corpus::User::id) - users.begin());
   }
 
   Scratch scratch;

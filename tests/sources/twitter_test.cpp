@@ -39,7 +39,7 @@ TEST_F(Glan, ReadsEdgesRepliesSplitAndEvents) {
 TEST_F(Glan, RefusesBadInput) {
   EXPECT_THAT(importing({.format = "glan", .events = File(scratch.write("e.txt", "true\tE1\tnone\n"))}),
               Refuses("e.txt: names none of these stories"));
-  EXPECT_THAT(importing({.format = "glan", .labels = "x"}), Refuses("--labels does not apply"));
+  EXPECT_THAT(importing({.format = "glan", .dates = "dmy"}), Refuses("--dates does not apply"));
   EXPECT_THAT(importing({.format = "glam"}), Refuses("did you mean \"glan\""));
   EXPECT_THAT(importing({.format = "weibo"}), Refuses("the format weibo needs Weibo/ID.json"));
   for (const char* edge : {"b:0", "b:2", "b:nan", "b", ":1"}) {

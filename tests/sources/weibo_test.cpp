@@ -47,7 +47,7 @@ TEST_F(Weibo, DamagedFilesAreNamedOrSkipped) {
            {"[\n{\"mid\": 3,,\n}]", "3.json:2: is not valid JSON"},
            {"[\n{\"text\": \"\xD6\xD0\xCE\"}]", "3.json:2: is not UTF-8"},
            {"\n" + std::string(100'000, '[') + std::string(100'000, ']'),
-            "3.json:2: JSON nests deeper than the limit of 64"},
+            "3.json:2: JSON nests deeper than the limit of 2048"},
            {"[{},]", "3.json:1: is not valid JSON"},
            {"[{\"t\": NaN}]", "3.json:1: NaN is not valid JSON"},
            {"{}", "3.json:1: expected a JSON array of objects"},

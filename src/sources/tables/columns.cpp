@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/format.h"
 #include "base/text.h"
+#include "io/file.h"
 
 namespace hearsay::sources {
 namespace {
@@ -21,13 +23,19 @@ std::string_view without_table(std::string_view name, const Layout& layout) {
   return name.starts_with(base::format("{}.", layout.name)) ? name.substr(layout.name.size() + 1) : name;
 }
 
-std::vector<std::string_view> all_columns(const Layout& layout) {
-  auto columns = layout.required;
-  columns.append_range(layout.optional);
+}  // namespace
+
+std::vector<std::string_view> Layout::columns() const {
+  auto columns = required;
+  columns.append_range(optional);
   return columns;
 }
 
-}  // namespace
+std::string listed_columns(const std::vector<std::string>& header) {
+  constexpr size_t kShown = 60;
+  const std::string shown = base::join(header | std::views::take(kShown) | std::views::transform(io::in_quotes), ", ");
+  return header.size() > kShown ? base::format("{} and {} more", shown, header.size() - kShown) : shown;
+}
 
 ColumnMap::ColumnMap(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
@@ -55,13 +63,13 @@ ColumnMap::ColumnMap(const std::vector<std::string>& arguments, const std::vecto
 
 std::vector<ColumnMap::Binding> ColumnMap::apply(const Renaming& renaming, const Layout& layout,
                                                  const std::vector<std::string>& header) {
-  const auto columns = all_columns(layout);
+  const auto columns = layout.columns();
   std::vector<Binding> bindings;
   const auto attempt = [&](const std::string& ours, const std::string& theirs) {
     const auto column = std::ranges::find(columns, normalised(without_table(ours, layout)));
     const std::string wanted = normalised(without_table(theirs, layout));
     for (size_t i = 0; i < header.size() && column != columns.end(); ++i) {
-      if (normalised(header[i]) == wanted) bindings.push_back({*column, i});
+      if (normalised(header[i]) == wanted) bindings.push_back({*column, i, true});
     }
   };
   attempt(renaming.left, renaming.right);
@@ -80,7 +88,7 @@ std::vector<ColumnMap::Binding> ColumnMap::bind(const Layout& layout, const std:
     }
   }
   std::vector<Binding> bindings = renamed;
-  const auto columns = all_columns(layout);
+  const auto columns = layout.columns();
   for (size_t i = 0; i < header.size(); ++i) {
     const auto column = std::ranges::find(columns, normalised(header[i]));
     const auto overrides = [&](const Binding& other) { return other.column == *column || other.position == i; };
@@ -89,17 +97,43 @@ std::vector<ColumnMap::Binding> ColumnMap::bind(const Layout& layout, const std:
   return bindings;
 }
 
-void ColumnMap::mark_used(const Layout& layout, const std::vector<std::string>& header) {
+void ColumnMap::mark_used(const Layout& layout, const std::vector<std::string>& header, const std::string& path) {
   for (Renaming& renaming : renamings_) renaming.used |= !apply(renaming, layout, header).empty();
+  const auto is_alike = [&](const SeenTable& seen) { return seen.layout.name == layout.name && seen.header == header; };
+  if (std::ranges::none_of(seen_, is_alike)) seen_.push_back({path, layout, header});
+}
+
+std::string ColumnMap::failure_for(std::string_view column, const Layout& layout,
+                                   const std::vector<std::string>& header) const {
+  for (const Renaming& renaming : renamings_) {
+    if (renaming.is_remembered || normalised(without_table(renaming.left, layout)) != column) continue;
+    return base::format("--map {}={} fails: there is no column {}{} among {}", renaming.left, renaming.right,
+                        io::in_quotes(renaming.right), base::suggestion(renaming.right, header),
+                        listed_columns(header));
+  }
+  return "";
 }
 
 void ColumnMap::require_all_used() const {
+  std::vector<std::string> yours;
+  std::string tables;
+  for (const auto& [path, layout, header] : seen_) {
+    for (const std::string& name : header) yours.push_back(normalised(name));
+    tables += base::format("\n{} has {}; as a {} table, it may have {}", path, listed_columns(header), layout.name,
+                           base::join(layout.columns(), ", "));
+  }
+  const auto is_yours = [&](const std::string& name) { return std::ranges::contains(yours, normalised(name)); };
+  std::vector<std::string> failures;
   for (const auto& [left, right, used, is_remembered] : renamings_) {
     if (used) continue;
-    throw InputError(
-        "--map {}={} applies to no table; one side must be a column of Hearsay's, and the other one of yours", left,
-        right);
+    const std::string cause =
+        is_yours(right) ? base::format("no table that has {} may have {}", io::in_quotes(right), io::in_quotes(left))
+                        : base::format("none has {}{}", io::in_quotes(right), base::suggestion(right, yours));
+    // A missing column comes first: it may be why a table was taken for another kind, so that other pairs fail too.
+    failures.insert(is_yours(right) ? failures.end() : failures.begin(),
+                    base::format("--map {}={} applies to no table: {}", left, right, cause));
   }
+  if (!failures.empty()) throw InputError("{}{}", base::join(failures, "\n"), tables);
 }
 
 std::vector<std::string> ColumnMap::names() const {

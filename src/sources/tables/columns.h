@@ -11,7 +11,12 @@ struct Layout {
   std::string_view name;
   std::vector<std::string_view> required;
   std::vector<std::string_view> optional;
+
+  std::vector<std::string_view> columns() const;
 };
+
+/// The first names of a header, in quotes, for a message.
+std::string listed_columns(const std::vector<std::string>& header);
 
 /// Matches the columns of a layout to the user's header, in any letter case and order, and applies --map.
 class ColumnMap {
@@ -20,6 +25,7 @@ class ColumnMap {
   struct Binding {
     std::string_view column;
     size_t position;
+    bool is_renamed = false;
   };
 
   ColumnMap() = default;
@@ -33,8 +39,10 @@ class ColumnMap {
   /// A column that the header has twice is bound twice.
   std::vector<Binding> bind(const Layout& layout, const std::vector<std::string>& header) const;
   /// Records that a table was read with this header.
-  void mark_used(const Layout& layout, const std::vector<std::string>& header);
-  /// Throws an InputError if some renaming applied to no table.
+  void mark_used(const Layout& layout, const std::vector<std::string>& header, const std::string& path);
+  /// Why the renaming that should have given this column did not, or nothing if there is no such renaming.
+  std::string failure_for(std::string_view column, const Layout& layout, const std::vector<std::string>& header) const;
+  /// Throws an InputError if some renaming applied to no table. It lists the columns on both sides.
   void require_all_used() const;
   /// Both sides of every renaming.
   std::vector<std::string> names() const;
@@ -50,7 +58,15 @@ class ColumnMap {
   static std::vector<Binding> apply(const Renaming& renaming, const Layout& layout,
                                     const std::vector<std::string>& header);
 
+  struct SeenTable {
+    std::string path;
+    Layout layout;
+    std::vector<std::string> header;
+  };
+
   std::vector<Renaming> renamings_;
+  /// The first table with each layout and header.
+  std::vector<SeenTable> seen_;
 };
 
 }  // namespace hearsay::sources

@@ -1,97 +1,87 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
+#include <set>
 
-#include "base/format.h"
-#include "base/schema.h"
 #include "base/text.h"
+#include "io/markup.h"
 #include "sources/formats.h"
-#include "sources/tables/post_buffer.h"
+#include "sources/tables/repeats.h"
+#include "sources/tables/table_set.h"
+#include "sources/thread_grouper.h"
 
 namespace hearsay::sources {
 namespace {
 
-Layout users_layout() {
-  Layout layout{"users", {"id"}};
-  corpus::for_each_column<corpus::User>([&](std::string_view name, auto) {
-    if (name != "id") layout.optional.push_back(name);
-  });
-  return layout;
-}
+using Tables = std::vector<TableReader*>;
+using Verdict = RepeatedRows::Verdict;
+/// For each table, what goes before its ids to keep them apart from those of the other tables.
+using Prefixes = std::map<const TableReader*, std::string>;
 
-const Layout kStories{
-    "stories", {"id", "text"}, {"label", "author", "time", "event", "publisher", "tags", "rating", "split"}};
-const Layout kPosts{"posts", {"story", "kind"}, {"id", "user", "time", "text", "parent", "likes"}};
-/// A posts table with no stories table beside it. The posts without a parent are then the stories.
-const Layout kThreads{
-    "posts",
-    {"id", "text", "parent"},
-    {"story", "kind", "user", "time", "likes", "label", "event", "publisher", "tags", "rating", "split"}};
-const Layout kUsers = users_layout();
-const Layout kFollows{"follows", {"follower", "followee"}};
-const Layout kMentions{"mentions", {"post", "user"}};
-const Layout kLabels{"labels", {"id", "label"}, {"event", "split"}};
-
-DateStyle date_style(const std::string& name) {
-  if (name.empty()) return DateStyle::kUnknown;
-  try {
-    return static_cast<DateStyle>(1 +
-                                  base::Schema::choose(name, {io::kDateStyleNames.begin(), io::kDateStyleNames.end()}));
-  } catch (const InputError& error) {
-    throw InputError("--dates: {}", error.what());
+/// The files' names, or their paths if two have one name.
+Prefixes prefixes_of(const Tables& tables) {
+  Prefixes prefixes;
+  for (int detail = 0; std::set(std::from_range, prefixes | std::views::values).size() < tables.size(); ++detail) {
+    for (const auto [index, table] : std::views::enumerate(tables)) {
+      const File& file = table->file();
+      const std::string_view name = file.options().sheet.empty() ? file.stem() : file.options().sheet;
+      prefixes[table] = detail == 0   ? base::format("{}:", name)
+                        : detail == 1 ? base::format("{}/{}:", file.name(1), name)
+                                      : base::format("{}-{}:", name, index + 1);
+    }
   }
+  return prefixes;
 }
 
+std::string prefixed(const std::string& prefix, std::string_view id) {
+  return id.empty() ? "" : std::string(prefix).append(id);
+}
+
+corpus::User read_user(const TableRow& row, std::string_view id) {
+  corpus::User user;
+  corpus::for_each_column<corpus::User>([&]<class T>(std::string_view name, T corpus::User::* member) {
+    if constexpr (std::is_same_v<T, std::string>) {
+      user.*member = name == "id" ? id : row.optional_text(name);
+    } else if constexpr (std::is_same_v<T, int8_t>) {
+      user.*member = row.flag(name);
+    } else {
+      user.*member = name == "created" ? row.time(name) : row.count(name);
+    }
+  });
+  return user;
+}
+
+/// The columns of a story, besides those that it has as a post.
+corpus::Story read_annotations(const TableRow& row) {
+  return {.label = row.name("label"),
+          .event = row.optional_name("event"),
+          .publisher = row.optional_name("publisher"),
+          .tags = row.list("tags"),
+          .rating = row.real("rating"),
+          .split = row.part("split")};
+}
+
+Kind kind_of(const TableRow& row) {
+  return row.kind("kind").value_or(base::trim(row.optional_text("text")).empty() ? Kind::kRepost : Kind::kReply);
+}
+
+/// Each reader of a row reads all its cells before it changes anything, so that a damaged row leaves no trace.
 class TablesImporter {
  public:
-  explicit TablesImporter(Builder& builder)
-      : builder_(builder),
-        options_(builder.options()),
-        map_(options_.prediction ? ColumnMap(options_.map, options_.prediction->remembered_map)
-                                 : ColumnMap(options_.map)),
-        dates_(date_style(options_.dates)),
-        posts_(builder) {}
+  TablesImporter(const TableSet& tables, Builder& builder)
+      : tables_(tables), builder_(builder), report_(builder.report()), posts_(builder), threads_(builder) {}
 
-  void read(const std::vector<File>& files) {
-    auto named = find_tables(files);
-    const auto open = [&](const File* file, const Layout& layout) {
-      return file == nullptr ? std::nullopt
-                             : std::optional(TableReader(*file, layout, map_, builder_.report(), dates_));
-    };
-    const auto stories = open(named["stories"], kStories);
-    const auto posts = open(named["posts"], stories ? kPosts : kThreads);
-    if (!stories && !posts) return;
-    const auto users = open(named["users"], kUsers);
-    const auto follows = open(named["follows"], kFollows);
-    const auto mentions = open(named["mentions"], kMentions);
-    const File labels_file(options_.labels);
-    const auto labels = open(options_.labels.empty() ? nullptr : &labels_file, kLabels);
-    map_.require_all_used();
-
-    if (users) read_users(*users);
+  void read() {
+    // The first profile of a user is kept, so the latest table comes first.
+    for (const TableReader* table : tables_[Role::kUsers] | std::views::reverse) read_users(*table);
     const Row profiles = builder_.users().size();
-    if (stories) stories->for_each([&](const TableRow& row) { add_story(row); });
-    if (stories && posts) read_posts(*posts, *stories);
-    if (!stories) read_threads(*posts);
-    if (labels) read_labels(*labels);
-    if (options_.prediction && options_.prediction->other_columns != nullptr)
-      copy_other_columns(stories ? *stories : *posts, *options_.prediction->other_columns);
-    if (mentions) read_mentions(*mentions);
-    if (follows) read_follows(*follows);
-    if (users && builder_.users().size() > profiles) {
-      builder_.report().note("users that the users table lacks", builder_.users()[profiles],
-                             builder_.users().size() - profiles);
-    }
-    posts_.write(stories_, [&](corpus::Post& post) {
-      const Row number = mentions ? mentioning_.find(post.id) : kNoRow;
-      if (number == kNoRow) return;
-      post.mentions = mentions_[number].users;
-      mentions_[number].found = true;
-    });
-    for (Row number = 0; number < mentioning_.size(); ++number) {
-      const auto& [mentioned, place, found] = mentions_[number];
-      if (!found)
-        skip_unknown(place, "mentions in unknown posts", "post", mentioning_[number], "the posts",
-                     std::ssize(mentioned));
+    tables_.has_threads() ? read_threads() : read_stories();
+    if (!tables_.has_threads()) read_posts();
+    for (const TableReader* table : tables_[Role::kMentions]) read_mentions(*table);
+    for (const TableReader* table : tables_[Role::kFollows]) read_follows(*table);
+    write();
+    if (!tables_[Role::kUsers].empty() && builder_.users().size() > profiles) {
+      report_.note("users that the users table lacks", builder_.users()[profiles], builder_.users().size() - profiles);
     }
   }
 
@@ -102,225 +92,269 @@ class TablesImporter {
     bool found = false;
   };
 
-  /// Finds the file of each table. If there is only one table, its file may have any name.
-  std::map<std::string, const File*> find_tables(const std::vector<File>& files) {
-    std::map<std::string, const File*> named{
-        {"stories", {}}, {"posts", {}}, {"users", {}}, {"follows", {}}, {"mentions", {}}};
-    for (const File& file : files) {
-      if (io::is_archive(file) && named.contains(base::lower(file.name().substr(0, file.name().find('.'))))) {
-        std::ranges::move(io::unpack(file, builder_.report()), std::back_inserter(unpacked_));
-      } else {
-        unpacked_.push_back(file);
-      }
-    }
-    std::vector<const File*> others;
-    for (const File& file : unpacked_) {
-      std::error_code absent;
-      if (files.size() > 1 && std::filesystem::equivalent(file.path(), options_.labels, absent)) continue;
-      const auto slot = named.find(base::lower(file.stem()));
-      if (slot != named.end() && TableReader::is_table(file)) {
-        claim(slot->second, file);
-      } else if (TableReader::is_table(file) || slot != named.end() || files.size() == 1) {
-        others.push_back(&file);
-      }
-    }
-    if (others.size() == 1 && named["stories"] == nullptr && named["posts"] == nullptr) {
-      ColumnMap trial = map_;
-      ReadReport unread;
-      const bool has_parents =
-          TableReader(*others[0], {"posts", {"id", "text"}, {"parent"}}, trial, unread).has("parent");
-      named[has_parents ? "posts" : "stories"] = others[0];
-      others.clear();
-    }
-    for (const File* file : others) {
-      builder_.report().skip("files that are not a stories, posts, users, follows or mentions table", file->path());
-    }
-    return named;
-  }
-
   void skip_unknown(const Place& place, const char* what, const char* thing, std::string_view id,
                     std::string_view table, int64_t count = 1) {
-    if (!options_.skip_unknown)
-      place.refuse("{} {} is not in {}; --skip-unknown leaves out such rows", thing, in_quotes(id), table);
-    builder_.report().skip(what, place.text(), count);
+    // A damaged story that was left out takes its posts with it.
+    if (!builder_.options().skip_unknown && !builder_.options().skip_damaged) {
+      throw io::UnskippableError("{}: {} {} is not in {}; --skip-unknown leaves out such rows", place.text(), thing,
+                                 in_quotes(id), table);
+    }
+    report_.skip_at(what, place, count);
   }
 
   void read_users(const TableReader& table) {
+    const Row first = builder_.users().size();
     table.for_each([&](const TableRow& row) {
-      corpus::User user;
-      corpus::for_each_column<corpus::User>([&]<class T>(std::string_view name, T corpus::User::* member) {
-        if constexpr (std::is_same_v<T, std::string>) {
-          user.*member = name == "id" ? row.id(name) : row.optional_text(name);
-        } else if constexpr (std::is_same_v<T, int8_t>) {
-          user.*member = row.flag(name);
-        } else {
-          user.*member = name == "created" ? row.time(name) : row.count(name);
-        }
-      });
-      if (builder_.users().find(user.id) != kNoRow)
-        row.place().refuse("user {} is on an earlier line too", in_quotes(user.id));
+      const corpus::User user = read_user(row, row.id("id"));
+      const Row known = builder_.users().find(user.id);
+      if (known >= first) row.place().refuse("user {} is on an earlier line too", in_quotes(user.id));
+      if (known != kNoRow) report_.skip_at("earlier rows of users who were fetched again", row.place());
       builder_.profile(user);
     });
   }
 
-  Row add_story(const TableRow& row) {
-    const std::string_view id = row.id("id");
-    const auto [index, is_new] = story_ids_.insert(id);
-    if (!is_new) row.place().refuse("story {} is on an earlier line too", in_quotes(id));
-    stories_.push_back({.id = std::string(id),
-                        .text = std::string(row.text("text")),
-                        .label = row.name("label"),
-                        .author = builder_.user(row.reference("author")),
-                        .time = row.time("time"),
-                        .event = row.optional_name("event"),
-                        .publisher = row.optional_name("publisher"),
-                        .tags = row.list("tags"),
-                        .rating = row.real("rating"),
-                        .split = row.part("split")});
-    if (stories_.back().text.empty()) builder_.report().note("stories with no text", row.place().text());
-    return index;
+  /// A text that is wholly in HTML paragraphs, as Mastodon's and blogs' are, loses its markup.
+  std::string plain_text(std::string_view text, const Place& place) {
+    if (!text.starts_with("<p>") || !base::trim(text).ends_with("</p>")) return std::string(text);
+    report_.note_at("texts in HTML, without their markup", place);
+    return io::html_text(text);
   }
 
-  /// Scrapers often save a post twice. Two different posts with one id are a mistake.
-  bool is_repeat(const TableRow& row, std::string_view key) {
-    const auto [number, is_new] = post_keys_.insert(key);
-    if (is_new) {
-      fingerprints_.push_back(row.fingerprint());
-    } else if (fingerprints_[number] != row.fingerprint()) {
-      row.place().refuse("post {} differs from an earlier line with that id", in_quotes(row.id("id")));
-    } else {
-      builder_.report().skip("repeated posts", row.place().text());
+  Prefixes prefixes_if_ids_restart(const Tables& tables, bool constants_differ,
+                                   const std::function<std::string(const TableRow&)>& key_of) {
+    if (!RepeatedRows::ids_restart(tables, constants_differ, key_of)) return {};
+    Prefixes prefixes = prefixes_of(tables);
+    report_.note("files whose ids clash, with the file's name before each id",
+                 base::format("{} as {}ID", tables[0]->file().path(), prefixes[tables[0]]), std::ssize(tables));
+    return prefixes;
+  }
+
+  /// Visits the rows with the profile that each holds, if any. For `predict`, it copies the rows that `visit` names.
+  void for_each_row(TableReader& table, const std::function<std::string(const TableRow&)>& visit) {
+    const auto& prediction = builder_.options().prediction;
+    OtherColumns* others =
+        prediction && std::ranges::contains(tables_.main(), &table) ? prediction->other_columns : nullptr;
+    std::vector<std::pair<size_t, size_t>> copies;
+    if (others != nullptr) {
+      table.bind_every_column();
+      for (const auto& [name, index] : table.columns_besides({"id", "text"})) {
+        // Each table's columns join those of the same name in the earlier ones.
+        const size_t position = std::ranges::find(others->names, name) - others->names.begin();
+        const bool is_new =
+            position == others->names.size() || std::ranges::contains(copies | std::views::keys, position);
+        copies.emplace_back(is_new ? others->names.size() : position, index);
+        if (is_new) others->names.push_back(name);
+      }
+      for (auto& cells : others->rows | std::views::values) cells.resize(others->names.size());
     }
-    return !is_new;
-  }
-
-  void read_posts(const TableReader& table, const TableReader& stories) {
+    const bool reads_profiles = has_profiles(table);
     table.for_each([&](const TableRow& row) {
-      const std::string_view story_id = row.id("story");
-      const Row story = story_ids_.find(story_id);
-      if (story == kNoRow)
-        return skip_unknown(row.place(), "posts on unknown stories", "story", story_id, stories.file().name());
-      const auto kind = row.kind("kind");
-      if (!kind) row.place().refuse("kind is empty; write share, repost or reply");
-      const std::string_view id = row.reference("id");
-      if (!id.empty() && is_repeat(row, base::format("{}/{}", story, id))) return;
-      posts_.add(row, story, *kind, row.reference("parent"));
+      corpus::User profile = reads_profiles ? read_user(row, row.user()) : corpus::User();
+      const std::string story = visit(row);
+      threads_.profiles().add(std::move(profile));
+      if (others == nullptr || story.empty()) return;
+      auto& cells = others->rows[story] = std::vector<std::string>(others->names.size());
+      for (const auto& [position, index] : copies) cells[position] = row.cell(index);
     });
   }
 
-  /// The id of this post's parent, or nothing if the post is a story.
-  std::string_view parent_of(const TableRow& row) const {
-    const std::string_view id = row.id("id");
-    const auto is_other_post = [&](std::string_view other) { return other != id && post_keys_.find(other) != kNoRow; };
-    const std::string_view parent = row.reference("parent");
-    if (is_other_post(parent)) return parent;
-    // If the parent was deleted, a `story` column can still attach the post to the thread's first post.
-    if (is_other_post(row.reference("story"))) return row.reference("story");
-    return parent == id || parent == "0" || parent == "-1" ? "" : parent;
-  }
-
-  void read_threads(const TableReader& table) {
-    std::vector<int64_t> lines;
-    table.for_each([&](const TableRow& row) {
-      if (!is_repeat(row, row.id("id"))) lines.push_back(row.place().line);
-    });
-    std::vector<Row> parents(lines.size(), kNoRow);
-    // Each post's story once it is known, or kNoRow if its ancestors lead to none.
-    std::vector<std::optional<Row>> stories(lines.size());
-    table.for_each([&](const TableRow& row) {
-      const Row post = post_keys_.find(row.id("id"));
-      if (post < posts_.size()) return;
-      const std::string_view parent = parent_of(row);
-      if (parent.empty()) {
-        stories[post] = add_story(row);
-        return posts_.add(row, kNoRow, Kind::kShare, "", true);
-      }
-      parents[post] = post_keys_.find(parent);
-      if (parents[post] == kNoRow) {
-        skip_unknown(row.place(), "posts on unknown stories", "parent", parent, table.file().name());
-        stories[post] = kNoRow;
-      }
-      const Kind by_text = base::trim(row.optional_text("text")).empty() ? Kind::kRepost : Kind::kReply;
-      posts_.add(row, kNoRow, row.kind("kind").value_or(by_text), parent);
-    });
-
-    for (Row post = 0; post < posts_.size(); ++post) {
-      const Place place{&table.file(), lines[post]};
-      Row top = post;
-      for (size_t steps = 0; !stories[top]; top = parents[top]) {
-        if (++steps > lines.size()) place.refuse("the parents of post {} form a loop", in_quotes(post_keys_[post]));
-      }
-      for (Row at = post; !stories[at]; at = parents[at]) stories[at] = stories[top];
-      if (stories[post] == kNoRow && parents[post] != kNoRow)
-        builder_.report().skip("posts on unknown stories", place.text());
-      posts_.set_story(post, *stories[post]);
+  void read_stories() {
+    const Tables& tables = tables_[Role::kStories];
+    story_prefixes_ =
+        prefixes_if_ids_restart(tables, true, [](const TableRow& row) { return std::string(row.id("id")); });
+    const Prefixes names = prefixes_of(tables);
+    RepeatedRows repeats("story", report_);
+    for (TableReader* table : tables) {
+      const std::string row_prefix = (tables.size() > 1 ? names.at(table) : "") + "row-";
+      const std::string& prefix = story_prefixes_[table];
+      const bool has_ids = table->has("id");
+      int64_t rows = 0;
+      for_each_row(*table, [&](const TableRow& row) {
+        ++rows;
+        corpus::Story story = read_annotations(row);
+        story.id = has_ids ? prefixed(prefix, row.id("id")) : row_prefix + std::to_string(rows);
+        story.time = row.time("time");
+        const auto [index, verdict] = repeats.add(row, story.id);
+        story.text = plain_text(row.text("text"), row.place());
+        story.author = builder_.user(row.user());
+        if (!has_ids) report_.note("stories with no id column, under ids made from their rows", story.id);
+        if (verdict == Verdict::kNew) {
+          story_ids_.insert(story.id);
+          return stories_.emplace_back(std::move(story)).id;
+        }
+        keep_annotations(stories_[index], story);
+        return (stories_[index] = std::move(story)).id;
+      });
     }
   }
 
-  void read_labels(const TableReader& table) {
-    std::map<Row, std::string> given;
-    table.for_each([&](const TableRow& row) {
-      const Row index = story_ids_.find(row.id("id"));
-      if (index == kNoRow) return builder_.report().skip("labels of unknown stories", row.place().text());
-      corpus::Story& story = stories_[index];
-      const std::string label = base::is_missing_mark(row.name("label")) ? "" : row.name("label");
-      std::string& earlier = given[index];
-      if (!label.empty()) {
-        if (!earlier.empty() && corpus::label_key(earlier) != corpus::label_key(label))
-          row.place().refuse("story {} has another label on an earlier line", in_quotes(story.id));
-        story.label = earlier = label;
-      }
-      if (const std::string event = row.optional_name("event"); !event.empty()) story.event = event;
-      if (const Part part = row.part("split"); part != Part::kNone) story.split = part;
+  std::string story_prefix_of(const TableReader& posts) {
+    if (story_prefixes_[tables_[Role::kStories][0]].empty()) return "";
+    if (const TableReader* stories = tables_.stories_of(posts)) return story_prefixes_[stories];
+    throw InputError(
+        "{}: is ambiguous, since the stories tables use the same ids; put each posts table in a folder with its "
+        "stories, or name them alike, as in stories-1.csv and posts-1.csv",
+        posts.file().path());
+  }
+
+  void read_posts() {
+    const Tables& tables = tables_[Role::kPosts];
+    const Tables& stories = tables_[Role::kStories];
+    std::map<const File*, std::string> story_prefixes;
+    for (const TableReader* table : tables) story_prefixes[&table->file()] = story_prefix_of(*table);
+    Prefixes prefixes = prefixes_if_ids_restart(tables, false, [&](const TableRow& row) {
+      return base::format("{}{}/{}", story_prefixes[row.place().file], row.id("story"), row.id("id"));
     });
-    if (given.empty() && !stories_.empty()) {
-      throw InputError("{}: names none of the stories, whose ids look like {}", table.file().path(),
-                       in_quotes(stories_[0].id));
+    RepeatedRows repeats("post", report_);
+    std::vector<int64_t> index_of_key;
+    for (TableReader* table : tables) {
+      const std::string& story_prefix = story_prefixes[&table->file()];
+      const std::string& prefix = prefixes[table];
+      std::string key;
+      for_each_row(*table, [&](const TableRow& row) {
+        const std::string_view story_id = row.id("story");
+        Row story = story_ids_.find(key.assign(story_prefix).append(story_id));
+        if (story == kNoRow) story = story_ids_.find(prefixed(story_prefix, without_reddit_prefix(story_id)));
+        if (story == kNoRow) {
+          skip_unknown(row.place(), "posts on unknown stories", "story", story_id,
+                       stories.size() == 1 ? stories[0]->file().name() : "the stories tables");
+          return std::string();
+        }
+        const std::string id = prefixed(prefix, row.reference("id"));
+        const std::string_view named = row.reference("parent");
+        const std::string parent = prefixed(named == story_id && prefix != story_prefix ? story_prefix : prefix, named);
+        PostFields post{
+            .id = id, .parent = parent, .kind = kind_of(row), .time = row.time("time"), .likes = row.count("likes")};
+        const std::string_view user = row.user();
+        const std::string text = plain_text(row.optional_text("text"), row.place());
+        int64_t index = posts_.size();
+        if (!id.empty()) {
+          const auto [number, verdict] = repeats.add(row, key.assign(std::to_string(story)).append("/").append(id));
+          if (verdict == Verdict::kNew) index_of_key.push_back(index);
+          index = index_of_key[number];
+        }
+        post.text = text;
+        post.user = builder_.user(user);
+        posts_.set(index, post, story);
+        return std::string();
+      });
     }
   }
 
-  void copy_other_columns(const TableReader& table, OtherColumns& others) const {
-    const TableReader whole = table.with_every_column();
-    const auto columns = whole.columns_besides({"id", "text"});
-    for (const auto& [name, index] : columns) others.names.push_back(name);
-    whole.for_each([&](const TableRow& row) {
-      const std::string id(row.id("id"));
-      if (story_ids_.find(id) == kNoRow || others.rows.contains(id)) return;
-      for (const auto& [name, index] : columns) others.rows[id].push_back(row.cell(index));
-    });
+  void read_threads() {
+    const Tables& tables = tables_[Role::kPosts];
+    Prefixes prefixes =
+        prefixes_if_ids_restart(tables, false, [](const TableRow& row) { return std::string(row.id("id")); });
+    RepeatedRows repeats("post", report_);
+    for (TableReader* table : tables) {
+      const std::string& prefix = prefixes[table];
+      const bool has_own_labels = !std::ranges::contains(table->file().options().constants | std::views::keys, "label");
+      for_each_row(*table, [&](const TableRow& row) {
+        const std::string_view parent = row.reference("parent");
+        // Some programs write 0 or -1 for no parent. If a post has that id, it is the parent after all.
+        const bool may_start = parent.empty() || parent == row.id("id") || parent == "0" || parent == "-1";
+        LoosePost post{.id = prefixed(prefix, row.id("id")),
+                       .parent = parent == row.id("id") ? "" : prefixed(prefix, parent),
+                       .root = prefixed(prefix, row.reference("story")),
+                       .user = std::string(row.user()),
+                       .kind = kind_of(row),
+                       .time = row.time("time"),
+                       .likes = row.count("likes"),
+                       .story = may_start ? std::make_unique<corpus::Story>(read_annotations(row)) : nullptr,
+                       .place = row.place()};
+        repeats.add(row, post.id);
+        post.text = plain_text(may_start ? row.text("text") : row.optional_text("text"), row.place());
+        if (!may_start && has_own_labels && !row.optional_name("label").empty()) {
+          report_.skip_at("labels of replies and reposts", row.place());
+        }
+        std::string story = may_start ? post.id : "";
+        threads_.add(std::move(post));
+        return story;
+      });
+    }
   }
 
   void read_mentions(const TableReader& table) {
     table.for_each([&](const TableRow& row) {
+      const std::string_view user = row.id("user");
       const auto [number, is_new] = mentioning_.insert(row.id("post"));
       if (is_new) mentions_.push_back({.place = row.place()});
-      mentions_[number].users.push_back(builder_.user(row.id("user")));
+      const Row mentioned = builder_.user(user);
+      auto& users = mentions_[number].users;
+      // Two exports may both list a mention.
+      if (mentions_[number].place.file != row.place().file) {
+        mentions_[number].place = row.place();
+        users.clear();
+      }
+      users.push_back(mentioned);
     });
   }
 
   void read_follows(const TableReader& table) {
     table.for_each([&](const TableRow& row) {
+      const std::string_view followee = row.id("followee");
       const Row follower = builder_.user(row.id("follower"));
-      builder_.follow(follower, builder_.user(row.id("followee")));
+      builder_.follow(follower, builder_.user(followee));
     });
   }
 
+  void write() {
+    const auto add_mentions = [&](corpus::Post& post) {
+      const Row number = mentions_.empty() ? kNoRow : mentioning_.find(post.id);
+      if (number == kNoRow) return;
+      post.mentions = mentions_[number].users;
+      mentions_[number].found = true;
+    };
+    if (tables_.has_threads()) {
+      threads_.write(add_mentions);
+    } else {
+      Profiles& profiles = threads_.profiles();
+      for (Row number = 0; number < profiles.size(); ++number) {
+        if (builder_.users().find(profiles.id(number)) != kNoRow) profiles.row(number, builder_);
+      }
+      posts_.write(stories_, [&](int64_t, corpus::Post& post, std::string_view&) { add_mentions(post); });
+    }
+    for (Row number = 0; number < mentioning_.size(); ++number) {
+      const auto& [mentioned, place, found] = mentions_[number];
+      if (found) continue;
+      // A post that was left out, since its story is absent, takes its mentions with it.
+      if (threads_.has(mentioning_[number])) {
+        report_.skip_at("mentions in posts that were left out", place, std::ssize(mentioned));
+      } else {
+        skip_unknown(place, "mentions in unknown posts", "post", mentioning_[number], "the posts",
+                     std::ssize(mentioned));
+      }
+    }
+  }
+
+  const TableSet& tables_;
   Builder& builder_;
-  const ImportOptions& options_;
-  ColumnMap map_;
-  DateStyle dates_;
-  std::vector<File> unpacked_;
+  ReadReport& report_;
+  // With a stories table.
   base::Interner story_ids_;
   std::vector<corpus::Story> stories_;
+  Prefixes story_prefixes_;
   PostBuffer posts_;
-  base::Interner post_keys_;
-  std::vector<uint64_t> fingerprints_;
+  /// Without one. Its profiles serve both cases.
+  ThreadGrouper threads_;
   base::Interner mentioning_;
   std::vector<Mentions> mentions_;
 };
 
 }  // namespace
 
-void read_tables(const std::vector<File>& files, Builder& builder) { TablesImporter(builder).read(files); }
+void read_tables(const std::vector<File>& files, Builder& builder) {
+  TableSet tables(builder);
+  try {
+    tables.open(files);
+    if (tables.main().empty()) return;
+    builder.columns().require_all_used();
+    TablesImporter(tables, builder).read();
+  } catch (const InputError& error) {
+    if (tables.advice().empty()) throw;
+    throw InputError("{}\n{}", error.what(), tables.advice());
+  }
+  if (!tables.advice().empty()) builder.report().note("files from a platform, as plain tables", tables.advice());
+}
 
 }  // namespace hearsay::sources

@@ -5,19 +5,16 @@
 #include <ranges>
 
 #include "base/format.h"
+#include "base/schema.h"
 #include "base/text.h"
 #include "io/csv_writer.h"
+#include "io/stream.h"
+#include "sources/builder.h"
 
 namespace hearsay::sources {
 namespace {
 
-using Bindings = std::vector<ColumnMap::Binding>;
-
 bool is_blank(std::string_view cell) { return base::trim(cell).empty(); }
-
-bool binds(const Bindings& bindings, std::string_view column) {
-  return std::ranges::contains(bindings, column, &ColumnMap::Binding::column);
-}
 
 /// Whether it is a spreadsheet's row of totals: the word Total, followed only by numbers and blanks.
 bool is_total(Cells row) {
@@ -36,106 +33,108 @@ std::string without_returns(std::string_view text) {
   return plain += text;
 }
 
-/// Returns no names if the line's quoting is invalid with this separator.
-std::vector<std::string> split_line(std::string_view line, char separator, const Place& place) {
-  std::vector<std::string> names;
-  try {
-    io::scan_delimited(line, separator, place,
-                       [&](Cells cells, const Place&) { names.assign(cells.begin(), cells.end()); });
-  } catch (const InputError&) {
-    if (std::ranges::count(line, separator) >= io::limits::kColumns) throw;
-  }
-  return names;
+/// Hearsay's own files put an apostrophe before an id or a label that looks like a formula. In a text it is the user's.
+bool may_be_guarded(std::string_view column) {
+  constexpr std::array<std::string_view, 11> kNames{"id",   "label", "predicted", "event",    "story",   "parent",
+                                                    "post", "user",  "author",    "follower", "followee"};
+  return std::ranges::contains(kNames, column);
 }
 
 }  // namespace
 
-bool TableReader::is_table(const File& file) {
-  constexpr std::array<std::string_view, 5> kExtensions{".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"};
-  return std::ranges::contains(kExtensions, file.extension());
+TableOptions table_options(Builder& builder) {
+  TableOptions options{.on_damage = builder.on_damage(builder.report(), "rows"),
+                       .skips_damaged = builder.options().skip_damaged,
+                       .report = &builder.report()};
+  if (builder.options().dates.empty()) return options;
+  try {
+    const std::vector<std::string> names(io::kDateStyleNames.begin(), io::kDateStyleNames.end());
+    options.dates = static_cast<DateStyle>(1 + base::Schema::choose(builder.options().dates, names));
+  } catch (const InputError& error) {
+    throw InputError("--dates: {}", error.what());
+  }
+  return options;
 }
 
-TableReader::TableReader(File file, const Layout& layout, ColumnMap& map, ReadReport& report, DateStyle dates)
-    : file_(std::move(file)), syntax_(Syntax::kDelimited), dates_(dates) {
+bool TableReader::is_table(const File& file) {
+  constexpr std::array<std::string_view, 6> kExtensions{".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet"};
+  return std::ranges::contains(kExtensions, file.extension()) || io::is_workbook(file);
+}
+
+TableReader::TableReader(File file, TableOptions options) : file_(std::move(file)), options_(std::move(options)) {
+  if (io::is_compressed(file_)) {
+    ReadReport unread;
+    const std::vector<File> members = io::unpack(file_, unread);
+    if (members.size() != 1)
+      throw InputError("{}: holds {} files, where one table is needed", file_.path(), members.size());
+    file_ = members[0];
+  }
   const std::string extension = file_.extension();
   if (extension == ".parquet") {
     syntax_ = Syntax::kParquet;
-    header_ = io::parquet_columns(file_);
   } else if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") {
-    syntax_ = Syntax::kJsonLines;
-    header_ = io::jsonl_columns(file_, map.names());
-  } else if (extension.starts_with(".xls") || extension == ".ods") {
-    throw InputError("{}: is a workbook; save the sheet as CSV with the encoding UTF-8", file_.path());
+    syntax_ = Syntax::kJson;
+  } else if (io::is_workbook(file_)) {
+    syntax_ = Syntax::kWorkbook;
+    workbook_ = io::read_workbook(file_);
   } else {
-    find_header(layout, map, report);
+    mapping_ = file_.map();
+  }
+  if (!file_.options().sheet.empty() && !workbook_)
+    throw InputError("{}: is not a workbook, so it has no sheets", file_.path());
+  if (!options_.columns.empty() && !has_grid()) {
+    throw InputError("{}: names its own columns, so --columns does not apply; rename them with --map", file_.path());
+  }
+}
+
+TableReader::TableReader(File file, const Layout& layout, ColumnMap& map, ReadReport& report)
+    : TableReader(std::move(file), {}) {
+  bind(layout, map, report);
+}
+
+void TableReader::try_layout(const Layout& layout, const ColumnMap& map) {
+  constants_ = file_.options().constants;
+  if (has_grid()) {
+    find_header(layout, map);
+  } else if (!std::exchange(has_read_fields_, true)) {
+    header_ = syntax_ == Syntax::kParquet ? io::parquet_columns(file_, map.names())
+                                          : io::json_columns(file_, map.names(), quiet_damage());
   }
   bindings_ = map.bind(layout, header_);
-  map.mark_used(layout, header_);
-  check_header(layout, report);
+  std::erase_if(bindings_, [&](const auto& binding) { return constant(binding.column) != nullptr; });
 }
 
-/// The header is the first line that has every required column, split by the separator that finds most columns.
-void TableReader::find_header(const Layout& layout, const ColumnMap& map, ReadReport& report) {
-  constexpr int kLinesSearched = 100;
-  mapping_ = file_.map();
-  std::string_view rest = mapping_.bytes;
-  std::tuple<bool, size_t, size_t> best;
-  for (Place place{&file_, 1}; place.line <= kLinesSearched && !rest.empty() && !std::get<0>(best); ++place.line) {
-    const size_t end = std::min(rest.substr(0, io::limits::kRowBytes).find_first_of("\r\n"), rest.size());
-    if (end >= io::limits::kRowBytes) place.refuse_too_long("the row");
-    const std::string_view line = io::as_text(place, rest.substr(0, end));
-    rest.remove_prefix(end);
-    for (const char separator : {',', ';', '\t', '|'}) {
-      auto names = split_line(line, separator, place);
-      const Bindings bindings = map.bind(layout, names);
-      const bool complete = std::ranges::all_of(layout.required, [&](auto column) { return binds(bindings, column); });
-      // Among equally poor candidates the first line wins, so that the error message shows it.
-      const std::tuple score(complete, bindings.size(),
-                             header_.empty() || header_line_ == place.line ? names.size() : 0);
-      if (score <= best || is_blank(line)) continue;
-      std::tie(best, header_, header_line_, separator_, body_) =
-          std::tuple(score, std::move(names), place.line, separator, rest);
-    }
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<size_t>(rest.size(), 1));
+void TableReader::bind(const Layout& layout, ColumnMap& map, ReadReport& report) {
+  try_layout(layout, map);
+  map.mark_used(layout, header_, file_.path());
+  check_header(layout, map);
+  report_unused(report);
+  if (const std::string& split = file_.options().default_split; !split.empty() && !has("split")) {
+    constants_.emplace_back("split", split);
+    report.note("files that are named like a part of a split, as that part",
+                base::format("{} as {}", file_.path(), split));
   }
-  report.skip("lines above a header", file_.path(), header_line_ - 1);
 }
 
-void TableReader::check_header(const Layout& layout, ReadReport& report) const {
-  const Place place{&file_, header_line_};
-  // An empty JSON Lines file is a table with no rows.
-  if (header_.empty() && syntax_ == Syntax::kJsonLines) return;
-  if (header_.empty()) place.refuse("is empty; it needs a header with {}", base::join(layout.required, ", "));
-  std::vector<std::string> shown;
-  std::vector<std::string> unused;
+const std::string* TableReader::constant(std::string_view column) const {
+  const auto found = std::ranges::find(constants_, column, &std::pair<std::string, std::string>::first);
+  return found == constants_.end() ? nullptr : &found->second;
+}
+
+bool TableReader::has(std::string_view column) const {
+  return std::ranges::contains(bindings_, column, &ColumnMap::Binding::column) || constant(column) != nullptr;
+}
+
+bool TableReader::is_renamed(std::string_view column) const {
+  const auto found = std::ranges::find(bindings_, column, &ColumnMap::Binding::column);
+  return found != bindings_.end() && found->is_renamed;
+}
+
+void TableReader::bind_every_column() {
+  read_bindings_ = bindings_.size();
   for (size_t i = 0; i < header_.size(); ++i) {
-    if (i < 20) shown.push_back(in_quotes(header_[i]));
-    const bool is_bound = std::ranges::contains(bindings_, i, &ColumnMap::Binding::position);
-    if (!is_bound && !is_blank(header_[i])) unused.push_back(in_quotes(header_[i]));
+    if (!is_blank(header_[i]) && !is_bound(i)) bindings_.push_back({"", i});
   }
-  for (const std::string_view column : layout.required) {
-    if (has(column)) continue;
-    place.refuse("has no column \"{}\" among {}; rename yours{}", column, base::join(shown, ", "),
-                 layout.name == "split" ? "" : base::format(", or pass --map {}=YOURS", column));
-  }
-  for (const auto& [column, position] : bindings_) {
-    const auto first = std::ranges::find(bindings_, column, &ColumnMap::Binding::column)->position;
-    if (first != position) place.refuse("columns {} and {} are both \"{}\"", first + 1, position + 1, column);
-  }
-  if (unused.empty()) return;
-  report.skip(base::format("columns of {}", file_.name()), base::join(unused, ", "), std::ssize(unused));
-}
-
-bool TableReader::has(std::string_view column) const { return binds(bindings_, column); }
-
-TableReader TableReader::with_every_column() const {
-  TableReader whole = *this;
-  whole.read_bindings_ = bindings_.size();
-  for (size_t i = 0; i < header_.size(); ++i) {
-    if (!is_blank(header_[i]) && !std::ranges::contains(bindings_, i, &ColumnMap::Binding::position))
-      whole.bindings_.push_back({"", i});
-  }
-  return whole;
 }
 
 std::vector<std::pair<std::string, size_t>> TableReader::columns_besides(
@@ -149,65 +148,117 @@ std::vector<std::pair<std::string, size_t>> TableReader::columns_besides(
   return columns;
 }
 
-void TableReader::scan_body(const io::VisitRow& visit) const {
+void TableReader::scan_sheet(const io::VisitRow& visit, const io::OnDamage& on_damage) const {
+  if (sheet_ == nullptr) return;
+  std::vector<std::string_view> row;
+  const int64_t first = header_line_ + (options_.columns.empty() ? 1 : 0);
+  for (const auto& [line, cells] : std::ranges::subrange(sheet_->rows.lower_bound(first), sheet_->rows.end())) {
+    row = cells;
+    row.resize(header_.size());
+    io::attempt(on_damage, [&] { visit(row, {&file_, line}); });
+  }
+}
+
+void TableReader::scan_grid(const io::VisitRow& visit, const io::OnDamage& on_damage, ReadReport* report) const {
   const size_t named = std::find_if_not(header_.rbegin(), header_.rend(), is_blank).base() - header_.begin();
-  const bool spaced = named > 1 && std::all_of(header_.begin() + 1, header_.begin() + named,
-                                               [](const std::string& name) { return name.starts_with(' '); });
+  const bool is_csv = syntax_ == Syntax::kDelimited;
+  const bool spaced = is_csv && options_.columns.empty() && named > 1 &&
+                      std::all_of(header_.begin() + 1, header_.begin() + named,
+                                  [](const std::string& name) { return name.starts_with(' '); });
+  const bool has_crlf = body_.substr(std::min(body_.find_first_of("\r\n"), body_.size())).starts_with("\r\n");
+  std::vector<size_t> unnamed;
+  for (size_t i = 0; i < header_.size() && report != nullptr; ++i) {
+    if (is_blank(header_[i])) unnamed.push_back(i);
+  }
   size_t first_width = 0;
   std::vector<std::string_view> cells(bindings_.size());
   std::vector<std::string> rewritten(bindings_.size());
-  io::scan_delimited(body_, separator_, {&file_, header_line_}, [&](Cells row, const Place& place) {
+  const auto visit_row = [&](Cells row, const Place& place) {
     if (std::ranges::all_of(row, is_blank)) return;
     if (first_width == 0) first_width = row.size();
     // Some programs end every row with a separator. A single wide row more likely holds an unquoted text.
     const bool padded =
         row.size() >= named && row.size() == first_width && std::ranges::all_of(row.subspan(named), is_blank);
     if (row.size() != header_.size() && !padded) {
-      place.refuse("has {} fields, but the header on line {} has {}; a text that holds {} or a line break needs quotes",
-                   row.size(), header_line_, header_.size(), in_quotes({&separator_, 1}));
+      place.refuse("has {} fields, but {} has {}; a text that holds {} or a line break needs quotes", row.size(),
+                   options_.columns.empty() ? base::format("the header on line {}", header_line_) : "the usual row",
+                   header_.size(), in_quotes({&separator_, 1}));
     }
     if (is_total(row)) place.refuse("is a row of totals, not a record; delete it");
-    const auto is_name = [&](const auto& binding) { return row[binding.position] == header_[binding.position]; };
-    if (std::ranges::all_of(bindings_, is_name)) return;
+    if (repeats_header(row)) return;
+    std::erase_if(unnamed, [&](size_t i) {
+      if (i >= row.size() || is_blank(row[i])) return false;
+      report->skip("columns that have no name", base::format("column {} of {}", i + 1, file_.path()));
+      return true;
+    });
     for (size_t i = 0; i < cells.size(); ++i) {
       cells[i] = row[bindings_[i].position];
       if (spaced && bindings_[i].position > 0 && cells[i].starts_with(' ')) cells[i].remove_prefix(1);
-      cells[i] = io::unguard(cells[i]);
-      if (!body_.starts_with("\r\n") || !cells[i].contains("\r\n")) continue;
+      if (is_csv && cells[i].starts_with('\'') && may_be_guarded(bindings_[i].column)) cells[i] = io::unguard(cells[i]);
       // Where lines end in CRLF, so do the lines within a text.
-      cells[i] = rewritten[i] = without_returns(cells[i]);
+      if (has_crlf && cells[i].contains("\r\n")) cells[i] = rewritten[i] = without_returns(cells[i]);
     }
     visit(cells, place);
-  });
+  };
+  if (!is_csv) return scan_sheet(visit_row, on_damage);
+  io::scan_delimited(body_, separator_, {&file_, header_line_}, visit_row, {header_.size(), on_damage, report});
 }
 
-void TableReader::scan(const io::VisitRow& visit) const {
-  if (syntax_ == Syntax::kDelimited) return scan_body(visit);
+bool TableReader::repeats_header(Cells row) const {
+  const auto is_name = [&](const ColumnMap::Binding& binding) {
+    const std::string_view cell = base::trim(row[binding.position]);
+    const std::string_view name = base::trim(header_[binding.position]);
+    return cell.size() == name.size() && base::lower(cell) == base::lower(name);
+  };
+  return std::ranges::all_of(bindings_, is_name);
+}
+
+void TableReader::scan(const io::VisitRow& visit, const io::OnDamage& on_damage, ReadReport* report) const {
+  if (has_grid()) return scan_grid(visit, on_damage, report);
   const auto name_of = [&](const auto& binding) { return header_[binding.position]; };
   const std::vector columns(std::from_range, bindings_ | std::views::transform(name_of));
   const auto visit_filled = [&](Cells cells, const Place& place) {
-    if (!std::ranges::all_of(cells, is_blank)) visit(cells, place);
+    if (!std::ranges::all_of(cells.first(std::min(cells.size(), read_bindings_)), is_blank)) return visit(cells, place);
+    if (report != nullptr) report->skip_at("rows with nothing in the columns that are read", place);
   };
-  syntax_ == Syntax::kParquet ? io::scan_parquet(file_, columns, visit_filled)
-                              : io::scan_jsonl(file_, columns, read_bindings_, visit_filled);
+  (syntax_ == Syntax::kParquet ? io::scan_parquet : io::scan_json)(file_, columns, read_bindings_, visit_filled,
+                                                                   on_damage);
+}
+
+io::OnDamage TableReader::quiet_damage() const {
+  return options_.skips_damaged ? io::OnDamage([](const InputError&) {}) : options_.on_damage;
 }
 
 void TableReader::for_each(const std::function<void(const TableRow&)>& visit) const {
-  scan([&](Cells cells, const Place& place) { visit(TableRow(*this, cells, place)); });
+  scan([&](Cells cells, const Place& place) { visit(TableRow(*this, cells, place)); }, options_.on_damage,
+       options_.report);
 }
 
-DateStyle TableReader::date_style(size_t binding, std::string_view date) const {
-  if (dates_ != DateStyle::kUnknown || dates_searched_ || !io::has_day_order(date)) return dates_;
-  dates_searched_ = true;
-  int64_t shown_on = 0;
-  scan([&](Cells cells, const Place& place) {
-    const std::string_view text = base::trim(cells[binding]);
-    const DateStyle shown = io::shown_day_order(text);
-    if (shown == DateStyle::kUnknown || shown == dates_) return;
-    if (shown_on > 0) place.refuse("{} has its day and month in another order than line {}", in_quotes(text), shown_on);
-    std::tie(dates_, shown_on) = std::pair(shown, place.line);
+void TableReader::preview(const std::function<void(const TableRow&)>& visit) const {
+  scan([&](Cells cells, const Place& place) { visit(TableRow(*this, cells, place)); }, quiet_damage(), nullptr);
+}
+
+DateStyle TableReader::date_style(std::string_view column, std::string_view date) const {
+  if (options_.dates != DateStyle::kUnknown || io::possible_orders(date).none()) return options_.dates;
+  if (const auto known = date_styles_.find(column); known != date_styles_.end()) return known->second;
+  io::DateOrders orders = io::DateOrders().set();
+  int64_t narrowed_on = 0;
+  preview([&](const TableRow& row) {
+    const std::string_view text = base::trim(row.text(column));
+    const io::DateOrders possible = io::possible_orders(text);
+    if (possible.none() || (orders & possible) == orders) return;
+    if ((orders &= possible).none()) {
+      throw io::UnskippableError("{}: {} has its day and month in another order than line {}", row.place().text(),
+                                 in_quotes(text), narrowed_on);
+    }
+    narrowed_on = row.place().line;
   });
-  return dates_;
+  const DateStyle style = date_styles_[std::string(column)] = io::only_order(orders);
+  if (style == DateStyle::kYearFirst && options_.report != nullptr) {
+    options_.report->note("columns of dates as year, month and day, since no other order fits every row",
+                          base::format("{} of {}", column, file_.path()));
+  }
+  return style;
 }
 
 }  // namespace hearsay::sources

@@ -80,16 +80,32 @@ std::string TableRow::cell(size_t index) const {
   return text;
 }
 
-std::string_view TableRow::text(std::string_view column) const {
+std::string_view TableRow::checked_cell(std::string_view column, bool allows_list) const {
   const size_t at = find(column);
-  if (at == cells_.size()) return "";
-  if (table_.syntax_ != TableReader::Syntax::kDelimited && cells_[at].ends_with(io::kListMark)) {
-    place_.refuse("{} holds a list, where one value is needed", column);
+  if (at == cells_.size()) {
+    const std::string* constant = table_.constant(column);
+    return constant == nullptr ? std::string_view() : *constant;
   }
-  return cells_[at];
+  const std::string_view cell = cells_[at];
+  if (table_.has_grid()) return cell;
+  const std::string& theirs = table_.header_[table_.bindings_[at].position];
+  // The whole column is like this, so leaving out its rows would not help.
+  if (io::is_record(cell)) {
+    throw io::UnskippableError(
+        "{}: {} holds an object, where one value is needed; name one of its fields, as in --map {}={}.{}",
+        place_.text(), theirs, column, theirs, cell.size() > 1 ? cell.substr(1) : "FIELD");
+  }
+  if (!allows_list && cell.ends_with(io::kListMark)) {
+    throw io::UnskippableError("{}: {} holds a list, where one value is needed", place_.text(),
+                               table_.bindings_[at].is_renamed ? base::format("--map {}={}", column, theirs) : theirs);
+  }
+  return cell;
 }
 
+std::string_view TableRow::text(std::string_view column) const { return checked_cell(column, false); }
+
 std::string TableRow::name(std::string_view column) const {
+  if (text(column).empty()) return "";
   UErrorCode status = U_ZERO_ERROR;
   std::string composed;
   icu::StringByteSink sink(&composed);
@@ -131,12 +147,19 @@ std::string_view TableRow::id(std::string_view column) const {
 
 std::string_view TableRow::reference(std::string_view column) const { return exact_id(column, value(column)); }
 
+std::string_view TableRow::user() const {
+  const std::string_view id = reference(table_.has("user") ? "user" : "author");
+  return id == "[deleted]" ? "" : id;
+}
+
 corpus::Time TableRow::time(std::string_view column) const {
   const std::string_view cell = value(column);
   if (cell.empty()) return corpus::kNoTime;
-  const DateStyle style = table_.date_style(find(column), cell);
+  const DateStyle style = table_.date_style(column, cell);
   try {
     return io::parse_date(cell, style);
+  } catch (const io::UnskippableError& error) {
+    throw io::UnskippableError("{}: {} {}", place_.text(), column, error.what());
   } catch (const InputError& error) {
     place_.refuse("{} {}", column, error.what());
   }
@@ -172,9 +195,9 @@ float TableRow::real(std::string_view column) const {
 }
 
 std::vector<std::string> TableRow::list(std::string_view column) const {
-  const size_t at = find(column);
-  const bool is_typed = at < cells_.size() && cells_[at].ends_with(io::kListMark);
-  std::string_view cell = is_typed ? cells_[at] : value(column);
+  std::string_view cell = checked_cell(column, true);
+  const bool is_typed = cell.ends_with(io::kListMark);
+  if (!is_typed) cell = value(column);
   // Data frames write a list as ['a', 'b'].
   const bool bracketed = !is_typed && cell.starts_with('[') && cell.ends_with(']');
   if (bracketed) cell = cell.substr(1, cell.size() - 2);
@@ -191,12 +214,16 @@ std::vector<std::string> TableRow::list(std::string_view column) const {
   return items;
 }
 
+std::optional<Part> part_named(std::string_view word) {
+  if (is_any_of(word, {"", "unlabelled", "unlabeled"})) return Part::kNone;
+  if (is_any_of(word, {"train", "training"})) return Part::kTrain;
+  if (is_any_of(word, {"validation", "valid", "val", "dev"})) return Part::kValidation;
+  if (is_any_of(word, {"test", "testing"})) return Part::kTest;
+  return std::nullopt;
+}
+
 Part TableRow::part(std::string_view column) const {
-  const std::string_view cell = value(column);
-  if (is_any_of(cell, {"", "unlabelled", "unlabeled"})) return Part::kNone;
-  if (is_any_of(cell, {"train", "training"})) return Part::kTrain;
-  if (is_any_of(cell, {"validation", "valid", "val", "dev"})) return Part::kValidation;
-  if (is_any_of(cell, {"test", "testing"})) return Part::kTest;
+  if (const auto part = part_named(value(column))) return *part;
   refuse(column, "is not train, validation or test");
 }
 

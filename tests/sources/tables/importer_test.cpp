@@ -1,27 +1,12 @@
 #include "base/format.h"
 #include "base/text.h"
-#include "io/csv_writer.h"
-#include "sources/imported.h"
 #include "sources/tables/split_file.h"
+#include "sources/tables/tables.h"
 
 namespace hearsay::sources {
 namespace {
 
 using corpus::Part;
-
-class Tables : public Imported {
- protected:
-  /// Imports a folder that holds just this table.
-  std::string stories(std::string_view contents, const std::string& name = "stories.csv", ImportOptions options = {}) {
-    std::filesystem::remove_all(scratch / "in");
-    write(name, contents);
-    options.format = "tables";
-    return import(options);
-  }
-  auto reading(const std::string& contents, const std::string& name = "stories.csv") {
-    return [=, this] { stories(contents, name); };
-  }
-};
 
 TEST_F(Tables, ReadsAllFiveTables) {
   write("stories.csv",
@@ -75,12 +60,16 @@ TEST_F(Tables, AsPeopleSaveThem) {
 }
 
 TEST_F(Tables, TextStaysText) {
-  const std::vector<std::string> texts{"=1+1",  "@you", "'=x", "'quoted'", " NA ", "007", "5.5E+17", "say \"no\";\tok",
-                                       "a\r\nb"};
-  io::CsvWriter table;
-  table.end_row("id", "text");
-  for (const std::string& text : texts) table.end_row(base::format("-{}x", &text - texts.data()), text);
-  stories(table.finish());
+  const std::vector<std::string> texts{
+      "=1+1", "@you", "'=x", "'@bob said it'", " NA ", "007", "5.5E+17", "say \"no\";\tok", "a\r\nb"};
+  std::string table = "id,text\n";
+  for (const std::string& text : texts) {
+    table += base::format("'-{}x,\"", &text - texts.data());
+    for (const char c : text) table.append(c == '"' ? 2 : 1, c);
+    table += "\"\n";
+  }
+  stories(table);
+  EXPECT_EQ(threads.at(0).story.id, "-0x");
   ASSERT_EQ(threads.size(), texts.size());
   for (size_t i = 0; i < texts.size(); ++i) EXPECT_EQ(threads[i].story.text, texts[i]);
 }
@@ -90,6 +79,17 @@ TEST_F(Tables, QuotesInAnUnquotedTsvAreText) {
   EXPECT_THAT(labels(), ElementsAre("a", "b", "c"));
   EXPECT_EQ(threads[0].story.text, "\"Stop\" he said");
   EXPECT_EQ(threads[1].story.text, "\"open");
+}
+
+TEST_F(Tables, AQuotedFieldOfATsvMayHoldTabsAndLines) {
+  stories("label\tid\ttext\nx\t1\t\"two\nlines\tand a tab\"\ny\t2\tb\n", "stories.tsv");
+  EXPECT_THAT(texts(), ElementsAre("two\nlines\tand a tab", "b"));
+}
+
+TEST_F(Tables, AStrayQuoteThatSwallowsRowsIsPointedOut) {
+  stories("id,text,label\n1,\"So he said,x\n2,plain,y\n3,the end\",y\n4,\"a, b\nc\",x\n");
+  EXPECT_THAT(report, HasSubstr("a stray quote may have swallowed them: 1 (first: " + scratch.folder().string() +
+                                "/in/stories.csv:2-4)"));
 }
 
 TEST_F(Tables, LongIdsAreExactOrRefused) {
@@ -114,7 +114,7 @@ TEST_F(Tables, ErrorsNameTheLineAndTheCause) {
            {"2,a,\"cut sh", "a quoted field is not closed"},
            {"2,\"a\" b,", "a quoted field is not closed"},
            {"2,caf\xE9,", "is not UTF-8"},
-           {"1,a,", "story \"1\" is on an earlier line"},
+           {"1,a,", "story \"1\" differs from an earlier line"},
            {",a,", "id is empty"},
            {"Total,,", "is a row of totals"},
            {"2," + std::string(5 << 20, 'x') + ",", "the row is longer than the limit"}}) {
@@ -179,9 +179,8 @@ TEST_F(Tables, OneTableOfPostsGivesStories) {
   EXPECT_THAT(report, HasSubstr("skipped labels of unknown stories: 1"));
 
   write("tweets.csv", rows + "6,5,e,x,\n5,99,e,x,\n");
-  EXPECT_THAT(importing(options), Refuses("tweets.csv:7: parent \"99\" is not in tweets.csv"));
-  import({.format = "tables", .skip_unknown = true});
-  EXPECT_THAT(report, HasSubstr("skipped posts on unknown stories: 2"));
+  import(options);
+  EXPECT_THAT(report, HasSubstr("skipped replies and reposts whose story is absent: 2"));
   EXPECT_EQ(counts.posts, 4);
   write("tweets.csv", rows + "6,5,e,x,\n5,6,e,x,\n");
   EXPECT_THAT(importing(options), Refuses("tweets.csv:6: the parents of post \"6\" form a loop"));
