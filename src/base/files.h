@@ -11,8 +11,8 @@ using Path = std::filesystem::path;
 
 /// Throws an InputError unless `path` names a readable file.
 void require_file(const Path& path);
-/// Whether a file that another job may just have made exists. NFS remembers for up to a minute that a name was absent, so
-/// this lists the file's folder, which NFS checks with the server, and never looks the name up.
+/// Whether a file that another job may just have made exists. NFS remembers for up to a minute that a name was absent,
+/// so this lists the file's folder, which NFS checks with the server, and never looks the name up.
 bool is_listed(const Path& path);
 std::string read_file(const Path& path);
 /// Replaces the file atomically: a reader sees either the old contents or the new.

@@ -146,7 +146,8 @@ struct Group::State {
   }
 
   Transfer prepare_all_gather(const at::Tensor& all, const at::Tensor& own) {
-    return prepare(all, own, [](c10d::Backend& backend, auto& out, auto& in) { return backend._allgather_base(out, in); });
+    return prepare(all, own,
+                   [](c10d::Backend& backend, auto& out, auto& in) { return backend._allgather_base(out, in); });
   }
 
   /// Checks the ranks' health, starts the transfer, and returns what waits for it.
@@ -281,10 +282,11 @@ Transfer Group::prepare_all_gather(const at::Tensor& all, const at::Tensor& own)
 
 Transfer Group::prepare_exchange(const at::Tensor& arriving, const at::Tensor& leaving, std::vector<int64_t> sent,
                                  std::vector<int64_t> received) const {
-  return state_->prepare(arriving, leaving,
-                         [sent = std::move(sent), received = std::move(received)](c10d::Backend& backend, auto& out, auto& in) mutable {
-                           return backend.alltoall_base(out, in, received, sent);
-                         });
+  return state_->prepare(
+      arriving, leaving,
+      [sent = std::move(sent), received = std::move(received)](c10d::Backend& backend, auto& out, auto& in) mutable {
+        return backend.alltoall_base(out, in, received, sent);
+      });
 }
 
 std::function<void()> Group::begin_all_reduce(const at::Tensor& tensor) const {

@@ -79,16 +79,18 @@ class MpiBackend : public c10d::Backend {
     const bool is_sum = options.reduceOp == c10d::ReduceOp::SUM;
     TORCH_CHECK(is_sum || options.reduceOp == c10d::ReduceOp::MAX, "the MPI back end reduces by sum or maximum");
     auto work = c10::make_intrusive<MpiWork>(communicator_, tensors);
-    communicator_->require_success(MPI_Iallreduce(MPI_IN_PLACE, tensors[0].data_ptr(), count_of(tensors[0]), type_of(tensors[0]),
-                   is_sum ? MPI_SUM : MPI_MAX, communicator_->get(), &work->request));
+    communicator_->require_success(MPI_Iallreduce(MPI_IN_PLACE, tensors[0].data_ptr(), count_of(tensors[0]),
+                                                  type_of(tensors[0]), is_sum ? MPI_SUM : MPI_MAX, communicator_->get(),
+                                                  &work->request));
     return work;
   }
 
   c10::intrusive_ptr<c10d::Work> _allgather_base(at::Tensor& output, at::Tensor& input,
                                                  const c10d::AllgatherOptions& /*options*/) override {
     auto work = c10::make_intrusive<MpiWork>(communicator_, std::vector{output, input});
-    communicator_->require_success(MPI_Iallgather(input.data_ptr(), count_of(input), type_of(input), output.data_ptr(), count_of(input),
-                   type_of(output), communicator_->get(), &work->request));
+    communicator_->require_success(MPI_Iallgather(input.data_ptr(), count_of(input), type_of(input), output.data_ptr(),
+                                                  count_of(input), type_of(output), communicator_->get(),
+                                                  &work->request));
     return work;
   }
 
@@ -98,9 +100,10 @@ class MpiBackend : public c10d::Backend {
     auto work = c10::make_intrusive<MpiWork>(communicator_, std::vector{output, input});
     work->sent = Division(input, input_rows);
     work->received = Division(output, output_rows);
-    communicator_->require_success(MPI_Ialltoallv(input.data_ptr(), work->sent.counts.data(), work->sent.starts.data(), type_of(input),
-                   output.data_ptr(), work->received.counts.data(), work->received.starts.data(), type_of(output),
-                   communicator_->get(), &work->request));
+    communicator_->require_success(MPI_Ialltoallv(input.data_ptr(), work->sent.counts.data(), work->sent.starts.data(),
+                                                  type_of(input), output.data_ptr(), work->received.counts.data(),
+                                                  work->received.starts.data(), type_of(output), communicator_->get(),
+                                                  &work->request));
     return work;
   }
 

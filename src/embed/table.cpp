@@ -99,7 +99,8 @@ std::pair<at::Tensor, at::Tensor> Table::own(const at::Tensor& ids, const at::Te
   }
   if (std::ssize(kept) == ids.numel()) return {places(ids), rows.to(held_.device())};
   const at::Tensor chosen = base::to_tensor(kept);
-  return {places(ids.index_select(0, chosen)), rows.to(held_.device()).index_select(0, base::upload(chosen, held_.device()))};
+  return {places(ids.index_select(0, chosen)),
+          rows.to(held_.device()).index_select(0, base::upload(chosen, held_.device()))};
 }
 
 void Table::assign(const at::Tensor& ids, const at::Tensor& values) const {

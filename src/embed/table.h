@@ -29,7 +29,8 @@ class Table {
 
   /// Collective. Each rank asks for rows of its own choice.
   at::Tensor gather(const at::Tensor& ids) const;
-  /// The rows of `ids`, given `others`: the rows of those that this rank does not hold, which are at `positions` in `ids`.
+  /// The rows of `ids`, given `others`: the rows of those that this rank does not hold, which are at `positions` in
+  /// `ids`.
   at::Tensor gather(const at::Tensor& ids, const std::vector<int64_t>& positions, const at::Tensor& others) const;
   /// Replaces those of the rows that this rank holds. For a shared row, every rank must give the same values.
   void assign(const at::Tensor& ids, const at::Tensor& values) const;

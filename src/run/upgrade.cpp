@@ -14,7 +14,8 @@ constexpr std::array<std::pair<const char*, const char*>, 3> kAddedKeys{
     {{"split.groups", "duplicates"}, models::kAddedKey, {"train.drop_evidence", "0"}}};
 constexpr std::array<std::pair<const char*, const char*>, 2> kEmbeddingKeys{
     {{"embed.init", "random"}, {"graph.tie_users", "false"}}};
-constexpr std::array kChangedDefaults{"split.kind", "split.folds", "split.test", "embed.epochs", "embed.shared_negatives", "embed.lr"};
+constexpr std::array kChangedDefaults{
+    "split.kind", "split.folds", "split.test", "embed.epochs", "embed.shared_negatives", "embed.lr"};
 
 bool has_value(const base::Document& document, const std::string& key, const std::string& value) {
   return document.contains(key) && document.at(key).items == std::vector{value};

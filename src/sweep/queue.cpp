@@ -16,7 +16,8 @@ constexpr size_t kMostDeaths = 3;
 Queue::Queue(const Plan& plan, bool is_first) : plan_(plan), is_first_(is_first), rungs_(plan.rungs()) {
   // NFS would remember a folder that it once found absent, and so hide what another job then writes there.
   std::filesystem::create_directory(folder_of(0).path().parent_path());
-  for (size_t trial = 0; trial < plan.trials().size(); ++trial) std::filesystem::create_directory(folder_of(trial).path());
+  for (size_t trial = 0; trial < plan.trials().size(); ++trial)
+    std::filesystem::create_directory(folder_of(trial).path());
   for (const Candidate& candidate : plan.outline().candidates) candidates_.push_back(&candidate);
   begin_rung();
 }

@@ -79,8 +79,10 @@ class Worker {
       settings.out = folder.path();
       settings.dist.threads = settings.dist.threads.value_or(allowance_.threads);
       // A trial must not move to the CPU because the GPU has failed since the job began.
-      if (allowance_.has_gpu && settings.dist.device == dist::DeviceChoice::kAuto) settings.dist.device = dist::DeviceChoice::kCuda;
-      if (allowance_.has_gpu == (settings.dist.device == dist::DeviceChoice::kCuda)) context.memory_budget = allowance_.memory;
+      if (allowance_.has_gpu && settings.dist.device == dist::DeviceChoice::kAuto)
+        settings.dist.device = dist::DeviceChoice::kCuda;
+      if (allowance_.has_gpu == (settings.dist.device == dist::DeviceChoice::kCuda))
+        context.memory_budget = allowance_.memory;
       context.inputs = plan_.inputs_of(settings);
     }
 

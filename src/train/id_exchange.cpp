@@ -17,7 +17,8 @@ std::vector<int32_t> IdExchange::encode(const Step& step) const {
     std::vector<int32_t> ids;
     for (const LocalBatch& batch : step.micro_batches) {
       if (!table.requires_grad && !table.table.is_sharded()) break;
-      for (const std::string& input : table.inputs) ids.append_range(base::elements<const int64_t>(batch.ids.at(input)));
+      for (const std::string& input : table.inputs)
+        ids.append_range(base::elements<const int64_t>(batch.ids.at(input)));
     }
     std::ranges::sort(ids);
     ids.erase(std::ranges::unique(ids).begin(), ids.end());
@@ -42,7 +43,8 @@ std::vector<TableIds> IdExchange::take(const Step& step) {
   by_rank.reserve(group_.size());
   const at::Tensor arrived = std::exchange(arrived_, {});
   if (arrived.defined() && arrived.select(1, 0).max().item<int64_t>() <= capacity_) {
-    for (const at::Tensor& message : arrived.unbind()) by_rank.push_back(decode(base::elements<const int32_t>(message)));
+    for (const at::Tensor& message : arrived.unbind())
+      by_rank.push_back(decode(base::elements<const int32_t>(message)));
     return by_rank;
   }
   const at::Tensor gathered = group_.all_gather(base::to_tensor(encode(step)));

@@ -20,7 +20,8 @@ RowExchange::RowExchange(std::span<const models::LookupTable> tables, std::span<
     std::vector<int64_t> ids;
     if (asker == holder || !tables[table].table.is_sharded()) return ids;
     const std::vector<int32_t>& holders = tables[table].table.placement().holders;
-    std::ranges::copy_if(by_rank[asker][table], std::back_inserter(ids), [&](int32_t id) { return holders.at(id) == holder; });
+    std::ranges::copy_if(by_rank[asker][table], std::back_inserter(ids),
+                         [&](int32_t id) { return holders.at(id) == holder; });
     return ids;
   };
   std::vector<at::Tensor> leaving;
@@ -63,7 +64,8 @@ models::Tensors RowExchange::look_up(const models::Tensors& ids) const {
         places.push_back(std::ranges::lower_bound(arriving.ids, std::pair<int64_t, int64_t>(id, 0))->second);
       }
       const at::Tensor others = at::cat(arriving.parts);
-      rows[input] = table.table.gather(own, positions, others.index_select(0, base::upload(base::to_tensor(places), others.device())));
+      rows[input] = table.table.gather(own, positions,
+                                       others.index_select(0, base::upload(base::to_tensor(places), others.device())));
     }
   }
   return rows;

@@ -65,7 +65,8 @@ void add_rows(RowGradients& sums, const at::Tensor& ids, const at::Tensor& value
   const auto sorted = base::elements<const int64_t>(sums.ids);
   auto places = base::to_vector<int64_t>(ids);
   for (int64_t& place : places) place = std::ranges::lower_bound(sorted, place) - sorted.begin();
-  sums.values.index_add_(0, base::upload(base::to_tensor(places), values.device()), values.narrow(0, 0, std::ssize(places)));
+  sums.values.index_add_(0, base::upload(base::to_tensor(places), values.device()),
+                         values.narrow(0, 0, std::ssize(places)));
 }
 
 /// Runs `work`, and keeps the first failure for later.

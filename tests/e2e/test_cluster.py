@@ -94,7 +94,9 @@ def test_every_element_of_an_array_requeues(slurm, demo, tmp_path):
     job = slurm("sbatch", *options, "cluster/cpu.sbatch", *sweep.words()).stdout.strip()
     until(lambda: sweep.begun().total() == 3)
     slurm("scancel", "--batch", "--signal=USR1", job)
-    until(lambda: all(f"requeueing job {job}_{task}" in (tmp_path / f"log-{task}").read_text() for task in range(3)), 60)
+    until(
+        lambda: all(f"requeueing job {job}_{task}" in (tmp_path / f"log-{task}").read_text() for task in range(3)), 60
+    )
     slurm("scancel", job)
 
 

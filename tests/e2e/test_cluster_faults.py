@@ -21,7 +21,10 @@ def build():
 
 def start(*words, ranks=None, **faults):
     """Only the program itself has the faults, and not its launcher."""
-    variables = [f"LD_PRELOAD={build()}/libhearsay-preload.so", *(f"PRELOAD_{k.upper()}={v}" for k, v in faults.items())]
+    variables = [
+        f"LD_PRELOAD={build()}/libhearsay-preload.so",
+        *(f"PRELOAD_{k.upper()}={v}" for k, v in faults.items()),
+    ]
     line = [*(["-n", ranks] if ranks else []), "/usr/bin/env", *variables, f"{build()}/hearsay", *words]
     script = ["bash", "-c", 'source "$1"; shift; launch "$@"', "bash", ROOT / "launch" / "common.sh", *line]
     return subprocess.Popen(list(map(str, script)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)

@@ -121,7 +121,8 @@ int clock_gettime(clockid_t clock, timespec* time) {
   return result;
 }
 
-int MPI_Iallreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm, MPI_Request* request) {
+int MPI_Iallreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
+                   MPI_Request* request) {
   return admit() ? PMPI_Iallreduce(in, out, count, type, op, comm, request) : MPI_ERR_OTHER;
 }
 
@@ -131,7 +132,8 @@ int MPI_Iallgather(const void* in, int in_count, MPI_Datatype in_type, void* out
 }
 
 int MPI_Ialltoallv(const void* in, const int in_counts[], const int in_starts[], MPI_Datatype in_type, void* out,
-                   const int out_counts[], const int out_starts[], MPI_Datatype out_type, MPI_Comm comm, MPI_Request* request) {
+                   const int out_counts[], const int out_starts[], MPI_Datatype out_type, MPI_Comm comm,
+                   MPI_Request* request) {
   if (!admit()) return MPI_ERR_OTHER;
   return PMPI_Ialltoallv(in, in_counts, in_starts, in_type, out, out_counts, out_starts, out_type, comm, request);
 }
