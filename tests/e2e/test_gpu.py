@@ -88,15 +88,16 @@ def test_a_steps_gradients_are_the_cpus(gpu, small, tmp_path):
 @pytest.mark.gpu
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_the_embedding_is_as_good_as_the_cpus(gpu, demo, tmp_path, ranks):
+    walks = "graph.scope=all", "embed.init=random"
     labels = dump("walks", demo, tmp_path / "dump.h5", "graph.scope=all", "embed.max_walks=1")["labels"]
-    cpu, gpu = (embed(demo, tmp_path / on, "graph.scope=all", f"device={on}", ranks=ranks) for on in ("cpu", "cuda"))
+    cpu, gpu = (embed(demo, tmp_path / on, *walks, f"device={on}", ranks=ranks) for on in ("cpu", "cuda"))
     assert gpu.metrics["timing"]["walk_steps"] == cpu.metrics["timing"]["walk_steps"]
     expected, actual = (probe(np.array(list(run.vectors().values())), labels) for run in (cpu, gpu))
     assert actual > expected - 0.03
 
 
 @pytest.mark.gpu
-def test_mglan_learns_with_guests_and_checkpoints_on_two_ranks(gpu, demo, tmp_path):
+def test_mglan_learns_with_held_out_stories_and_checkpoints_on_two_ranks(gpu, demo, tmp_path):
     overrides = "graph.scope=train", "embed.coupling=alternate", "train.epochs=3", "checkpoint.every=1s"
     cpu, gpu = (train(demo, tmp_path / on, *overrides, f"device={on}", ranks=2) for on in ("cpu", "cuda"))
     assert gpu.metrics["test"]["accuracy"] > cpu.metrics["test"]["accuracy"] - 0.08
