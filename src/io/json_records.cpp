@@ -19,6 +19,13 @@ class Splitter {
       : place_{&file, 1}, max_bytes_(max_bytes), visit_(visit) {}
 
   void add(std::string_view block, bool is_last) {
+    // Whole lines are visited where they lie, with no copy.
+    for (size_t end = 0; is_lines_.value_or(false) && (end = block.find('\n')) != kNone; ++place_.line) {
+      visit(text_.empty() ? block.substr(0, end) : text_.append(block.substr(0, end)));
+      block.remove_prefix(end + 1);
+      text_.clear();
+      scanned_ = 0;
+    }
     text_ += block;
     if (!is_lines_ && !choose_layout(is_last)) return;
     *is_lines_ ? split_lines() : split_values();
@@ -77,11 +84,15 @@ class Splitter {
 
   void emit(size_t end) {
     const std::string_view record = std::string_view(text_).substr(begin_, end - begin_);
+    visit(record);
+    if (!*is_lines_) place_.line += std::ranges::count(record, '\n');
+    begin_ = end;
+  }
+
+  void visit(std::string_view record) const {
     check_size(record.size());
     const std::string_view content = base::trim(record);
     if (!content.empty() && content != kByteOrderMark) visit_(record, place_);
-    if (!*is_lines_) place_.line += std::ranges::count(record, '\n');
-    begin_ = end;
   }
 
   void check_size(size_t bytes) const {

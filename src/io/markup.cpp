@@ -128,9 +128,12 @@ void scan_xml(const File& file, const XmlVisitor& visitor) {
 std::string html_text(std::string_view html) {
   if (html.find_first_of("<&") == std::string_view::npos) return std::string(base::trim(html));
   static const htmlSAXHandler kHandler = html_handler();
-  HtmlScan scan;
-  const Parser parser(htmlNewSAXParserCtxt(&kHandler, &scan), xmlFreeParserCtxt);
+  // Making a parser takes longer than reading a post.
+  thread_local HtmlScan scan;
+  thread_local const Parser parser(htmlNewSAXParserCtxt(&kHandler, &scan), xmlFreeParserCtxt);
   if (!parser) throw std::bad_alloc();
+  scan.text.clear();
+  scan.is_hidden = false;
   // With this option the parser only tokenises, so no depth or order of tags can make it drop text.
   constexpr int kOptions = HTML_PARSE_HTML5 | HTML_PARSE_HUGE | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING;
   htmlCtxtReadMemory(parser.get(), html.data(), static_cast<int>(html.size()), nullptr, "UTF-8", kOptions);

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <map>
 
+#include "base/text.h"
 #include "sources/formats.h"
 #include "sources/social.h"
 
@@ -82,7 +82,8 @@ void read_ragcl(const std::vector<File>& files, Builder& builder) {
     Cascade story;
     if (!builder.tolerate(cascade.report, [&] { read_story(*file, story); })) return;
     cascade = std::move(story);
-    if (!std::ranges::contains(std::array<std::string_view, 3>{"", "0", "1"}, cascade.story.label)) is_binary = false;
+    const std::string& label = cascade.story.label;
+    if (!label.empty() && label != "0" && label != "1" && !base::is_missing_mark(label)) is_binary = false;
   });
   // Sets with more classes number them in their own ways.
   if (!is_binary) return;

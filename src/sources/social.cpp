@@ -56,7 +56,8 @@ corpus::Time read_time(JsonValue value, ReadReport& report, const File& file, st
   if (const auto seconds = value.number(); seconds && std::abs(*seconds) < 1e11) {
     return *seconds > 0 ? std::llround(*seconds * 1000) : corpus::kNoTime;
   }
-  const std::string text = value.text();
+  const std::string digits = value.string().empty() ? value.text() : "";
+  const std::string_view text = digits.empty() ? value.string() : digits;
   if (text.empty()) return corpus::kNoTime;
   try {
     return io::parse_date(text, style, zone);

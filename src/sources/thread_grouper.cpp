@@ -3,6 +3,19 @@
 #include "base/text.h"
 
 namespace hearsay::sources {
+namespace {
+
+/// A spreadsheet may write a column of numeric ids as 1,234,567.
+std::string without_digit_groups(std::string_view id) {
+  std::string digits(id);
+  if (id.find_first_not_of("0123456789,. '\u00A0\u202F") != std::string_view::npos) return digits;
+  std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+  // A mark comes before each group of three digits, so 1.2 is no such number.
+  const bool is_grouped = digits.size() > 3 && id.size() - id.find_last_not_of("0123456789") == 4;
+  return is_grouped ? digits : std::string(id);
+}
+
+}  // namespace
 
 Row ThreadGrouper::name(std::string_view id) {
   if (id.empty()) return kNoRow;
@@ -14,8 +27,9 @@ Row ThreadGrouper::name(std::string_view id) {
 Row ThreadGrouper::post_named(Row name) const {
   if (name == kNoRow) return kNoRow;
   if (post_of_name_[name] != kNoRow) return post_of_name_[name];
-  const std::string_view bare = without_reddit_prefix(names_[name]);
-  return bare.size() < names_[name].size() && names_.find(bare) != kNoRow ? post_of_name_[names_.find(bare)] : kNoRow;
+  const std::string respelled = without_digit_groups(without_reddit_prefix(names_[name]));
+  const Row other = respelled.size() < names_[name].size() ? names_.find(respelled) : kNoRow;
+  return other == kNoRow ? kNoRow : post_of_name_[other];
 }
 
 bool ThreadGrouper::add(LoosePost post) {

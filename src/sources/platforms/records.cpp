@@ -17,39 +17,49 @@ bool RecordReader::is_json(const File& file) {
 }
 
 void RecordReader::read(const File& file, bool roots_are_known) {
-  constexpr size_t kPendingBytes = 8 * io::limits::kMiB;
-  if (roots_are_known != roots_are_known_) parse_pending();
+  if (roots_are_known != roots_are_known_) flush();
   roots_are_known_ = roots_are_known;
+  const size_t round_bytes = io::limits::kMiB * std::min(builder_.threads(), 32);
   builder_.tolerate(builder_.report(), [&] {
     io::for_each_json_record(file, io::limits::kDocumentBytes, [&](std::string_view record, const Place& place) {
       pending_.push_back({text_.append(record).size(), place});
-      if (text_.size() >= kPendingBytes) parse_pending();
+      if (text_.size() >= round_bytes) parse_pending();
     });
   });
 }
 
-void RecordReader::parse_pending() {
-  std::vector<Batch> batches(std::min<size_t>(pending_.size(), size_t{8} * builder_.threads()));
-  base::parallel_for(std::ssize(batches), builder_.threads(), [&](int64_t part, int) {
-    Batch& batch = batches[part];
-    const io::OnDamage on_damage = builder_.on_damage(batch.report, "records");
-    const size_t end = pending_.size() * (part + 1) / batches.size();
-    for (size_t i = pending_.size() * part / batches.size(); i < end; ++i) {
-      const size_t begin = i == 0 ? 0 : pending_[i - 1].end;
-      const Place& place = pending_[i].place;
-      io::attempt(on_damage, [&] {
-        const JsonDocument document(std::string_view(text_).substr(begin, pending_[i].end - begin), place);
-        read_record_(document.object(), place, batch);
-      });
-    }
-  });
-  text_.clear();
-  pending_.clear();
-  for (Batch& batch : batches) add(batch);
+void RecordReader::parse(size_t first, size_t last, Batch& batch) const {
+  const io::OnDamage on_damage = builder_.on_damage(batch.report, "records");
+  for (size_t i = first; i < last; ++i) {
+    const size_t begin = i == 0 ? 0 : pending_[i - 1].end;
+    const Place& place = pending_[i].place;
+    io::attempt(on_damage, [&] {
+      const JsonDocument document(std::string_view(text_).substr(begin, pending_[i].end - begin), place);
+      read_record_(document.object(), place, batch);
+    });
+  }
 }
 
-void RecordReader::add(Batch& batch) {
-  if (!pending_.empty()) parse_pending();
+void RecordReader::parse_pending() {
+  const size_t parts = size_t{8} * builder_.threads();
+  parsing_.resize(parts);
+  // One thread adds the previous round's posts, in order, while the others start on this round.
+  base::parallel_for(std::ssize(parsing_) + 1, builder_.threads(), [&](int64_t item, int) {
+    if (item > 0)
+      return parse(pending_.size() * (item - 1) / parts, pending_.size() * item / parts, parsing_[item - 1]);
+    for (Batch& batch : parsed_) merge(batch);
+  });
+  std::swap(parsed_, parsing_);
+  has_parsed_ = !pending_.empty();
+  text_.clear();
+  pending_.clear();
+}
+
+void RecordReader::flush() {
+  while (!pending_.empty() || has_parsed_) parse_pending();
+}
+
+void RecordReader::merge(Batch& batch) {
   builder_.report().merge(batch.report);
   for (LoosePost& post : batch.posts) {
     const Place place = post.place;
@@ -57,15 +67,22 @@ void RecordReader::add(Batch& batch) {
     if (roots_are_known_ && !post.story && !post.root.empty() && !grouper_.has(post.root)) {
       grouper_.skip_orphan(place);
     } else if (grouper_.add(std::move(post))) {
-      builder_.report().skip_at("earlier copies of posts that were fetched again", place);
+      builder_.report().skip_at("other copies of posts that were fetched more than once", place);
     }
   }
   for (corpus::User& user : batch.profiles) grouper_.profiles().add(std::move(user));
-  batch = {};
+  batch.posts.clear();
+  batch.profiles.clear();
+  batch.report = {};
+}
+
+void RecordReader::add(Batch& batch) {
+  flush();
+  merge(batch);
 }
 
 void RecordReader::write() {
-  parse_pending();
+  flush();
   grouper_.write();
 }
 

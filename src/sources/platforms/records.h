@@ -35,7 +35,7 @@ class RecordReader {
 
   /// If `roots_are_known`, a post whose root has not been read is left out at once, and takes no memory.
   void read(const File& file, bool roots_are_known = false);
-  /// Adds posts that were read in some other way.
+  /// Adds posts that were read in some other way, and empties the batch.
   void add(Batch& batch);
   void write();
 
@@ -45,7 +45,10 @@ class RecordReader {
     Place place;
   };
 
+  void parse(size_t first, size_t last, Batch& batch) const;
   void parse_pending();
+  void merge(Batch& batch);
+  void flush();
 
   Builder& builder_;
   ReadRecord read_record_;
@@ -53,6 +56,11 @@ class RecordReader {
   /// The records that wait to be parsed, one after another.
   std::string text_;
   std::vector<Record> pending_;
+  /// What was parsed in the previous round, and waits to be merged.
+  std::vector<Batch> parsed_;
+  bool has_parsed_ = false;
+  /// The two lists take turns, and keep their memory.
+  std::vector<Batch> parsing_;
   bool roots_are_known_ = false;
 };
 

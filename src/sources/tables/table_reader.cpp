@@ -170,11 +170,19 @@ void TableReader::scan_grid(const io::VisitRow& visit, const io::OnDamage& on_da
   for (size_t i = 0; i < header_.size() && report != nullptr; ++i) {
     if (is_blank(header_[i])) unnamed.push_back(i);
   }
+  // With no header, a first row that fills only its first cell is a title, unless that cell may be a story's text.
+  const bool may_have_title = options_.columns.size() > 1 && std::ranges::any_of(bindings_, [](const auto& binding) {
+                                return binding.column == "text" && binding.position > 0;
+                              });
   size_t first_width = 0;
   std::vector<std::string_view> cells(bindings_.size());
   std::vector<std::string> rewritten(bindings_.size());
   const auto visit_row = [&](Cells row, const Place& place) {
     if (std::ranges::all_of(row, is_blank)) return;
+    if (first_width == 0 && may_have_title && std::ranges::all_of(row.subspan(1), is_blank)) {
+      if (report != nullptr) report->skip_at("titles above a table", place);
+      return;
+    }
     if (first_width == 0) first_width = row.size();
     // Some programs end every row with a separator. A single wide row more likely holds an unquoted text.
     const bool padded =

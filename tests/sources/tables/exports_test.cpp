@@ -43,7 +43,7 @@ TEST_F(Exports, ZstdMayHaveALongWindow) {
 TEST_F(Exports, ColumnsNamesATableWithNoHeader) {
   const std::string rows = "0.json\ttrue\ta, b, c\ttowns\n1.json\tfalse\t\"Stop\" he said\ttowns\n";
   EXPECT_THAT(reading(rows, "a.tsv"), Refuses("--columns id,label,text"));
-  stories(rows, "a.txt", {.columns = "id,label,text"});
+  stories("Claims of May\t\t\t\n" + rows, "a.txt", {.columns = "id,label,text"});
   EXPECT_THAT(texts(), ElementsAre("a, b, c", "\"Stop\" he said"));
   EXPECT_THAT(labels(), ElementsAre("true", "false"));
   EXPECT_THAT(report, HasSubstr("column 4 of"));
@@ -61,6 +61,11 @@ TEST_F(Exports, AReplyWithNoParentJoinsItsStoryOrIsCounted) {
   EXPECT_THAT(posts(0), ElementsAre("share a - - news", "reply b - - x", "reply c - - y"));
   EXPECT_EQ(counts.users, 3);
   EXPECT_THAT(report, AllOf(HasSubstr("whose story is absent: 2"), HasSubstr("as answers to the story: 2")));
+}
+
+TEST_F(Exports, AParentWithItsDigitsInGroupsIsFound) {
+  stories("id;parent;text\n1234567;;a\n2;1.234.567;b\n3;1 234 567;c\n", "a.csv");
+  EXPECT_THAT(posts(0), ElementsAre("share - - - a", "reply - - - b", "reply - - - c"));
 }
 
 TEST_F(Exports, RedditsPrefixesAndDeletedUsersAreUnderstood) {
