@@ -81,7 +81,7 @@ Tweet read_post(const File& file, Cascade& cascade) {
     // Only Twitter's threads lie in a folder for each event.
     if (is_source) cascade.story.event = File(std::filesystem::absolute(file.path()).lexically_normal()).name(3);
   } else if (!is_source && root["data"]["body"].is_null()) {
-    cascade.report.note("deleted and removed posts, without their text", file.path());
+    cascade.report.note("replies whose file has no text, as empty replies", file.path());
   } else {
     Batch batch;
     read_reddit_record(root, place, batch);

@@ -27,6 +27,7 @@ class WorkbookBuilder {
   /// Fills a cell of the latest sheet. Rows and columns count from 0.
   void set(int64_t row, int64_t column, std::string_view kept_text);
 
+  void check_cell_count(int64_t cells) const;
   void check_cell_size(std::string_view text) const;
   [[noreturn]] void refuse(std::string_view cause) const;
   std::shared_ptr<const Workbook> finish();

@@ -55,6 +55,7 @@ class OdsReader {
       row_ += rows_;
     } else if (is_cell(name)) {
       const std::string_view text = value_.empty() ? builder_.keep(text_) : value_;
+      if (!text.empty()) builder_.check_cell_count(rows_ * columns_);
       for (int64_t copy = 0; !text.empty() && copy < rows_ * columns_; ++copy) {
         builder_.set(row_ + copy / columns_, column_ + copy % columns_, text);
       }

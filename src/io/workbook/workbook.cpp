@@ -13,6 +13,9 @@
 namespace hearsay::io {
 namespace {
 
+/// What a cell takes besides its text.
+constexpr int64_t kBytesACell = 16;
+
 std::string date_text(double days_since_1970) {
   namespace chrono = std::chrono;
   const chrono::sys_time<chrono::milliseconds> time(chrono::milliseconds(std::llround(days_since_1970 * 86'400'000)));
@@ -51,7 +54,8 @@ void WorkbookBuilder::check_cell_size(std::string_view text) const {
 std::string_view WorkbookBuilder::keep(std::string text) {
   if (text.empty()) return "";
   check_cell_size(text);
-  if ((kept_bytes_ += std::ssize(text) + int64_t{sizeof(text)}) > limits::kWorkbookBytes) refuse_size();
+  kept_bytes_ += std::ssize(text) + kBytesACell;
+  if (kept_bytes_ > limits::kWorkbookBytes) refuse_size();
   return workbook_->texts.emplace_back(std::move(text));
 }
 
@@ -74,11 +78,15 @@ void WorkbookBuilder::set(int64_t row, int64_t column, std::string_view kept_tex
   auto& cells = rows.try_emplace(rows.end(), row + 1)->second;
   // One stored text can fill any number of cells, so the file's size does not bound this.
   const int64_t added = std::max<int64_t>(0, column + 1 - std::ssize(cells));
-  cell_bytes_ += std::ssize(kept_text) + added * int64_t{sizeof(kept_text)};
+  cell_bytes_ += std::ssize(kept_text) + added * kBytesACell;
   if (cell_bytes_ > limits::kWorkbookBytes) refuse_size();
   if (row >= limits::kSheetRows) Place{&file_, row + 1}.refuse("is past the limit of {} rows", limits::kSheetRows);
   cells.resize(cells.size() + added);
   cells[column] = kept_text;
+}
+
+void WorkbookBuilder::check_cell_count(int64_t cells) const {
+  if (cells > limits::kWorkbookBytes / kBytesACell) refuse_size();
 }
 
 void WorkbookBuilder::refuse_size() const {

@@ -14,7 +14,7 @@ std::string unless_deleted(JsonValue text, const Place& place, ReadReport& repor
   constexpr std::array<std::string_view, 4> kMarks{"[deleted]", "[removed]", "[deleted by user]",
                                                    "[ Removed by Reddit ]"};
   if (!std::ranges::contains(kMarks, text.string())) return unescaped(text.text());
-  report.note_at("deleted and removed posts, without their text", place);
+  report.skip_at("texts that Reddit marks as deleted or removed", place);
   return "";
 }
 

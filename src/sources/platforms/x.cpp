@@ -25,7 +25,7 @@ void classify(LoosePost& tweet, std::string_view retweeted, JsonValue hashtags, 
     tweet.kind = Kind::kRepost;
     tweet.parent = retweeted;
     tweet.text.clear();
-    tweet.likes = corpus::kUnknown;
+    tweet.likes = int64_t{corpus::kUnknown};
     return;
   }
   if (tweet.parent.empty() && tweet.root.empty()) tweet.story = story_with_tags(hashtags, "tag");

@@ -72,7 +72,10 @@ bool RepeatedRows::ids_restart(std::span<TableReader* const> tables, bool consta
       const Digest earlier = std::exchange(digests[number], digest);
       if (earlier.file == digest.file) return;
       others_less_repeats += earlier.is_same_post(digest) || is_from_platform(row.id("id")) ? -1 : 1;
-      has_conflict |= constants_differ && earlier.file->options().constants != digest.file->options().constants;
+      const auto constants = [](const File* file) {
+        return std::tie(file->options().constants, file->options().default_split);
+      };
+      has_conflict |= constants_differ && constants(earlier.file) != constants(digest.file);
     });
     if (others_less_repeats > 0 || has_conflict) return true;
   }

@@ -255,7 +255,8 @@ DateStyle TableReader::date_style(std::string_view column, std::string_view date
     const std::string_view text = base::trim(row.text(column));
     const io::DateOrders possible = io::possible_orders(text);
     if (possible.none() || (orders & possible) == orders) return;
-    if ((orders &= possible).none()) {
+    orders &= possible;
+    if (orders.none()) {
       throw io::UnskippableError("{}: {} has its day and month in another order than line {}", row.place().text(),
                                  in_quotes(text), narrowed_on);
     }

@@ -150,6 +150,7 @@ TableReader* TableSet::load(const File& file, bool may_be_headerless) {
 
 void TableSet::assign_by_columns(const std::vector<File>& files) {
   std::vector<TableReader*> found;
+  found.reserve(files.size());
   for (const File& file : files) found.push_back(load(file, true));
   // A folder of CSV files may also hold a meta.json, or a workbook of notes.
   const auto has_texts = [&](TableReader* table) {

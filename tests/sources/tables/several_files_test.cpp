@@ -50,7 +50,7 @@ TEST_F(SeveralTables, RepliesStayWithTheirOwnFilesStories) {
   for (const std::string set : {"a", "b"}) {
     write(set + "/stories.csv", "id,text\n1," + set + "\n");
     write(set + "/posts.csv", "id,story,text\n1,1,on " + set + "\n");
-    write("threads-" + set + "/x.csv", "id,parent,text\n1,," + set + "\n2,1,on " + set + "\n");
+    write("threads-" + set + "/x.csv", base::format("id,parent,text\n1,,{0}\n2,1,on {0}\n", set));
   }
   import({.format = "tables", .input = scratch / "in/a", .more_inputs = {scratch / "in/b"}});
   EXPECT_THAT(ids(), ElementsAre("a/stories:1", "b/stories:1"));
