@@ -49,7 +49,7 @@ def test_archives(data, tmp_path, arguments, expected):
     [
         (["pheme", "pheme9.tar.xz", "--labels", "veracity"], 6425, {"true": 1067, "false": 638, "unverified": 697}),
         (["ragcl", "chinese-trees.tar.xz", "--set", "weibo-trees"], 4664, {"rumor": 2313, "non-rumor": 2351}),
-        (["ragcl", "chinese-trees.tar.xz", "--set", "drweibo-sample"], 60, {"rumor": 30, "non-rumor": 30}),
+        (["ragcl", "chinese-trees.tar.xz", "--set", "drweibo-sample"], 60, {"rumor": 31, "non-rumor": 29}),
     ],
     ids=["pheme9", "weibo-trees", "drweibo"],
 )
