@@ -59,8 +59,7 @@ class Splitter {
     for (; scanned_ < text_.size(); ++scanned_) {
       const char c = text_[scanned_];
       if (in_string_) {
-        in_string_ = is_escaped_ || c != '"';
-        is_escaped_ = !is_escaped_ && c == '\\';
+        skip_to_quote();
       } else if (scanned_ == begin_ && skip_between_records(c)) {
         ++begin_;
       } else if (c == '"') {
@@ -71,6 +70,13 @@ class Splitter {
         emit(scanned_ + 1);
       }
     }
+  }
+
+  /// Moves to the next quote, or else to the last byte. A quote after an odd number of backslashes is escaped.
+  void skip_to_quote() {
+    const size_t quote = text_.find('"', scanned_);
+    scanned_ = std::min(quote, text_.size() - 1);
+    if (quote != kNone) in_string_ = (quote - text_.find_last_not_of('\\', quote - 1)) % 2 == 0;
   }
 
   bool skip_between_records(char c) {
@@ -112,7 +118,6 @@ class Splitter {
   int64_t depth_ = 0;
   bool in_array_ = false;
   bool in_string_ = false;
-  bool is_escaped_ = false;
 };
 
 }  // namespace

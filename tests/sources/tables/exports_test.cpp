@@ -17,6 +17,11 @@ TEST_F(Exports, JsonMayBeAnArrayOrIndented) {
   }
   EXPECT_THAT(reading("[\n{\"id\": 1,\n\"text\": \"a\"},\n{\"id\": 5e17, \"text\": \"b\"}]", "a.json"),
               Refuses("a.json:4: id"));
+  const std::string longer_than_a_block(300'000, 'x');
+  stories(R"([{"text": "a\\"}, {"text": "}\\\""}, {"text": ")" + longer_than_a_block + "\"}]", "a.json");
+  EXPECT_TRUE(texts() == std::vector<std::string>({"a\\", "}\\\"", longer_than_a_block}));
+  EXPECT_THAT(reading(R"([{"text": ")" + std::string(5 << 20, 'x'), "a.json"),
+              Refuses("longer than the limit of 4 MiB"));
   EXPECT_THAT(reading(R"([{"id": 1, "text": "a"},)", "a.json"), Refuses("cut short"));
 }
 
