@@ -19,6 +19,13 @@ class Splitter {
       : place_{&file, 1}, max_bytes_(max_bytes), visit_(visit) {}
 
   void add(std::string_view block, bool is_last) {
+    // Whole lines are visited where they lie, with no copy.
+    for (size_t end = 0; is_lines_.value_or(false) && (end = block.find('\n')) != kNone; ++place_.line) {
+      visit(text_.empty() ? block.substr(0, end) : text_.append(block.substr(0, end)));
+      block.remove_prefix(end + 1);
+      text_.clear();
+      scanned_ = 0;
+    }
     text_ += block;
     if (!is_lines_ && !choose_layout(is_last)) return;
     *is_lines_ ? split_lines() : split_values();
@@ -52,8 +59,7 @@ class Splitter {
     for (; scanned_ < text_.size(); ++scanned_) {
       const char c = text_[scanned_];
       if (in_string_) {
-        in_string_ = is_escaped_ || c != '"';
-        is_escaped_ = !is_escaped_ && c == '\\';
+        skip_to_quote();
       } else if (scanned_ == begin_ && skip_between_records(c)) {
         ++begin_;
       } else if (c == '"') {
@@ -64,6 +70,13 @@ class Splitter {
         emit(scanned_ + 1);
       }
     }
+  }
+
+  /// Moves to the next quote, or else to the last byte. A quote after an odd number of backslashes is escaped.
+  void skip_to_quote() {
+    const size_t quote = text_.find('"', scanned_);
+    scanned_ = std::min(quote, text_.size() - 1);
+    if (quote != kNone) in_string_ = (quote - text_.find_last_not_of('\\', quote - 1)) % 2 == 0;
   }
 
   bool skip_between_records(char c) {
@@ -77,11 +90,15 @@ class Splitter {
 
   void emit(size_t end) {
     const std::string_view record = std::string_view(text_).substr(begin_, end - begin_);
+    visit(record);
+    if (!*is_lines_) place_.line += std::ranges::count(record, '\n');
+    begin_ = end;
+  }
+
+  void visit(std::string_view record) const {
     check_size(record.size());
     const std::string_view content = base::trim(record);
     if (!content.empty() && content != kByteOrderMark) visit_(record, place_);
-    if (!*is_lines_) place_.line += std::ranges::count(record, '\n');
-    begin_ = end;
   }
 
   void check_size(size_t bytes) const {
@@ -101,7 +118,6 @@ class Splitter {
   int64_t depth_ = 0;
   bool in_array_ = false;
   bool in_string_ = false;
-  bool is_escaped_ = false;
 };
 
 }  // namespace
