@@ -9,7 +9,8 @@ from pathlib import Path
 from runs import REPEATABLE, read_csv
 from support import command, hearsay
 
-TINY = {"base": "demo", "split.kind": "given", "train.epochs": 2, "train.lr": 0.005, "embed.walks_per_node": 1}
+TINY = {"base": "demo", "split.kind": "given", "train.epochs": 2, "train.lr": 0.005}
+TINY |= {"embed.epochs": 2, "embed.walks_per_node": 1}
 
 
 class Sweep:

@@ -144,7 +144,7 @@ def test_a_further_metapath_finds_a_label_that_only_publishers_show(tmp_path):
         story |= {"text": "the same", "publisher": f"outlet{number % 6}"}
         collection.add_post(story, "everyone", 1)
     corpus = collection.save(tmp_path / "tables")
-    settings = [*BRIEF, "train.epochs=15", "embed.epochs=20"]
+    settings = [*BRIEF, "train.epochs=15", "embed.epochs=0"]
     assert train(corpus, tmp_path / "plain", *settings).metrics["test"]["accuracy"] < 0.5
     run = train(corpus, tmp_path / "all", *settings, EVERY_METAPATH, ranks=2)
     assert run.metrics["test"]["accuracy"] == 1

@@ -13,6 +13,8 @@ OTHER = {
     "cutoff": "20m",
     "cutoff_from": "story",
     "embed.coupling": "alternate",
+    "embed.export": "stories",
+    "embed.init": "random",
     "embed.max_walks": 30,
     "embed.metapaths": "story -spread- user -spread- story",
     "embed.round": 7,
@@ -51,6 +53,7 @@ OTHER = {
 INCIDENTAL = {"out", "threads", "device", "timeout", "checkpoint.every", "train.graphs", "train.bucket_kb"}
 # These need more epochs, more ranks or uneven classes to show.
 IDLE = {"train.patience", "train.select", "train.stop_after", "train.min_epochs", "train.balanced"}
+IDLE |= {"embed.export"}
 IDLE |= {"embed.round", "embed.metapaths", "split.groups", "model.thin_stories", "train.micro_batches"}
 BASE = TINY | {"split.kind": "random", "cutoff": "40m", "cutoff_from": "first_share"}
 SOME = "corpus seed split.seed embed.weighted graph.min_user_degree model.max_tokens"
