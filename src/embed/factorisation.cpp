@@ -20,14 +20,13 @@ using graph::Csr;
 using graph::Edge;
 using graph::Node;
 
-
-
 /// A pair that never meets has a PMI of minus infinity, so scores are clipped at minus this. A linear probe on
 /// validation stories is level from 3.5 to 7, and loses 0.03 at the usual 0.
 constexpr float kFloor = 4.6F;
 
-
-base::Random sampling(const Embedding& embedding) { return {static_cast<uint64_t>(embedding.seed), base::Purpose::kWalk}; }
+base::Random sampling(const Embedding& embedding) {
+  return {static_cast<uint64_t>(embedding.seed), base::Purpose::kWalk};
+}
 
 /// A sparse matrix that multiplies dense ones.
 class Sparse {
@@ -189,9 +188,10 @@ std::shared_ptr<const Projection> factorise(const Embedding& embedding, bool sto
 
   // One rank factorises for all, because singular vectors may differ in sign from one processor to another.
   Projection projection{frequency_in(near)};
-  projection.factors = group.rank() > 0 ? at::zeros({2, anchors, settings.dimensions})
-                                        : factors_of(scores_of(near, projection.frequency, settings.negatives),
-                                                     settings.dimensions, {static_cast<uint64_t>(embedding.seed), base::Purpose::kTable});
+  projection.factors = group.rank() > 0
+                           ? at::zeros({2, anchors, settings.dimensions})
+                           : factors_of(scores_of(near, projection.frequency, settings.negatives), settings.dimensions,
+                                        {static_cast<uint64_t>(embedding.seed), base::Purpose::kTable});
   group.all_reduce(projection.factors);
 
   const auto to_others = [](Node row, Edge edge) { return edge.node == row ? 0 : edge.weight; };

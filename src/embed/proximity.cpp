@@ -34,7 +34,10 @@ void take(graph::Accumulator& sums, std::vector<Edge>& out, int64_t most) {
 class Diffusion {
  public:
   Diffusion(const graph::WalkGraph& walks, Node anchors)
-      : view_(walks.view()), weighted_(walks.weighted), anchors_(anchors), nodes_(static_cast<Node>(walks.is_linked.size())) {}
+      : view_(walks.view()),
+        weighted_(walks.weighted),
+        anchors_(anchors),
+        nodes_(static_cast<Node>(walks.is_linked.size())) {}
 
   std::span<const Edge> from(Node start, base::Random random) {
     const int32_t first = start < view_.stories ? 0 : view_.story_hops;

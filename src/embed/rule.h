@@ -61,7 +61,7 @@ HEARSAY_SHARED float rate_of(const Job& job, int64_t index) {
   return job.first_rate + (job.last_rate - job.first_rate) * static_cast<float>(index) / static_cast<float>(job.walks);
 }
 
-// In window_of() and negative_row(), `walk` is the walker's initial random stream. The steps use its first `length` draws.
+// Below, `walk` is the walker's initial random stream. The steps use its first `length` draws.
 
 /// A position pairs with those on one side of it, chosen at random, and each pair counts double. On average that is
 /// word2vec's gradient, for half the arithmetic.

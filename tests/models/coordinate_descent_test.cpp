@@ -22,7 +22,8 @@ struct CoordinateDescentTest : testing::TestWithParam<bool> {
     }
     for (size_t i = 0; i < kMostTogether; ++i) {
       BinaryProblem& problem = problems.emplace_back(std::vector<float>(), weights[i]);
-      for (const Bag& row : rows) problem.signed_costs.push_back(std::copysign(static_cast<float>(random.below(3)) / 2, row[0].value));
+      for (const Bag& row : rows)
+        problem.signed_costs.push_back(std::copysign(static_cast<float>(random.below(3)) / 2, row[0].value));
     }
   }
 

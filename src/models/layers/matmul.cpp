@@ -95,7 +95,8 @@ void add_weighted_rows(float* y, const float* const* rows, const float* factors,
 }
 
 at::Tensor affine(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  if (!uses_panels() || !x.is_cpu() || at::autocast::is_autocast_enabled(at::kCPU)) return matmul_by_libtorch(x, weight, bias);
+  if (!uses_panels() || !x.is_cpu() || at::autocast::is_autocast_enabled(at::kCPU))
+    return matmul_by_libtorch(x, weight, bias);
   std::vector inputs{x, weight};
   if (bias.defined()) inputs.push_back(bias);
   return with_derivative(models::matmul(x, weight, bias), inputs, [inputs](const at::Tensor& gradient) {

@@ -138,7 +138,8 @@ at::Tensor multiply(const graph::Csr& sparse, const at::Tensor& dense) {
           rows[count] = values + edge.node * width + first;
           factors[count++] = edge.weight;
         }
-        add_weighted_rows(sums + row * width + first, rows.data(), factors.data(), count, std::min(kStrip, width - first));
+        add_weighted_rows(sums + row * width + first, rows.data(), factors.data(), count,
+                          std::min(kStrip, width - first));
       }
     }
   });
@@ -166,7 +167,8 @@ at::Tensor pool_windows(const Texts& texts, const at::Tensor& taps, const std::v
   });
   return with_derivative(maxima, {words, taps}, [=](const at::Tensor& of_maxima) {
     const graph::Csr by_tap = gradient_by_tap(windows, words.size(0), best, of_maxima);
-    return std::vector{multiply(by_tap.transposed(static_cast<graph::Node>(words.size(0))), taps), multiply(by_tap, words)};
+    return std::vector{multiply(by_tap.transposed(static_cast<graph::Node>(words.size(0))), taps),
+                       multiply(by_tap, words)};
   });
 }
 

@@ -39,7 +39,8 @@ class Solver {
     std::fill_n(weights_.get(), columns_ * kLanes, 0);
     for (size_t i = 0; i < rows.size(); ++i) {
       for (const Term& term : rows[i]) examples_[i].squares += term.value * term.value;
-      for (size_t lane = 0; lane < problems.size(); ++lane) examples_[i].signed_costs[lane] = problems[lane].signed_costs[i];
+      for (size_t lane = 0; lane < problems.size(); ++lane)
+        examples_[i].signed_costs[lane] = problems[lane].signed_costs[i];
     }
   }
 
@@ -63,7 +64,8 @@ class Solver {
       }
     }
     for (size_t column = 0; column < columns_; ++column) {
-      for (size_t lane = 0; lane < problems_.size(); ++lane) problems_[lane].weights[column] = weights_[column * kLanes + lane];
+      for (size_t lane = 0; lane < problems_.size(); ++lane)
+        problems_[lane].weights[column] = weights_[column * kLanes + lane];
     }
   }
 
