@@ -63,8 +63,10 @@ bool is_listing(const base::Path& file, const sources::OtherColumns& others) {
 }
 
 void require_replaceable_output(const PredictOptions& options, const sources::OtherColumns& others) {
-  std::vector<base::Path> inputs{options.run, options.input, options.reading.labels};
-  if (options.reading.events) inputs.emplace_back(options.reading.events->path());
+  sources::ImportOptions reading = options.reading;
+  reading.input = options.input;
+  std::vector<base::Path> inputs = sources::input_paths(reading);
+  inputs.emplace_back(options.run);
   io::OutputGuard("predict", std::move(inputs), options.force)
       .require_replaceable(options.output, [&](const base::Path& file) { return is_listing(file, others); });
 }

@@ -17,7 +17,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-HEARSAY = Path(__file__).resolve().parents[2] / "launch" / "hearsay"
+HEARSAY = Path(__file__).resolve().parents[1] / "launch" / "hearsay"
 THREAD_SIZE = 40
 START = 1_700_000_000
 Json = dict[str, Any]
