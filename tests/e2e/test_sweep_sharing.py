@@ -43,6 +43,7 @@ OTHER = {
     "split.require": "replies",
     "text.min_count": 30,
     "train.clip_norm": 0.01,
+    "train.drop_evidence": 0.5,
     "train.epochs": 1,
     "train.optimiser": "sgd",
     "train.precision": "bf16",
