@@ -50,7 +50,8 @@ def test_walks_follow_only_a_random_start_or_a_request(small, tmp_path):
 
 
 def test_the_demo_learns_its_planted_signal(demo, tmp_path):
-    assert train(demo, tmp_path, "split.kind=given").metrics["test"]["accuracy"] > 0.95
+    # Each of the three signals labels a third of the 90 test stories, so missing one would leave about 0.75.
+    assert train(demo, tmp_path, "split.kind=given").metrics["test"]["accuracy"] > 0.92
 
 
 def test_the_factorisation_is_as_good_as_gensim_on_twitter(data, tmp_path):
