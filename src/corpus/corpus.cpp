@@ -182,9 +182,8 @@ void Corpus::scan(std::span<const Row> rows, const std::function<void(size_t, st
 std::vector<Time> Corpus::origins() const {
   auto times = file_->read<Time>("stories/time");
   if (!std::ranges::contains(times, kNoTime)) return times;
-  scan(0, counts_.stories, Detail::kStructure, [&](Row row, const std::vector<Thread>& threads) {
-    for (const Thread& thread : threads) times[row++] = thread.origin();
-  });
+  times.clear();
+  scan_cascades(0, counts_.stories, [&](const Cascade& cascade) { times.push_back(cascade.origin); });
   return times;
 }
 

@@ -66,9 +66,9 @@ struct Group::State {
     return true;
   }
 
-  /// A small all-reduce that precedes every collective, or every run of transfers.
-  /// A rank that has failed joins it too, so the others learn of the
-  /// failure instead of waiting for data that will not come. Returns the largest `value` of any rank.
+  /// A small all-reduce that precedes every collective, or every run of transfers. A rank that has failed joins it too,
+  /// so the others learn of the failure instead of waiting for data that will not come. Returns the largest `value` of
+  /// any rank.
   int64_t sync_status(int64_t value = 0, const Error* failure = nullptr) {
     if (size == 1 && failure != nullptr) throw SharedError(*failure, this);
     if (size == 1) return value;

@@ -21,7 +21,7 @@ using graph::Edge;
 using graph::Node;
 
 /// A pair that never meets has a PMI of minus infinity, so scores are clipped at minus this. A linear probe on
-/// validation stories is level from 3.5 to 7, and loses 0.03 at the usual 0.
+/// Weibo's stories outside the test set is level from 2.3 to 7, and loses 0.03 at the usual 0.
 constexpr float kFloor = 4.6F;
 
 base::Random sampling(const Embedding& embedding) {

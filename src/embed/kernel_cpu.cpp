@@ -39,9 +39,7 @@ struct Walk {
 class Worker {
  public:
   explicit Worker(const Job& job)
-      : job_(job),
-
-        capacity_(job.length * (job.window + job.shared_negatives) + 2 * kLanes) {
+      : job_(job), capacity_(job.length * (job.window + job.shared_negatives) + 2 * kLanes) {
     column_of_.fill(kNone);
     std::fill_n(old_inputs_.get(), job.length * old_stride_, 0);
   }
@@ -56,7 +54,6 @@ class Worker {
         const Walk& next = walks_[std::min(i + 1, count - 1)];
         steps += walk.size;
         if (walk.size < 2) continue;
-
         list_pairs(walk);
         update_inputs(walk, next, rate_of(job_, first + i));
         update_contexts(walk, next);

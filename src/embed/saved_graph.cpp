@@ -49,7 +49,6 @@ graph::Graph load_graph(const StateDict& state, const std::vector<std::string>& 
   const auto user_ids = state.get<StateDict::Texts>("user_ids");
   graph::Graph graph{.spreaders = load_edges(state.under("spreaders/")),
                      .is_held_out = {is_held_out.begin(), is_held_out.end()},
-
                      .node_of = std::vector(ids.size(), graph::kNoNode),
                      .follows = load_edges(state.under("follows/")),
                      .mentions = load_edges(state.under("mentions/")),

@@ -71,12 +71,10 @@ corpus::Corpus open_corpus(const Settings& settings, const dist::Group& group) {
   int64_t posts = 0;
   int64_t replies = 0;
   int64_t bare = 0;
-  corpus.scan(0, corpus.counts().stories, corpus::Detail::kStructure, [&](corpus::Row, const auto& threads) {
-    for (const corpus::Thread& thread : threads) {
-      posts += std::ssize(thread.posts);
-      replies += std::ranges::count(thread.posts, corpus::Kind::kReply, &corpus::Post::kind);
-      bare += thread.posts.empty() ? 1 : 0;
-    }
+  corpus.scan_cascades(0, corpus.counts().stories, [&](const corpus::Cascade& cascade) {
+    posts += std::ssize(cascade.posts);
+    replies += std::ranges::count(cascade.posts, corpus::Kind::kReply, &corpus::Cascade::Post::kind);
+    bare += cascade.posts.empty() ? 1 : 0;
   });
   base::note("{} keeps {} of {} posts, {} of them replies; {} of {} stories have none",
              settings.cutoff == kTimedPostsOnly ? "no cutoff; dropping untimed posts"
