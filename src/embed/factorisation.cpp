@@ -200,7 +200,8 @@ std::shared_ptr<const Projection> factorise(const Embedding& embedding, bool sto
     if (!embedding.walks.is_linked[node]) inputs[node].zero_();
   }
   embedding.vectors.assign(at::arange(anchors), inputs);
-  if (!stories_only) {
+  // With no projection, held-out stories are folded in against the context rows.
+  if (!stories_only || !between_stories) {
     const at::Tensor contexts = contexts_of(projection);
     embedding.contexts.assign(at::arange(anchors), contexts);
     propagate(embedding, anchors, inputs, contexts);

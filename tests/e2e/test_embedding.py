@@ -34,6 +34,12 @@ def test_stories_alone_are_the_same_stories(cascades, tmp_path):
         assert list(file) == ["story"]
 
 
+def test_stories_alone_are_folded_in_alike_when_a_metapath_meets_no_story(demo, tmp_path):
+    metapaths = "embed.metapaths=user -spread- story -spread- user,user -follow- user"
+    everyone, alone = (embed(demo, tmp_path / who, metapaths, f"embed.export={who}") for who in ("all", "stories"))
+    assert np.array_equal(stacked(everyone), stacked(alone))
+
+
 def test_ranks_do_not_change_the_factorisation(cascades, tmp_path):
     one, three = (embed(cascades, tmp_path / str(ranks), ranks=ranks) for ranks in (None, 3))
     assert all(np.array_equal(stacked(one, kind), stacked(three, kind)) for kind in ("story", "user"))
